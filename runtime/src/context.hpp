@@ -16,9 +16,9 @@ struct Context {
   Worker* worker = nullptr;  // null on blocking threads and during shutdown
   Strand* strand = nullptr;
   unsigned budget = 0;
-  bool yielded = false;                  // the current poll asked to go to the back of the queue
-  unsigned transfers = 0;                // since the stack was last unwound
-  std::coroutine_handle<> after_unwind;  // see bounded_transfer
+  bool yielded = false;            // the current poll asked to go to the back of the queue
+  std::uintptr_t stack_limit = 0;  // see bounded_transfer
+  std::coroutine_handle<> after_unwind;
 };
 
 extern constinit thread_local Context context;

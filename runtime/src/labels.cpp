@@ -39,6 +39,10 @@ struct LabelSet : AbiSet {
 }  // namespace corosize::detail
 
 extern "C" {
+// AddressSanitizer would pad the symbol, and the ABI fixes its size.
+#ifdef __clang__
+[[clang::no_sanitize("address")]]
+#endif
 [[gnu::visibility("default"), gnu::used]] extern const std::uint32_t custom_labels_abi_version = 1;
 [[gnu::visibility("default"), gnu::used]] constinit thread_local corosize::detail::AbiSet* custom_labels_current_set =
     nullptr;

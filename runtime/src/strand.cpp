@@ -22,11 +22,14 @@ void fatal_misuse(const char* message) noexcept {
 
 namespace {
 
-constexpr unsigned kTransfersPerUnwind = 64;
+// Measured in bytes rather than transfers, so that code which does make tail calls never unwinds.
+constexpr std::uintptr_t kMaxStackGrowth = std::uintptr_t{256} * 1024;
+
+std::uintptr_t stack_position() noexcept { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
 
 void resume(std::coroutine_handle<> coroutine) noexcept {
+  context.stack_limit = stack_position() - kMaxStackGrowth;
   do {
-    context.transfers = 0;
     coroutine.resume();
     coroutine = std::exchange(context.after_unwind, nullptr);
   } while (coroutine);
@@ -35,10 +38,9 @@ void resume(std::coroutine_handle<> coroutine) noexcept {
 }  // namespace
 
 std::coroutine_handle<> bounded_transfer(std::coroutine_handle<> next) noexcept {
+  if (stack_position() >= context.stack_limit) return next;
   // A blocking call is outside the poll loop's reach until it returns, so only workers can unwind.
-  if (!context.worker || !context.strand || context.after_unwind || ++context.transfers < kTransfersPerUnwind) {
-    return next;
-  }
+  if (!context.worker || !context.strand || context.after_unwind) return next;
   context.after_unwind = next;
   return std::noop_coroutine();
 }
