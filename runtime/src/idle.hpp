@@ -8,6 +8,7 @@
 // the producer sees the sleeper or the sleeper sees the task. Plain loads would let both miss.
 //
 // One sleeper also keeps time: it waits only until the earliest timer. The others wait without a limit.
+// If it leaves and finds work, the third rule wakes another, which takes over as it goes back to sleep.
 #pragma once
 
 #include <atomic>
@@ -57,7 +58,7 @@ class Idle {
     }
   }
 
-  // Has a sleeper keep time for `deadline`. Call after setting a new earliest timer, and on going from sleep to work.
+  // Has a sleeper keep time for `deadline`. Call after setting a new earliest timer.
   void watch(TimePoint deadline) {
     const std::lock_guard lock(mutex_);
     if (deadline < watched_) changed_.notify_one();

@@ -85,7 +85,6 @@ TaskHeader* Worker::steal() {
 TaskHeader* Worker::search(const std::atomic<bool>& stop) {
   scheduler_.idle.start_searching();
   TaskHeader* task = nullptr;
-  bool slept = false;
   while (!stop.load(std::memory_order_relaxed)) {  // relaxed as in run()
     last_reading_ = Clock::now();
     fire_timers();
@@ -94,12 +93,8 @@ TaskHeader* Worker::search(const std::atomic<bool>& stop) {
     if (!task) task = steal();
     if (task) break;
     sleep();
-    slept = true;
   }
   scheduler_.idle.stop_searching();
-  // This worker may have been the one that kept time.
-  const Clock::time_point deadline = scheduler_.timers.next_deadline();
-  if (slept && deadline != Clock::time_point::max()) scheduler_.idle.watch(deadline);
   last_reading_ = Clock::now();
   return task;
 }

@@ -86,30 +86,23 @@ struct NoTaskWaitsWhileAWorkerSleeps : rl::test_suite<NoTaskWaitsWhileAWorkerSle
   }
 };
 
-// Thread 0 sets a timer and queues a task that never ends. Whichever sleeper takes the task, the other must keep time.
+// Thread 0 sets two timers, whose tasks never end. One sleeper must wake for the first, and then the other must take
+// over the watch for the second.
 struct SomeSleeperKeepsTime : rl::test_suite<SomeSleeperKeepsTime, 3> {
   static constexpr Idle::TimePoint kDeadline{};
   Idle idle;
-  std::array<Queue, 3> queues;
-  Item item;
-  RelacySync::Atomic<int> timer_set;
-
-  Idle::TimePoint deadline() { return timer_set.load(std::memory_order_relaxed) ? kDeadline : Idle::kNever; }
+  RelacySync::Atomic<int> timers_set;
 
   void thread(unsigned index) {
     if (index == 0) {
-      timer_set.store(1, std::memory_order_relaxed);
+      timers_set.store(1, std::memory_order_relaxed);
       idle.watch(kDeadline);
-      push(queues[0], item);
-      idle.work_added();
       return;
     }
+    const auto deadline = [&] { return timers_set.load(std::memory_order_relaxed) ? kDeadline : Idle::kNever; };
     idle.start_searching();
-    do {
-      idle.sleep([&] { return !queues[0].empty(); }, [&] { return deadline(); });
-    } while (!queues[0].steal_into(queues[index]).first && deadline() == Idle::kNever);
+    for (timed_out[index] = false; !timed_out[index];) idle.sleep([] { return false; }, deadline);
     idle.stop_searching();
-    idle.watch(deadline());
   }
 };
 

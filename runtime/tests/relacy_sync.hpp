@@ -2,6 +2,7 @@
 // Include this last: Relacy defines macros that break other headers.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -45,6 +46,9 @@ inline rl::memory_order translate(std::memory_order order, Weakened operation) {
   return weakened == operation ? rl::mo_relaxed : translate(order);
 }
 
+// By thread. Lets a model tell a timeout from a wake.
+inline std::array<bool, 3> timed_out{};
+
 struct RelacySync {
   template <class T>
   class Atomic {
@@ -86,7 +90,9 @@ struct RelacySync {
     // Relacy has no clock: it chooses when a timed wait ends.
     template <class TimePoint>
     std::cv_status wait_until(std::unique_lock<Mutex>& lock, TimePoint) {
-      return model_.wait_for(lock.mutex()->model, 0, at()) ? std::cv_status::no_timeout : std::cv_status::timeout;
+      if (model_.wait_for(lock.mutex()->model, 0, at())) return std::cv_status::no_timeout;
+      timed_out.at(rl::thread_index()) = true;
+      return std::cv_status::timeout;
     }
 
    private:

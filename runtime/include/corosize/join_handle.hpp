@@ -91,7 +91,7 @@ class JoinHandle {
   T take() {
     check_joinable();
     joined_ = true;
-    return cell_->take();
+    return cell_->take_result();
   }
 
   detail::TaskCell<T>* cell_ = nullptr;

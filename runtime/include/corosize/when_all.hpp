@@ -38,7 +38,7 @@ class Child final : public Branch {
   }
   std::coroutine_handle<> outermost() const noexcept override { return task_.handle(); }
 
-  ValueOf<T> take() {
+  ValueOf<T> take_result() {
     if constexpr (std::is_void_v<T>) {
       outcome_.take();
       return {};
@@ -66,7 +66,8 @@ class [[nodiscard("when_all() does nothing until it is awaited")]] WhenAll {
   }
   std::tuple<detail::ValueOf<T>...> await_resume() {
     // Braces evaluate left to right, so the first child's exception is the one thrown.
-    return std::apply([](auto&... child) { return std::tuple<detail::ValueOf<T>...>{child.take()...}; }, children_);
+    return std::apply([](auto&... child) { return std::tuple<detail::ValueOf<T>...>{child.take_result()...}; },
+                      children_);
   }
 
  private:
@@ -88,11 +89,11 @@ class [[nodiscard("when_all() does nothing until it is awaited")]] WhenAllRange 
   }
   auto await_resume() {
     if constexpr (std::is_void_v<T>) {
-      for (auto& child : children_) child.take();
+      for (auto& child : children_) child.take_result();
     } else {
       std::vector<T> values;
       values.reserve(children_.size());
-      for (auto& child : children_) values.push_back(child.take());
+      for (auto& child : children_) values.push_back(child.take_result());
       return values;
     }
   }

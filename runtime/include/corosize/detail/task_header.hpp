@@ -89,7 +89,7 @@ class TaskCell final : public TaskHeader {
   }
   std::coroutine_handle<> outermost() const noexcept override { return task_.handle(); }
 
-  T take() { return outcome_.take(); }
+  T take_result() { return outcome_.take(); }
 
  private:
   union {
