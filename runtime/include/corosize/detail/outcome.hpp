@@ -13,7 +13,7 @@ struct Outcome {
   std::optional<T> value;
 
   T take() {
-    if (error) std::rethrow_exception(error);
+    if (error) std::rethrow_exception(std::exchange(error, nullptr));
     return std::move(*value);
   }
 
@@ -32,8 +32,8 @@ template <>
 struct Outcome<void> {
   std::exception_ptr error;
 
-  void take() const {
-    if (error) std::rethrow_exception(error);
+  void take() {
+    if (error) std::rethrow_exception(std::exchange(error, nullptr));
   }
   void move_from(Outcome& other) noexcept { error = std::move(other.error); }
 };
