@@ -1,0 +1,90 @@
+#include "chain/graph.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "chain/peak.h"
+
+namespace corosize {
+
+AwaitGraph::AwaitGraph(const Report& report) {
+  for (const Coroutine& c : report.coroutines) nodes_.push_back({&c, &c.name, &c.calls, &c.units});
+  for (const Forwarder& f : report.forwarders) nodes_.push_back({nullptr, &f.name, &f.calls, &f.units});
+  link(report);
+  weighNodes(nodes_);
+}
+
+void AwaitGraph::link(const Report& report) {
+  struct Definition {
+    Node* node;
+    const Location* location;
+    bool internal;
+  };
+  llvm::DenseMap<std::pair<llvm::StringRef, llvm::StringRef>, Definition> inUnit;
+  llvm::DenseMap<llvm::StringRef, std::vector<Definition>> external;
+  const auto define = [&](llvm::StringRef symbol, const Definition& definition) {
+    for (const std::string& unit : *definition.node->units) inUnit.try_emplace({symbol, unit}, definition);
+    if (!definition.internal) external[symbol].push_back(definition);
+  };
+  Node* next = nodes_.data();
+  for (const Coroutine& c : report.coroutines)
+    define(c.linkName.empty() ? c.symbol : c.linkName, {next++, &c.location, c.internal});
+  for (const Forwarder& f : report.forwarders) define(f.symbol, {next++, &f.location, f.internal});
+
+  for (Node& node : nodes_)
+    for (const Call& call : node.calls->sites) {
+      std::vector<Node*>& callees = node.callees.emplace_back();
+      if (call.callee.empty()) continue;
+      const auto own = inUnit.find({call.callee, node.units->empty() ? llvm::StringRef() : node.units->front()});
+      if (own != inUnit.end() && (own->second.internal || call.kind == CallKind::Elided)) {
+        callees.push_back(own->second.node);
+      } else {
+        // One database may hold several programs. The caller's own unit then shows which definition it means.
+        for (const Definition& definition : external[call.callee])
+          if (own == inUnit.end() || *definition.location == *own->second.location) callees.push_back(definition.node);
+      }
+      if (call.kind != CallKind::Detached) llvm::append_range(node.successors, callees);
+    }
+}
+
+std::vector<bool> AwaitGraph::reachable() const {
+  std::vector<bool> reached(nodes_.size());
+  std::vector<const Node*> work;
+  const auto reach = [&](const Node* node) {
+    if (!reached[node - nodes_.data()]) work.push_back(node);
+    reached[node - nodes_.data()] = true;
+  };
+  for (const Node& node : nodes_)
+    if (node.coroutine && node.coroutine->listed) reach(&node);
+  while (!work.empty()) {
+    const Node* node = work.back();
+    work.pop_back();
+    for (const std::vector<Node*>& callees : node->callees) llvm::for_each(callees, reach);
+  }
+  return reached;
+}
+
+std::vector<const Call*> AwaitGraph::unresolvedCalls() const {
+  std::vector<const Call*> calls;
+  const std::vector<bool> reached = reachable();
+  for (const auto [index, node] : llvm::enumerate(nodes_))
+    for (const auto [call, callees] : llvm::zip(node.calls->sites, node.callees))
+      if (reached[index] && !call.callee.empty() && callees.empty()) calls.push_back(&call);
+  return calls;
+}
+
+void computeChains(Report& report) {
+  const AwaitGraph graph(report);
+  for (auto [coroutine, node] : llvm::zip(report.coroutines, graph.nodes())) coroutine.chain = chainOf(node);
+}
+
+void dropUnreachable(Report& report) {
+  const std::vector<bool> reached = AwaitGraph(report).reachable();
+  const std::size_t first = report.coroutines.size();
+  const Coroutine* coroutines = report.coroutines.data();
+  const Forwarder* forwarders = report.forwarders.data();
+  std::erase_if(report.coroutines, [&](const Coroutine& c) { return !reached[&c - coroutines]; });
+  std::erase_if(report.forwarders, [&](const Forwarder& f) { return !reached[first + (&f - forwarders)]; });
+}
+
+}  // namespace corosize

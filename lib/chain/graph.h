@@ -1,0 +1,52 @@
+// The await graph across units: which frames does one call keep alive, and how many does it allocate?
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <vector>
+
+#include "model/report.h"
+
+namespace corosize {
+
+/// Refers to the report, which must outlive it. Building it takes time linear in the number of calls.
+class AwaitGraph {
+ public:
+  struct Node {
+    const Coroutine* coroutine = nullptr;  ///< Null for a plain function.
+    const std::string* name = nullptr;
+    const Calls* calls = nullptr;
+    const std::vector<std::string>* units = nullptr;
+    /// For each call, the definitions that it may reach: the linker picks among those of several units.
+    std::vector<std::vector<Node*>> callees;
+    std::vector<Node*> successors;  ///< Those of calls that are not detached.
+
+    Chain chain;
+    bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in.
+    std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak.
+  };
+
+  explicit AwaitGraph(const Report& report);
+  AwaitGraph(const AwaitGraph&) = delete;
+
+  /// The report's coroutines in their order, then its plain functions.
+  llvm::ArrayRef<Node> nodes() const { return nodes_; }
+
+  /// For each node, whether a listed coroutine leads to it.
+  std::vector<bool> reachable() const;
+
+  /// The calls on those paths whose callee no unit defines.
+  std::vector<const Call*> unresolvedCalls() const;
+
+ private:
+  void link(const Report& report);
+
+  std::vector<Node> nodes_;
+};
+
+void computeChains(Report& report);
+
+/// Removes the unlisted coroutines and plain functions that no listed coroutine leads to.
+void dropUnreachable(Report& report);
+
+}  // namespace corosize

@@ -1,0 +1,199 @@
+#include "chain/peak.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <map>
+
+#include "model/error.h"
+#include "model/names.h"
+
+template <>
+struct llvm::GraphTraits<corosize::AwaitGraph::Node*> {
+  using NodeRef = corosize::AwaitGraph::Node*;
+  using ChildIteratorType = std::vector<NodeRef>::iterator;
+  static NodeRef getEntryNode(NodeRef node) { return node; }
+  static ChildIteratorType child_begin(NodeRef node) { return node->successors.begin(); }
+  static ChildIteratorType child_end(NodeRef node) { return node->successors.end(); }
+};
+
+namespace corosize {
+namespace {
+
+using Node = AwaitGraph::Node;
+using llvm::SaturatingAdd;
+
+/// How many unknown callees, and how many members of a cycle, a chain names.
+constexpr std::size_t kMaxNamed = 8;
+
+Bytes ownBytes(const Node& node) { return node.coroutine && node.coroutine->allocates ? node.coroutine->size : 0; }
+
+/// The most that calls can add up to, when arms of one branch exclude each other.
+class ArmSum {
+ public:
+  explicit ArmSum(const Calls& calls) : calls_(calls) {}
+
+  void add(unsigned site, std::uint64_t amount) {
+    std::uint64_t& sum = sums_[calls_.sites[site].arm];
+    sum = SaturatingAdd(sum, amount);
+  }
+
+  std::uint64_t total() && {
+    std::map<std::pair<unsigned, unsigned>, std::uint64_t> best;  // By parent and branch.
+    while (!sums_.empty() && sums_.rbegin()->first != 0) {
+      const auto last = sums_.extract(std::prev(sums_.end()));
+      const Arm& arm = calls_.arms[last.key()];
+      std::uint64_t& before = best[{arm.parent, arm.branch}];
+      if (last.mapped() > before) sums_[arm.parent] = SaturatingAdd(sums_[arm.parent], last.mapped() - before);
+      before = std::max(before, last.mapped());
+    }
+    return sums_[0];
+  }
+
+ private:
+  const Calls& calls_;
+  std::map<unsigned, std::uint64_t> sums_;
+};
+
+void noteUnknown(Chain& chain, const std::string& what) {
+  chain.bound = std::max(chain.bound, Bound::AtLeast);
+  if (chain.unknown.size() < kMaxNamed && !llvm::is_contained(chain.unknown, what)) chain.unknown.push_back(what);
+}
+
+struct Weight {
+  Chain chain;
+  bool awaitsCallersTask = false;
+  std::vector<unsigned> worst;
+};
+
+void inheritBound(const Call& call, const Node* callee, Weight& weight) {
+  Chain& chain = weight.chain;
+  if (call.many) noteUnknown(chain, text("{0}: a loop keeps an unknown number alive", call.name));
+  if (call.kind == CallKind::PassedIn) {
+    weight.awaitsCallersTask = true;
+  } else if (!callee) {
+    noteUnknown(chain, text("{0}: {1}", call.name,
+                            call.kind == CallKind::Unknown ? call.reason : "no analysed unit defines it"));
+  } else {
+    for (const std::string& unknown : callee->chain.unknown) noteUnknown(chain, unknown);
+    if (callee->awaitsCallersTask && !call.lends) weight.awaitsCallersTask = true;
+    if (callee->chain.bound == Bound::Recursive && chain.bound != Bound::Recursive)
+      std::tie(chain.cycle, chain.bytesPerLevel) = std::tie(callee->chain.cycle, callee->chain.bytesPerLevel);
+    chain.bound = std::max(chain.bound, callee->chain.bound);
+    chain.approximate = chain.approximate || callee->chain.approximate;
+  }
+}
+
+Weight weigh(const Node& node) {
+  const Calls& calls = *node.calls;
+  Weight weight{{.approximate = node.coroutine && node.coroutine->approximate}};
+  std::vector<Bytes> running(calls.sites.size());
+  std::vector<Bytes> idle(calls.sites.size());
+  ArmSum allocations(calls);
+  for (const auto [index, call] : llvm::enumerate(calls.sites)) {
+    if (call.kind == CallKind::Detached) continue;
+    const Node* callee = costliest(node.callees[index]);
+    if (callee == &node) continue;
+    inheritBound(call, callee, weight);
+    if (!callee) continue;
+    const Bytes inside = call.kind == CallKind::Elided ? std::min(ownBytes(*callee), callee->chain.peakBytes) : 0;
+    running[index] = callee->chain.peakBytes - inside;
+    idle[index] = callee->coroutine && callee->coroutine->lazy ? std::min(running[index], ownBytes(*callee) - inside)
+                                                               : running[index];
+    std::uint64_t most = 0;
+    for (const Node* candidate : node.callees[index]) most = std::max(most, candidate->chain.allocations);
+    allocations.add(index, most - (inside != 0));
+  }
+
+  Bytes peak = 0;
+  for (const Moment& moment : calls.moments) {
+    ArmSum sum(calls);
+    for (const unsigned site : moment.running) sum.add(site, running[site]);
+    for (const unsigned site : moment.idle) sum.add(site, idle[site]);
+    const Bytes bytes = std::move(sum).total();
+    if (bytes <= peak) continue;
+    peak = bytes;
+    weight.worst = moment.running;
+    llvm::append_range(weight.worst, moment.idle);
+  }
+  weight.chain.peakBytes = SaturatingAdd(peak, ownBytes(node));
+  weight.chain.allocations = SaturatingAdd<std::uint64_t>(std::move(allocations).total(), ownBytes(node) != 0);
+  return weight;
+}
+
+void adopt(Node& node, Weight weight) {
+  node.chain = std::move(weight.chain);
+  node.awaitsCallersTask = weight.awaitsCallersTask;
+  node.worst = std::move(weight.worst);
+}
+
+/// The shortest cycle through `start`, within its component.
+Chain cycleThrough(Node* start, const llvm::DenseSet<const Node*>& component) {
+  llvm::DenseMap<const Node*, const Node*> caller;
+  std::vector<const Node*> queue{start};
+  for (std::size_t next = 0; !caller.contains(start); ++next)
+    for (const Node* callee : queue[next]->successors)
+      if (component.contains(callee) && caller.try_emplace(callee, queue[next]).second) queue.push_back(callee);
+
+  Chain chain;
+  const Node* callee = start;
+  do {
+    const Node* from = caller[callee];
+    const bool allocated = llvm::any_of(llvm::zip(from->calls->sites, from->callees), [&](const auto& site) {
+      return std::get<0>(site).kind == CallKind::Allocated && llvm::is_contained(std::get<1>(site), callee);
+    });
+    if (allocated) chain.bytesPerLevel = SaturatingAdd(chain.bytesPerLevel, ownBytes(*callee));
+    chain.cycle.push_back(*from->name);
+    callee = from;
+  } while (callee != start);
+  std::reverse(chain.cycle.begin(), chain.cycle.end());
+  chain.cycle.resize(std::min(chain.cycle.size(), kMaxNamed));
+  return chain;
+}
+
+/// The peak of a recursion is that of its first level: the coroutine, and the next one round the cycle.
+void weighRecursion(std::vector<Node*> members) {
+  llvm::sort(members);
+  const Chain shared = cycleThrough(members.front(), {members.begin(), members.end()});
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Weight> weights;
+    weights.reserve(members.size());
+    for (const Node* node : members) weights.push_back(weigh(*node));
+    for (auto [node, weight] : llvm::zip(members, weights)) adopt(*node, std::move(weight));
+  }
+  for (Node* node : members) {
+    const Chain cycle = llvm::is_contained(node->successors, node) ? cycleThrough(node, {node}) : shared;
+    node->chain.bound = Bound::Recursive;
+    node->chain.cycle = cycle.cycle;
+    node->chain.bytesPerLevel = cycle.bytesPerLevel;
+  }
+}
+
+}  // namespace
+
+const Node* costliest(llvm::ArrayRef<Node*> callees) {
+  const auto* found =
+      llvm::max_element(callees, [](const Node* a, const Node* b) { return a->chain.peakBytes < b->chain.peakBytes; });
+  return found == callees.end() ? nullptr : *found;
+}
+
+void weighNodes(std::vector<Node>& nodes) {
+  Node root;
+  for (Node& node : nodes) root.successors.push_back(&node);
+  for (auto component = llvm::scc_begin(&root); !component.isAtEnd(); ++component) {
+    if (component.hasCycle())
+      weighRecursion(*component);
+    else if (component->front() != &root)
+      adopt(*component->front(), weigh(*component->front()));
+  }
+}
+
+Chain chainOf(const Node& node) {
+  Chain chain = node.chain;
+  if (node.awaitsCallersTask) noteUnknown(chain, "a task that its caller makes");
+  return chain;
+}
+
+}  // namespace corosize

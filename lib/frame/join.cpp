@@ -1,0 +1,245 @@
+#include "frame/join.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include "frame/cause.h"
+#include "frame/match.h"
+#include "model/error.h"
+#include "model/names.h"
+
+namespace corosize {
+namespace {
+
+using Kind = Resident::Kind;
+
+Slot unnamedSlot(Bytes offset, Bytes size, Cause cause) {
+  const bool padding = cause == Cause::Padding;
+  return {offset,
+          size,
+          {{.name = padding ? "padding" : "unknown",
+            .size = size,
+            .cause = cause,
+            .detail = padding ? "" : "the compiler does not say what is here"}}};
+}
+
+Occupant occupantOf(const SourceObject& object, Bytes size) {
+  return {.name = object.name,
+          .type = object.type,
+          .size = size,
+          .align = object.align,
+          .location = object.location,
+          .held = object.reserved,
+          .needed = object.needed,
+          .members = size == object.size ? object.members : std::vector<Member>()};
+}
+
+void fillStates(const SourceFrame& frame, const std::vector<Placement>& placements, Coroutine& coroutine) {
+  // The floor counts an object only as far as the compiler has kept it: a table of constants may need no bytes.
+  std::vector<Bytes> kept(frame.objects.size());
+  for (const Placement& placement : placements)
+    if (placement.object) kept[*placement.object] += placement.occupant.size;
+  const bool complete =
+      llvm::none_of(coroutine.slots, [](const Slot& s) { return s.occupants[0].cause == Cause::Unexplained; });
+
+  std::vector<Bytes> needed(frame.states.size(), fixedBytes(frame));
+  for (const SourceState& state : frame.states)
+    coroutine.states.push_back({state.kind, state.location.line, state.location.column, fixedBytes(frame)});
+  for (const auto [object, bytes] : llvm::zip(frame.objects, kept))
+    for (const unsigned index : object.alive) {
+      const bool isNeeded = llvm::binary_search(object.needed, index);
+      coroutine.states[index].live.push_back({object.name, object.size, isNeeded});
+      coroutine.states[index].bytes += object.size;
+      if (isNeeded) needed[index] += complete && !object.isScalar ? std::min(object.size, bytes) : object.size;
+    }
+  // An elided child is needed while it is awaited.
+  for (const Slot& slot : coroutine.slots)
+    for (const Occupant& occupant : slot.occupants)
+      for (const unsigned index : occupant.needed)
+        if (occupant.cause == Cause::ChildFrame) needed[index] += occupant.size;
+  coroutine.needed = std::min(coroutine.size, llvm::alignTo(*llvm::max_element(needed), frame.pointerSize));
+}
+
+/// The states at which the task that `call` makes is alive.
+std::vector<unsigned> statesAwaiting(const Location& call, const SourceFrame& frame) {
+  for (const SourceObject& object : frame.objects)
+    if (object.kind == ObjectKind::Awaiter || object.kind == ObjectKind::Argument || object.kind == ObjectKind::Local)
+      for (const Location& where : object.debugLocations)
+        if (where.line == call.line && where.column == call.column) return object.alive;
+  return {};
+}
+
+bool isAt(const Call& call, const Elision& elision) {
+  if (elision.call.line == 0) return call.callee == elision.child;
+  return call.location.line == elision.call.line && call.location.column == elision.call.column;
+}
+
+void markElided(const Layout& layout, Coroutine& coroutine) {
+  for (const Elision& elision : layout.elisions) {
+    Call* best = nullptr;
+    for (Call& call : coroutine.calls.sites)
+      if (call.kind == CallKind::Allocated && isAt(call, elision) &&
+          (!best || (best->callee != elision.child && call.callee == elision.child)))
+        best = &call;
+    if (!best) continue;
+    best->kind = CallKind::Elided;
+    best->reason.clear();
+  }
+}
+
+}  // namespace
+
+Joiner::Joiner(Surroundings surroundings) : surroundings_(std::move(surroundings)) {
+  Function* current = nullptr;
+  for (const auto [index, origin] : llvm::enumerate(surroundings_.origins)) {
+    if (!current || origin.function != surroundings_.origins[current->firstOrigin].function)
+      current = &(functions_[index] = {.firstOrigin = static_cast<unsigned>(index)});
+    ++current->originCount;
+  }
+}
+
+Joiner::Function& Joiner::functionOf(unsigned origin) { return std::prev(functions_.upper_bound(origin))->second; }
+
+Location Joiner::relative(Location location) const {
+  location.file = surroundings_.relative(location.file);
+  return location;
+}
+
+Placement Joiner::place(const Resident& resident, const SourceFrame& frame, FrameModel model,
+                        const Coroutine& coroutine) {
+  Occupant occupant{
+      .name = resident.name, .type = resident.type, .size = resident.size, .location = relative(resident.location)};
+  if (resident.kind == Kind::Header)
+    return {.occupant = {.name = resident.name, .size = resident.size, .cause = Cause::Header}};
+  if (resident.kind == Kind::Promise) {
+    occupant = occupantOf(frame.promise, resident.size);
+    occupant.cause = Cause::Promise;
+    return {.occupant = occupant};
+  }
+  if (resident.kind == Kind::Child) {
+    occupant = {.name = surroundings_.nameOf(resident.name),
+                .type = "coroutine frame",
+                .size = resident.size,
+                .cause = Cause::ChildFrame,
+                .detail = "an elided child's frame",
+                .child = resident.name};
+    occupant.call = occupant.location = relative(resident.call.value_or(resident.location));
+    occupant.held = occupant.needed = statesAwaiting(occupant.location, frame);
+    return {.occupant = occupant};
+  }
+
+  const std::string& ourSymbol = coroutine.linkName.empty() ? coroutine.symbol : coroutine.linkName;
+  // A register value can be several variables at once. One that is needed explains it best.
+  std::optional<unsigned> own = resident.object;
+  const SourceObject* inlined = nullptr;
+  const Origin* origin = nullptr;
+  for (const unsigned candidate : resident.origins) {
+    origin = &surroundings_.origins[candidate];
+    Function& function = functionOf(candidate);
+    const bool isOwn = origin->function == ourSymbol;
+    if (!function.matches) {
+      if (!isOwn) function.locals = surroundings_.localsOf(origin->function);
+      function.matches =
+          matchOrigins(llvm::ArrayRef(surroundings_.origins).slice(function.firstOrigin, function.originCount),
+                       isOwn ? frame.objects : function.locals);
+    }
+    const std::optional<unsigned> match = (*function.matches)[candidate - function.firstOrigin];
+    if (match && isOwn && (!own || frame.objects[*match].need > frame.objects[*own].need)) own = match;
+    if (match && !isOwn && !function.locals.empty()) inlined = &function.locals[*match];
+  }
+
+  if (own) {
+    occupant = occupantOf(frame.objects[*own], resident.size);
+    std::tie(occupant.cause, occupant.detail) = causeOf(frame.objects[*own], resident, frame, model);
+    return {own, occupant};
+  }
+  const bool foreign = origin && origin->function != ourSymbol;
+  if (resident.kind == Kind::Storage && (foreign || (!origin && resident.call))) {
+    if (inlined) occupant = occupantOf(*inlined, resident.size);
+    if (!inlined) occupant.name = "temporary";
+    occupant.held = occupant.needed = {};
+    occupant.cause = Cause::Inlined;
+    occupant.detail =
+        text("local of `{0}`", foreign ? bareName(surroundings_.nameOf(origin->function)) : resident.callee);
+    if (resident.call) {
+      occupant.call = relative(*resident.call);
+      occupant.detail += text(", inlined on :{0}", resident.call->line);
+    }
+    return {.occupant = occupant};
+  }
+  if (resident.call) occupant.location = relative(*resident.call);
+  nameCompilerStorage(resident, origin, occupant);
+  return {.occupant = occupant};
+}
+
+std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, FrameModel model, Coroutine& coroutine) {
+  matchNamedFields(layout, frame);
+  coroutine.size = layout.size;
+  coroutine.align = layout.align;
+  coroutine.allocates = layout.allocates;
+
+  std::vector<Placement> placements;
+  const Cause gap = layout.gapsAreUnknown ? Cause::Unexplained : Cause::Padding;
+  Bytes covered = 0;
+  for (const Field& field : layout.fields) {
+    if (field.offset < covered || field.size == 0 || field.offset + field.size > layout.size) continue;
+    if (field.offset > covered) coroutine.slots.push_back(unnamedSlot(covered, field.offset - covered, gap));
+    Slot slot{field.offset, field.size};
+    for (const Resident& resident : field.residents) {
+      placements.push_back(place(resident, frame, model, coroutine));
+      slot.occupants.push_back(placements.back().occupant);
+    }
+    llvm::stable_sort(slot.occupants, [](const Occupant& a, const Occupant& b) {
+      return std::tie(b.size, a.location, a.name) < std::tie(a.size, b.location, b.name);
+    });
+    coroutine.slots.push_back(slot.occupants.empty() ? unnamedSlot(field.offset, field.size, Cause::Unexplained)
+                                                     : std::move(slot));
+    covered = field.offset + field.size;
+  }
+  if (covered < layout.size) coroutine.slots.push_back(unnamedSlot(covered, layout.size - covered, gap));
+
+  fillStates(frame, placements, coroutine);
+  markElided(layout, coroutine);
+  return placements;
+}
+
+void fillUnknownLayout(Layout& layout, const Estimate& estimate, const SourceFrame& frame, Coroutine& coroutine) {
+  layout.fields = layoutOf(estimate, frame).fields;
+  if (layout.align == 0) layout.align = estimate.align;
+  if (layout.size == estimate.size) {
+    coroutine.notes.emplace_back(
+        "the compiler gave only the size; the slots are the source model's, which comes to the same");
+  } else {
+    layout.fields.resize(2);  // Every compiler starts with the two pointers and the promise.
+    layout.gapsAreUnknown = true;
+  }
+}
+
+void joinUnseen(const Layout& layout, Coroutine& coroutine) {
+  coroutine.size = coroutine.needed = layout.size;
+  coroutine.align = layout.align;
+  coroutine.slots = {unnamedSlot(0, layout.size, Cause::Unexplained)};
+  coroutine.calls = {.sites = {{.kind = CallKind::Unknown,
+                                .name = coroutine.name,
+                                .location = coroutine.location,
+                                .reason = "its source was not analysed"}}};
+}
+
+Layout layoutOf(const Estimate& estimate, const SourceFrame& frame) {
+  Layout layout{.size = estimate.size, .align = estimate.align};
+  for (const Estimate::Slot& slot : estimate.slots) {
+    Field field{slot.offset, slot.size};
+    for (const unsigned object : slot.objects)
+      field.residents.push_back({.kind = Kind::Named,
+                                 .name = frame.objects[object].name,
+                                 .size = frame.objects[object].size,
+                                 .object = object});
+    if (slot.objects.empty())
+      field.residents.push_back(
+          {.kind = slot.isPromise ? Kind::Promise : Kind::Header, .name = "header", .size = slot.size});
+    layout.fields.push_back(std::move(field));
+  }
+  return layout;
+}
+
+}  // namespace corosize

@@ -1,0 +1,57 @@
+// The join: gives every byte of a compiler's layout a source name and a cause.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "layout/layout.h"
+#include "source/estimate.h"
+
+namespace corosize {
+
+/// What the join needs to know beyond the coroutine itself.
+struct Surroundings {
+  const std::vector<Origin>& origins;
+  std::function<std::vector<SourceObject>(const std::string& symbol)> localsOf;
+  std::function<std::string(const std::string& symbol)> nameOf;
+  std::function<std::string(const std::string& path)> relative;
+};
+
+/// What `propose` needs from the join: how each occupant of the frame relates to the source.
+struct Placement {
+  std::optional<unsigned> object;  ///< Index into SourceFrame::objects; none for an inlined local.
+  Occupant occupant;
+};
+
+class Joiner {
+ public:
+  explicit Joiner(Surroundings surroundings);
+
+  /// Fills in the coroutine's size, slots, states and `needed`, and marks its elided calls.
+  std::vector<Placement> join(const SourceFrame& frame, Layout layout, FrameModel model, Coroutine& coroutine);
+
+ private:
+  struct Function {
+    unsigned firstOrigin = 0;
+    unsigned originCount = 0;
+    std::vector<SourceObject> locals;
+    std::optional<std::vector<std::optional<unsigned>>> matches;
+  };
+  Function& functionOf(unsigned origin);
+  Placement place(const Resident& resident, const SourceFrame& frame, FrameModel model, const Coroutine& coroutine);
+  Location relative(Location location) const;
+
+  Surroundings surroundings_;
+  std::map<unsigned, Function> functions_;  ///< By first origin.
+};
+
+/// The source model's own layout, for when no compiler gives one.
+Layout layoutOf(const Estimate& estimate, const SourceFrame& frame);
+
+/// For a compiler that gave a size and no slots: the source model's if it comes to that size, else none.
+void fillUnknownLayout(Layout& layout, const Estimate& estimate, const SourceFrame& frame, Coroutine& coroutine);
+
+/// For a frame whose source we have not seen.
+void joinUnseen(const Layout& layout, Coroutine& coroutine);
+
+}  // namespace corosize

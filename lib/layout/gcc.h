@@ -1,0 +1,14 @@
+// Frames as GCC lays them out. Its front end fixes the size, and its debug information names the members.
+#pragma once
+
+#include "layout/external.h"
+
+namespace corosize {
+
+/// A layout has no fields if GCC emits no code for the coroutine.
+llvm::Expected<Layouts> askGcc(const Build& build);
+
+/// Sizes and places from the output of -fdump-tree-original-lineno.
+Layouts parseGccDump(llvm::StringRef dump);
+
+}  // namespace corosize

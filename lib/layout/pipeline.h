@@ -1,0 +1,18 @@
+#pragma once
+
+#include "layout/layout.h"
+
+namespace clang {
+class CompilerInstance;
+}
+namespace llvm {
+class Module;
+}
+
+namespace corosize {
+
+/// Runs the unit's own optimisation pipeline on `module` for as long, and on as many functions, as can change a
+/// frame, and adds the frames to `layouts`. The back end does not run.
+void splitCoroutines(clang::CompilerInstance& compiler, llvm::Module& module, Layouts& layouts);
+
+}  // namespace corosize

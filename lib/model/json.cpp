@@ -1,0 +1,403 @@
+#include "model/json.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "model/error.h"
+#include "model/spelling.h"
+
+namespace corosize {
+namespace {
+
+// Each `fields` lists a type's members once, for both directions. `io.always` is required when reading;
+// `io.optional` is left out when it is empty, zero or false.
+
+void fields(auto& io, Location& v) {
+  io.optional("file", v.file);
+  io.always("line", v.line);
+  io.optional("column", v.column);
+}
+void fields(auto& io, Member& v) {
+  io.always("path", v.path);
+  io.always("type", v.type);
+  io.always("size", v.size);
+  fields(io, v.location);
+  io.optional("sized_by", v.sizedBy);
+}
+void fields(auto& io, Occupant& v) {
+  io.always("name", v.name);
+  io.always("type", v.type);
+  io.always("size", v.size);
+  io.optional("align", v.align);
+  fields(io, v.location);
+  io.always("cause", v.cause);
+  io.optional("detail", v.detail);
+  io.optional("held_at", v.held);
+  io.optional("needed_at", v.needed);
+  io.optional("members", v.members);
+  io.optional("call", v.call);
+  io.optional("child", v.child);
+}
+void fields(auto& io, Slot& v) {
+  io.always("offset", v.offset);
+  io.always("size", v.size);
+  io.always("occupants", v.occupants);
+}
+void fields(auto& io, LiveObject& v) {
+  io.always("name", v.name);
+  io.always("size", v.size);
+  io.always("needed", v.needed);
+}
+void fields(auto& io, State& v) {
+  io.always("kind", v.kind);
+  io.always("line", v.line);
+  io.always("column", v.column);
+  io.always("bytes", v.bytes);
+  io.always("live", v.live);
+}
+void fields(auto& io, Call& v) {
+  io.always("kind", v.kind);
+  io.optional("callee", v.callee);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("reason", v.reason);
+  io.optional("arm", v.arm);
+  io.optional("awaited", v.awaited);
+  io.optional("at_once", v.atOnce);
+  io.optional("lends", v.lends);
+  io.optional("many", v.many);
+}
+void fields(auto& io, Arm& v) {
+  io.always("parent", v.parent);
+  io.always("branch", v.branch);
+}
+void fields(auto& io, Moment& v) {
+  io.optional("running", v.running);
+  io.optional("idle", v.idle);
+}
+void fields(auto& io, Calls& v) {
+  io.optional("calls", v.sites);
+  io.optional("arms", v.arms);
+  io.optional("moments", v.moments);
+}
+void fields(auto& io, Forwarder& v) {
+  io.always("symbol", v.symbol);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("internal", v.internal);
+  io.always("units", v.units);
+  fields(io, v.calls);
+}
+void fields(auto& io, Chain& v) {
+  io.always("peak_bytes", v.peakBytes);
+  io.always("allocations", v.allocations);
+  io.always("bound", v.bound);
+  io.optional("unknown", v.unknown);
+  io.optional("cycle", v.cycle);
+  io.optional("bytes_per_level", v.bytesPerLevel);
+  io.optional("approximate", v.approximate);
+}
+void fields(auto& io, Edit& v) {
+  fields(io, v.begin);
+  io.always("end_line", v.end.line);
+  io.always("end_column", v.end.column);
+  io.always("offset", v.offset);
+  io.always("length", v.length);
+  io.always("original", v.original);
+  io.always("replacement", v.replacement);
+  if constexpr (std::remove_reference_t<decltype(io)>::kReads) v.end.file = v.begin.file;
+}
+void fields(auto& io, Fix& v) {
+  io.always("title", v.title);
+  io.always("safety", v.safety);
+  io.optional("doubts", v.doubts);
+  io.always("size_before", v.sizeBefore);
+  io.always("size_after", v.sizeAfter);
+  io.always("edits", v.edits);
+}
+void fields(auto& io, Note& v) {
+  fields(io, v.location);
+  io.always("message", v.message);
+}
+void fields(auto& io, Proposal& v) {
+  io.always("title", v.title);
+  io.always("safety", v.safety);
+  io.always("doubts", v.doubts);
+  io.always("bytes", v.bytes);
+  io.always("variants", v.variants);
+}
+void fields(auto& io, Awaited& v) {
+  io.optional("function", v.function);
+  io.always("type", v.type);
+}
+void fields(auto& io, Suppression& v) {
+  io.always("line", v.line);
+  io.always("end_line", v.endLine);
+  io.always("rules", v.rules);
+}
+void fields(auto& io, Hazard& v) {
+  io.always("rule", v.rule);
+  fields(io, v.location);
+  io.always("message", v.message);
+  io.optional("edits", v.edits);
+  io.optional("awaits", v.awaits);
+}
+void fields(auto& io, Coroutine& v) {
+  io.always("symbol", v.symbol);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("end_line", v.endLine);
+  io.always("size", v.size);
+  io.always("align", v.align);
+  io.optional("allocator_align", v.allocatorAlign);
+  io.always("basis", v.basis);
+  io.always("approximate", v.approximate);
+  io.always("estimate", v.estimate);
+  io.always("needed", v.needed);
+  io.always("compiler", v.toolchain.compiler);
+  io.always("target", v.toolchain.target);
+  io.always("optimization", v.toolchain.optimization);
+  io.always("units", v.units);
+  io.always("allocates", v.allocates);
+  io.optional("system", v.system);
+  io.optional("internal", v.internal);
+  io.optional("lazy", v.lazy);
+  io.optional("budget", v.budget);
+  io.optional("notes", v.notes);
+  io.always("slots", v.slots);
+  io.always("states", v.states);
+  io.always("chain", v.chain);
+  io.optional("link_name", v.linkName);
+  fields(io, v.calls);
+  io.optional("suppressions", v.suppressions);
+  io.optional("hazards", v.hazards);
+  io.optional("fixes", v.fixes);
+  io.optional("refusals", v.refusals);
+  io.optional("advice", v.advice);
+  io.optional("proposals", v.proposals);
+}
+void fields(auto& io, Finding& v) {
+  io.always("rule", v.rule);
+  fields(io, v.location);
+  io.always("message", v.message);
+  io.always("symbol", v.symbol);
+  io.always("coroutine", v.coroutine);
+  io.always("definition", v.definition);
+  io.optional("approximate", v.approximate);
+  io.always("notes", v.notes);
+  io.always("fixes", v.fixes);
+}
+void fields(auto& io, Skipped& v) {
+  io.always("kind", v.kind);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.always("reason", v.reason);
+  io.optional("system", v.system);
+}
+
+template <class T>
+constexpr bool kIsVector = false;
+template <class T>
+constexpr bool kIsVector<std::vector<T>> = true;
+template <class T>
+constexpr bool kIsOptional = false;
+template <class T>
+constexpr bool kIsOptional<std::optional<T>> = true;
+
+struct Writer {
+  static constexpr bool kReads = false;
+  Json object = Json::object();
+
+  template <class T>
+  static Json write(const T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      return spell(value).str();
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+      return value;
+    } else if constexpr (kIsOptional<T>) {
+      return write(*value);
+    } else if constexpr (kIsVector<T>) {
+      Json array = Json::array();
+      for (const auto& element : value) array.push_back(write(element));
+      return array;
+    } else {
+      Writer writer;
+      fields(writer, const_cast<T&>(value));
+      return std::move(writer.object);
+    }
+  }
+  void always(const char* key, const auto& value) { object[key] = write(value); }
+  void optional(const char* key, const auto& value) {
+    if constexpr (requires { value.empty(); }) {
+      if (!value.empty()) always(key, value);
+    } else if (value) {
+      always(key, value);
+    }
+  }
+};
+
+void require(bool condition, const char* key, const char* problem) {
+  if (!condition) throw std::runtime_error(text("\"{0}\" {1}", key, problem));
+}
+
+struct Reader {
+  static constexpr bool kReads = true;
+  const Json& object;
+
+  template <class T>
+  static void read(const char* key, const Json& json, T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      const auto names = spellings(value);
+      const auto found = llvm::find_if(names, [&](const char* name) { return json == name; });
+      require(found != names.end(), key, "has an unknown value");
+      value = static_cast<T>(found - names.begin());
+    } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
+      require(std::is_same_v<T, bool> ? json.is_boolean() : json.is_string(), key, "has the wrong type");
+      json.get_to(value);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      require(json.is_number_unsigned() && json.get<Bytes>() <= std::numeric_limits<T>::max(), key,
+              "is not a whole number in range");
+      json.get_to(value);
+    } else if constexpr (kIsOptional<T>) {
+      read(key, json, value.emplace());
+    } else if constexpr (kIsVector<T>) {
+      require(json.is_array(), key, "is not a list");
+      for (const Json& element : json) read(key, element, value.emplace_back());
+    } else {
+      require(json.is_object(), key, "is not an object");
+      Reader reader{json};
+      fields(reader, value);
+    }
+  }
+  void always(const char* key, auto& value) {
+    require(object.contains(key), key, "is missing");
+    optional(key, value);
+  }
+  void optional(const char* key, auto& value) {
+    if (const auto found = object.find(key); found != object.end()) read(key, *found, value);
+  }
+};
+
+void requireBelow(const std::vector<unsigned>& indices, std::size_t count, const char* key) {
+  require(llvm::all_of(indices, [&](unsigned index) { return index < count; }), key, "is out of range");
+}
+
+void requireConsistent(const Calls& calls) {
+  for (const Call& call : calls.sites) require(call.arm == 0 || call.arm < calls.arms.size(), "arm", "is out of range");
+  for (std::size_t arm = 1; arm < calls.arms.size(); ++arm)
+    require(calls.arms[arm].parent < arm, "parent", "is out of range");
+  for (const Moment& moment : calls.moments) {
+    requireBelow(moment.running, calls.sites.size(), "running");
+    requireBelow(moment.idle, calls.sites.size(), "idle");
+  }
+}
+
+void requireConsistent(const Coroutine& coroutine) {
+  Bytes covered = 0;
+  for (const Slot& slot : coroutine.slots) {
+    require(slot.offset == covered && slot.size <= coroutine.size - covered && !slot.occupants.empty(), "slots",
+            "do not cover the frame");
+    covered += slot.size;
+    for (const Occupant& occupant : slot.occupants) {
+      requireBelow(occupant.held, coroutine.states.size(), "held_at");
+      requireBelow(occupant.needed, coroutine.states.size(), "needed_at");
+    }
+  }
+  require(covered == coroutine.size, "slots", "do not cover the frame");
+  requireConsistent(coroutine.calls);
+}
+
+llvm::Expected<Report> fromJson(const Json& document) try {
+  Report report;
+  Reader reader{document};
+  reader.always("coroutines", report.coroutines);
+  const std::size_t listed = report.coroutines.size();
+  reader.optional("unlisted", report.coroutines);
+  for (Coroutine& coroutine : llvm::drop_begin(report.coroutines, listed)) coroutine.listed = false;
+  reader.optional("forwarders", report.forwarders);
+  reader.always("findings", report.findings);
+  reader.always("skipped", report.skipped);
+  for (const Coroutine& coroutine : report.coroutines) requireConsistent(coroutine);
+  for (const Forwarder& forwarder : report.forwarders) requireConsistent(forwarder.calls);
+  return report;
+} catch (const std::runtime_error& error) {
+  return failure("not a corosize report: {0}", error.what());
+}
+
+/// Checked on the text, because the parser's own hook for it takes quadratic time on long lists.
+bool nestsTooDeeply(llvm::StringRef contents) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < contents.size() && depth <= kMaxDocumentDepth; ++at) {
+    const char c = contents[at];
+    if (c == '\\')
+      ++at;
+    else if (c == '"')
+      quoted = !quoted;
+    else if (!quoted)
+      depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+  }
+  return depth > kMaxDocumentDepth;
+}
+
+}  // namespace
+
+llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kind, int newestVersion) {
+  if (contents.size() > kMaxDocumentBytes) return failure("the {0} is larger than the limit of 1 GiB", kind);
+  if (contents.trim().empty()) return failure("the {0} is empty; write it again", kind);
+  if (nestsTooDeeply(contents)) return failure("the {0} nests deeper than {1} levels", kind, kMaxDocumentDepth);
+  Json document;
+  try {
+    document = Json::parse(contents.begin(), contents.end());
+  } catch (const Json::exception& error) {
+    return failure("the {0} is cut short or is not UTF-8 JSON ({1}); write it again", kind,
+                   llvm::StringRef(error.what()).split("] ").second.take_front(200));
+  }
+  const auto version = document.find("schema_version");
+  if (version == document.end() || !version->is_number_unsigned() || *version == 0)
+    return failure("not a corosize {0}: it has no \"schema_version\"", kind);
+  if (version->get<Bytes>() > static_cast<Bytes>(newestVersion))
+    return failure("the {0} has format version {1}, and this corosize reads up to version {2}; upgrade corosize", kind,
+                   version->get<Bytes>(), newestVersion);
+  return document;
+}
+
+std::string printDocument(const Json& document) {
+  return document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json toJson(const Report& report) {
+  Json listed = Json::array();
+  Json unlisted = Json::array();
+  for (const Coroutine& coroutine : report.coroutines)
+    (coroutine.listed ? listed : unlisted).push_back(Writer::write(coroutine));
+  Writer writer;
+  writer.object.get_ref<Json::object_t&>().reserve(6);  // Growing would copy the members.
+  writer.object["schema_version"] = kReportVersion;
+  writer.object["coroutines"] = std::move(listed);
+  writer.always("findings", report.findings);
+  writer.always("skipped", report.skipped);
+  if (!unlisted.empty()) writer.object["unlisted"] = std::move(unlisted);
+  writer.optional("forwarders", report.forwarders);
+  return std::move(writer.object);
+}
+
+llvm::Expected<Report> parseReport(llvm::StringRef contents) {
+  auto document = parseDocument(contents, "report", kReportVersion);
+  if (!document) return document.takeError();
+  return fromJson(*document);
+}
+
+std::string packReport(const Report& report) {
+  std::string packed;
+  Json::to_cbor(toJson(report), packed);
+  return packed;
+}
+
+llvm::Expected<Report> unpackReport(llvm::StringRef packed) {
+  return fromJson(Json::from_cbor(packed.begin(), packed.end(), /*strict=*/true, /*allow_exceptions=*/false));
+}
+
+}  // namespace corosize

@@ -1,0 +1,131 @@
+// Everything that corosize knows about a code base, as plain values. docs/json.md describes each field.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/calls.h"
+#include "model/fix.h"
+#include "model/frame.h"
+
+namespace corosize {
+
+/// Where a size came from.
+enum class Basis { Lowered, Compiler, Source };
+
+/// What a size is true for.
+struct Toolchain {
+  std::string compiler;      ///< "clang 22.1.8"
+  std::string target;        ///< "x86_64-pc-linux-gnu"
+  std::string optimization;  ///< "-O2"
+
+  auto operator<=>(const Toolchain&) const = default;
+};
+
+/// The operand of a co_await, by the names that a configuration can give it.
+struct Awaited {
+  std::string function;  ///< What is called for it, if anything is.
+  std::string type;
+
+  auto operator<=>(const Awaited&) const = default;
+};
+
+/// Code that can keep other tasks from running. The rule of the same name reports it.
+struct Hazard {
+  std::string rule;
+  Location location;
+  std::string message;
+  std::vector<Edit> edits;
+  std::vector<Awaited> awaits;  ///< It is a hazard only if none of these can suspend.
+};
+
+/// Lines of a coroutine on which a NOLINT comment silences the rules that match a pattern.
+struct Suppression {
+  unsigned line = 0;
+  unsigned endLine = 0;
+  std::string rules;  ///< "corosize-large-*"
+};
+
+struct Coroutine {
+  std::string symbol;
+  std::string name;
+  Location location;
+  unsigned endLine = 0;
+  Toolchain toolchain;
+  std::vector<std::string> units;
+  bool system = false;    ///< Defined in a system header.
+  bool listed = true;     ///< Otherwise it is here only because a chain passes through it.
+  bool internal = false;  ///< Other units cannot call it.
+  bool lazy = false;      ///< It always suspends before its body.
+  bool allocates = true;  ///< False when the optimiser removed every suspension.
+
+  Bytes size = 0;
+  Bytes align = 0;
+  Bytes allocatorAlign = 0;  ///< What its allocation function promises; 0 when that is not known.
+  Basis basis = Basis::Source;
+  bool approximate = false;  ///< The project's compiler did not give this size; `notes` says why.
+  Bytes estimate = 0;
+  Bytes needed = 0;
+  std::vector<std::string> notes;
+  std::vector<Slot> slots;
+  std::vector<State> states;
+
+  std::string linkName;  ///< The name that calls use, where the project's compiler mangles `symbol` otherwise.
+  Calls calls;
+  Chain chain;
+
+  std::optional<Bytes> budget;  ///< From [[clang::annotate("corosize::max_frame=N")]].
+  std::vector<Suppression> suppressions;
+  std::vector<Hazard> hazards;
+  std::vector<Fix> fixes;
+  std::vector<Note> refusals;  ///< Why an object has no fix.
+  std::vector<Note> advice;    ///< What would help where no edit does.
+  std::vector<Proposal> proposals;
+};
+
+struct Finding {
+  std::string rule;  ///< "large-frame"
+  Location location;
+  std::string message;
+  std::string symbol;     ///< The coroutine's symbol,
+  std::string coroutine;  ///< its name,
+  Location definition;    ///< and where it is defined.
+  std::vector<Note> notes;
+  std::vector<Fix> fixes;  ///< A fix that is not about size has both sizes 0.
+  bool approximate = false;
+};
+
+enum class SkippedKind {
+  Unit,       ///< The unit failed, so the report is incomplete.
+  Template,   ///< Never instantiated, so it has no size.
+  Coroutine,  ///< The compiler gives it no frame.
+};
+
+struct Skipped {
+  SkippedKind kind = SkippedKind::Unit;
+  std::string name;
+  Location location;
+  std::string reason;
+  bool system = false;
+
+  auto operator<=>(const Skipped&) const = default;
+};
+
+struct Report {
+  std::vector<Coroutine> coroutines;
+  std::vector<Forwarder> forwarders;
+  std::vector<Finding> findings;
+  std::vector<Skipped> skipped;
+};
+
+/// The occupants that set their slots' sizes, largest first, without header and padding.
+std::vector<const Occupant*> largestOccupants(const Coroutine& coroutine);
+
+/// Joins reports of units or shards. A frame that several lay out alike is listed once. The order of `parts` does
+/// not affect the result. Chains are left as they were.
+Report merge(std::vector<Report> parts);
+
+bool anyUnitFailed(const Report& report);
+
+}  // namespace corosize

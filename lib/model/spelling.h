@@ -1,0 +1,36 @@
+// How the model's enumerations are written, in JSON and for people.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <array>
+
+#include "model/report.h"
+
+namespace corosize {
+
+// Each list is in the order of its enumerators.
+constexpr auto spellings(Cause) {
+  return std::array{"header",     "promise",     "padding",  "parameter", "used-after",    "borrowed",
+                    "destructor", "awaiter",     "in-scope", "temporary", "call-argument", "loop",
+                    "inlined",    "child-frame", "spill",    "compiler",  "unexplained"};
+}
+constexpr auto spellings(StateKind) { return std::array{"initial", "await", "yield", "final"}; }
+constexpr auto spellings(Basis) { return std::array{"lowered", "compiler", "source"}; }
+constexpr auto spellings(Bound) { return std::array{"complete", "at-least", "recursive"}; }
+constexpr auto spellings(CallKind) { return std::array{"allocated", "elided", "detached", "passed-in", "unknown"}; }
+constexpr auto spellings(Safety) { return std::array{"safe", "unsafe", "heap"}; }
+constexpr auto spellings(SkippedKind) { return std::array{"unit", "template", "coroutine"}; }
+
+template <class Enum>
+llvm::StringRef spell(Enum value) {
+  return spellings(value)[static_cast<std::size_t>(value)];
+}
+
+/// "clang 22.1.8 -O2 x86_64"
+inline std::string describe(const Toolchain& toolchain) {
+  return toolchain.compiler + " " + toolchain.optimization + " " +
+         toolchain.target.substr(0, toolchain.target.find('-'));
+}
+
+}  // namespace corosize

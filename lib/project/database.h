@@ -1,0 +1,28 @@
+// From what the user typed to the units to analyse.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <optional>
+#include <string>
+
+#include "project/unit.h"
+
+namespace corosize {
+
+struct ProjectRequest {
+  std::string buildDirectory;      ///< -p: a directory, or the database itself.
+  Arguments files;                 ///< Sources, headers or directories. None means every unit.
+  std::optional<Arguments> flags;  ///< What follows "--". With it, no database is read.
+  Arguments extraArguments;
+  std::string compiler;  ///< Overrides the database's.
+  std::string root;      ///< By default the enclosing Git checkout, else the directory that holds all the sources.
+  bool runCompiler = true;
+};
+
+llvm::Expected<Project> loadProject(const ProjectRequest& request);
+
+/// The enclosing Git checkout or directory with a .corosize.yaml, or "".
+std::string enclosingRoot(llvm::StringRef directory);
+
+}  // namespace corosize

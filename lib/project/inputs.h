@@ -1,0 +1,31 @@
+// What did an analysis read? Files that were looked for and missing count too: one that appears later may shadow
+// a header.
+#pragma once
+
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <map>
+#include <string>
+
+namespace llvm::vfs {
+class FileSystem;
+}
+
+namespace corosize {
+
+/// Absolute path -> what was there: a hash of the contents if they were read, else just the kind of entry.
+using Inputs = std::map<std::string, std::string>;
+
+/// The real file system as seen from `directory`. It notes in `inputs` everything that is asked of it.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> recordingFileSystem(const std::string& directory, Inputs& inputs);
+
+std::string hashContents(llvm::StringRef contents);
+
+/// What is at `path` now, in as much detail as the earlier observation `like`.
+std::string observe(const std::string& path, llvm::StringRef like);
+
+/// Notes the present contents of a file that another program has read.
+void recordFile(const std::string& path, Inputs& inputs);
+
+}  // namespace corosize

@@ -1,0 +1,44 @@
+// One source file with the compiler and flags that build it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/process.h"
+
+namespace corosize {
+
+enum class Family {
+  Ours,   ///< The Clang that corosize is linked with: lowering in process gives its sizes.
+  Clang,  ///< Another version.
+  Gcc,
+};
+
+struct Compiler {
+  Family family = Family::Ours;
+  std::string program;
+  std::string version;   ///< "gcc 12.2.0"
+  std::string target;    ///< Empty for our Clang, whose driver works it out.
+  Arguments parseFlags;  ///< Make our parser see what it sees: its target, language standard and system headers.
+  std::string problem;   ///< Why it cannot be run. Its sizes are then approximate.
+};
+
+struct Unit {
+  std::string directory;
+  std::string file;      ///< The real path.
+  std::string spelling;  ///< The path as the command gives it, which is what __FILE__ and `#include "..."` see.
+  std::string name;      ///< Relative to the project root.
+  Arguments flags;       ///< Without the compiler, the input and anything that writes a file.
+  bool linkTimeOptimization = false;
+  bool namedByUser = false;
+  Compiler compiler;
+  std::string problem;  ///< Why it cannot be analysed.
+};
+
+struct Project {
+  std::string root;
+  std::vector<Unit> units;  ///< Sorted by name.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace corosize

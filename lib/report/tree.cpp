@@ -1,0 +1,92 @@
+#include "report/tree.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "chain/peak.h"
+#include "model/error.h"
+#include "model/names.h"
+
+namespace corosize {
+namespace {
+
+using Node = AwaitGraph::Node;
+
+constexpr unsigned kMaxDepth = 24;
+
+std::string fateOf(const Call& call, const Node* callee) {
+  if (call.kind == CallKind::Detached) return "a root of its own; not counted";
+  if (call.kind == CallKind::PassedIn) return "counted by the caller, which makes it";
+  if (call.kind == CallKind::Unknown) return "unknown: " + call.reason;
+  if (!callee) return "unknown: no analysed unit defines it";
+  if (call.kind == CallKind::Elided) return "elided into its parent's frame";
+  if (!callee->coroutine) return "a plain function";
+  if (!callee->coroutine->allocates) return "never suspends, so not allocated";
+  return call.reason.empty() ? "allocated" : "allocated: " + call.reason;
+}
+
+class Tree {
+ public:
+  explicit Tree(const Style& style) : style_(style) {}
+
+  void add(const Node* node, const std::string& name, const std::string& fate, bool worst) {
+    const Coroutine* coroutine = node ? node->coroutine : nullptr;
+    rows.push_back({{worst ? "*" : " ", Tone::Red},
+                    {coroutine ? sizeText(coroutine->size, *coroutine)
+                     : node    ? ""
+                               : "?"},
+                    {node ? chainText(node->chain, false) : ""},
+                    {node ? std::to_string(node->chain.allocations) : ""},
+                    {name, worst ? Tone::Bold : Tone::Plain},
+                    {fate, Tone::Faint}});
+  }
+
+  void addCalls(const Node& node, bool onWorstPath, const std::string& indent) {
+    shown_.insert(&node);
+    for (const auto [index, call] : llvm::enumerate(node.calls->sites)) {
+      const Node* callee = costliest(node.callees[index]);
+      const bool worst = onWorstPath && llvm::is_contained(node.worst, index) && callee;
+      const bool last = index + 1 == node.calls->sites.size();
+      const bool opens = callee && call.kind != CallKind::Detached && !callee->calls->sites.empty();
+      const bool again = opens && (shown_.contains(callee) || indent.size() >= 3 * kMaxDepth);
+      add(callee,
+          text("{0}{1}{2} :{3}{4}", indent, last ? "`- " : "|- ", shorten(call.name, style_.width / 3),
+               call.location.line, again ? " ..." : ""),
+          (call.many ? "many at once; " : "") + fateOf(call, callee), worst);
+      if (opens && !again) addCalls(*callee, worst, indent + (last ? "   " : "|  "));
+    }
+  }
+
+  std::vector<Row> rows{
+      {{""}, {"frame", Tone::Faint}, {"peak", Tone::Faint}, {"allocs", Tone::Faint}, {"call", Tone::Faint}}};
+
+ private:
+  const Style& style_;
+  llvm::DenseSet<const Node*> shown_;
+};
+
+}  // namespace
+
+std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style) {
+  if (coroutine.calls.sites.empty()) return "";
+  const AwaitGraph graph(report);
+  const Node& root = graph.nodes()[&coroutine - report.coroutines.data()];
+  Tree tree(style);
+  tree.add(&root, shorten(coroutine.name, style.width / 3), "", true);
+  tree.addCalls(root, true, "");
+
+  const Chain& chain = coroutine.chain;
+  std::string lines = text("\n  {0} {1}{2}{3} B alive at once, {4}; * marks the worst path\n",
+                           style.paint(Tone::Bold, "chain:"), chain.bound == Bound::Complete ? "" : "at least ",
+                           chain.approximate ? "~" : "", chain.peakBytes, counted(chain.allocations, "allocation")) +
+                      layOut(tree.rows, "lrrrll", style, "  ");
+  if (chain.bound == Bound::Recursive && !chain.cycle.empty()) {
+    std::vector<std::string> names;
+    for (const std::string& name : chain.cycle) names.push_back(printable(shorten(name, 40)));
+    lines += text("  recursive: {0} -> {1}, {2} B per level\n", llvm::join(names, " -> "), names.front(),
+                  chain.bytesPerLevel);
+  }
+  return lines;
+}
+
+}  // namespace corosize

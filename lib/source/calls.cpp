@@ -1,0 +1,183 @@
+#include "source/calls.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+
+#include <set>
+
+#include "source/ownership.h"
+
+namespace corosize {
+
+using namespace clang;
+
+namespace {
+
+std::string whyNotElided(const Expr& site, const Invocation& call, const Ownership& ownership) {
+  const CXXRecordDecl* task = site.getType()->getAsCXXRecordDecl();
+  if (!call.callee->hasBody()) return "its definition is in another unit";
+  if (!task || !task->hasAttr<CoroAwaitElidableAttr>()) return "its task type is not [[clang::coro_await_elidable]]";
+  if (!coroutineBodyOf(*call.callee)) return "it is called through a plain function";
+  if (!isa<CallExpr>(site) || !cast<CallExpr>(site).isCoroElideSafe())
+    return ownership.awaitedAtOnce && !ownership.started
+               ? "the caller's task type is not [[clang::coro_await_elidable]]"
+               : "its task is not awaited at once";
+  return "the optimiser declined; Clang skips calls that it thinks cold, and recursive ones";
+}
+
+/// Whether a task that no call here has made can have come from anywhere but the parameters.
+bool comesFromParameters(const Expr& operand, const Outline& outline, unsigned depth = 0) {
+  bool fromParameters = false;
+  forEachEvaluated(&operand, [&](const Stmt& part) {
+    const auto* name = dyn_cast<DeclRefExpr>(&part);
+    const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (isa<CXXThisExpr>(part) || isa_and_nonnull<ParmVarDecl>(variable) ||
+        (name && name->refersToEnclosingVariableOrCapture()))
+      fromParameters = true;
+    else if (variable && variable->getInit() && outline.declarationOf(variable) && depth < 8)
+      fromParameters = fromParameters || comesFromParameters(*variable->getInit(), outline, depth + 1);
+  });
+  return fromParameters;
+}
+
+std::vector<Moment> momentsOf(const std::vector<Ownership>& owners, const Outline& outline, bool isCoroutine) {
+  std::set<unsigned> times;
+  for (const Ownership& owner : owners) {
+    if (owner.detached) continue;
+    if (!owner.awaitedAtOnce) times.insert(owner.from);
+    for (const Stmt* await : owner.awaits) times.insert(outline[await].end);
+  }
+  std::vector<Moment> moments;
+  for (const unsigned time : times) {
+    Moment moment;
+    for (const auto [index, owner] : llvm::enumerate(owners)) {
+      if (owner.detached || time < owner.from || time > owner.until) continue;
+      const bool awaited = llvm::any_of(owner.awaits, [&](const Stmt* await) { return outline[await].end == time; });
+      // What a plain function returns runs whenever its caller awaits it.
+      (awaited || owner.started || !isCoroutine ? moment.running : moment.idle).push_back(index);
+    }
+    moments.push_back(std::move(moment));
+  }
+  return moments;
+}
+
+/// Keeps only the arms that lead to a call.
+void adoptArms(const Outline& outline, Calls& calls) {
+  const std::vector<Arm>& arms = outline.arms();
+  std::vector<unsigned> numbers(arms.size());
+  for (const Call& call : calls.sites)
+    for (unsigned arm = call.arm; arm != 0 && numbers[arm] == 0; arm = arms[arm].parent) numbers[arm] = 1;
+  for (unsigned arm = 1; arm < arms.size(); ++arm) {
+    if (numbers[arm] == 0) continue;
+    if (calls.arms.empty()) calls.arms.emplace_back();
+    numbers[arm] = calls.arms.size();
+    calls.arms.push_back({numbers[arms[arm].parent], arms[arm].branch});
+  }
+  for (Call& call : calls.sites) call.arm = numbers[call.arm];
+}
+
+}  // namespace
+
+CallFinder::CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf)
+    : naming_(naming), definitions_(definitions), symbolOf_(std::move(symbolOf)), tasks_(naming.ast(), definitions) {}
+
+std::optional<Call> CallFinder::siteAt(const Expr& expr) {
+  const auto call = invocationOf(expr);
+  if (!call) return std::nullopt;
+  const FunctionDecl* definition = call->callee ? call->callee->getDefinition() : nullptr;
+  if (!definition || !coroutineBodyOf(*definition)) {
+    if (!expr.isPRValue() || !tasks_.canOwn(expr.getType())) return std::nullopt;
+    const bool constructs = isa<CXXConstructExpr>(expr);
+    // The standard library starts no coroutine of its own accord, though it may call a function that does.
+    if (constructs && (!definition || isStandard(*definition))) return std::nullopt;
+    const bool wrapped = call->named && isStandard(*call->named) && call->named->getOverloadedOperator() == OO_Call;
+    if (!call->callee ||
+        (wrapped && llvm::is_contained({"function", "move_only_function", "copyable_function", "function_ref"},
+                                       identifierOf(dyn_cast<NamedDecl>(call->named->getDeclContext())))))
+      return Call{.kind = CallKind::Unknown,
+                  .name = naming_.excerpt(expr.getSourceRange()),
+                  .reason = call->named && !wrapped ? "it is a virtual call" : "it is called through a pointer"};
+    if (definition && !forwards(*definition)) return std::nullopt;
+  }
+  return Call{.callee = symbolOf_(*call->callee), .name = naming_.function(*call->callee)};
+}
+
+Calls CallFinder::callsOf(const FunctionDecl& definition) {
+  const Outline outline(definition);
+  Calls calls;
+  std::vector<Ownership> owners;
+  llvm::DenseSet<const Stmt*> resolved;  // Awaits and calls that get a task made here.
+  const auto add = [&](Call call, const Expr& expr, Ownership ownership) {
+    call.location = naming_.locate(expr.getExprLoc());
+    call.arm = outline[&expr].arm;
+    call.awaited = !ownership.awaits.empty();
+    call.atOnce = ownership.awaitedAtOnce;
+    call.many = ownership.many;
+    calls.sites.push_back(std::move(call));
+    owners.push_back(std::move(ownership));
+  };
+
+  std::vector<const Expr*> exprs;
+  for (const Stmt* stmt : outline.order()) {
+    const auto* expr = dyn_cast<Expr>(stmt);
+    std::optional<Call> call = expr ? siteAt(*expr) : std::nullopt;
+    if (!call) continue;
+    Ownership ownership = followTask(*expr, outline, tasks_);
+    resolved.insert_range(ownership.awaits);
+    resolved.insert_range(ownership.receivers);
+    if (ownership.detached) call->kind = CallKind::Detached;
+    if (call->kind == CallKind::Allocated) call->reason = whyNotElided(*expr, *invocationOf(*expr), ownership);
+    add(std::move(*call), *expr, std::move(ownership));
+    exprs.push_back(expr);
+  }
+  for (const auto [call, expr] : llvm::zip(calls.sites, exprs)) call.lends = resolved.contains(expr);
+
+  for (const Stmt* stmt : outline.order()) {
+    const auto* await = dyn_cast<CoawaitExpr>(stmt);
+    if (!await || resolved.contains(await) || !tasks_.canOwn(await->getOperand()->getType())) continue;
+    const bool passedIn = comesFromParameters(*await->getOperand(), outline);
+    add({.kind = passedIn ? CallKind::PassedIn : CallKind::Unknown,
+         .name = naming_.excerpt(await->getOperand()->getSourceRange()),
+         .reason = passedIn ? "the caller makes this task" : "this task is made elsewhere"},
+        *await, {.from = outline[await].end, .until = outline[await].end, .awaitedAtOnce = true, .awaits = {await}});
+  }
+  calls.moments = momentsOf(owners, outline, coroutineBodyOf(definition) != nullptr);
+  adoptArms(outline, calls);
+  return calls;
+}
+
+bool CallFinder::forwards(const FunctionDecl& definition, bool evenIfEmpty) {
+  // True while it is being worked out, so that a cycle of plain functions is kept.
+  if (const auto [at, isNew] = forwarding_.try_emplace(&definition, true); !isNew) return at->second;
+  Calls calls = callsOf(definition);
+  const auto* method = dyn_cast<CXXMethodDecl>(&definition);
+  const bool passesOn = (method && method->isInstance() && tasks_.canOwn(method->getFunctionObjectParameterType())) ||
+                        llvm::any_of(definition.parameters(), [&](const ParmVarDecl* p) {
+                          return tasks_.canOwn(p->getType().getNonReferenceType());
+                        });
+  if (calls.sites.empty() && evenIfEmpty && !passesOn && tasks_.isTask(definition.getReturnType())) {
+    calls.sites = {{.kind = CallKind::Unknown,
+                    .name = naming_.function(definition),
+                    .location = naming_.locate(definition.getLocation()),
+                    .reason = "it returns a task that is made elsewhere"}};
+    calls.moments = {{.running = {0}}};
+  }
+  if (calls.sites.empty() && !evenIfEmpty) return forwarding_[&definition] = false;
+  forwarders_.push_back({.symbol = symbolOf_(definition),
+                         .name = naming_.function(definition),
+                         .location = naming_.locate(definition.getLocation()),
+                         .internal = !definition.isExternallyVisible(),
+                         .calls = std::move(calls)});
+  return true;
+}
+
+std::vector<Forwarder> CallFinder::takeForwarders() {
+  for (const FunctionDecl* function : definitions_.exported) {
+    if (!tasks_.canOwn(function->getReturnType())) continue;
+    if (!forwarding_.lookup(function)) forwarding_.erase(function);
+    forwards(*function, /*evenIfEmpty=*/true);
+  }
+  return std::move(forwarders_);
+}
+
+}  // namespace corosize

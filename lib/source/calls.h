@@ -1,0 +1,35 @@
+// Which frames does a function start, and which of them exist together?
+#pragma once
+
+#include <functional>
+
+#include "model/calls.h"
+#include "source/naming.h"
+#include "source/tasks.h"
+
+namespace corosize {
+
+class CallFinder {
+ public:
+  using Mangler = std::function<std::string(const clang::FunctionDecl&)>;
+
+  CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf);
+
+  Calls callsOf(const clang::FunctionDecl& definition);
+
+  /// The plain functions that those calls lead to, and those that other units may call for a task.
+  std::vector<Forwarder> takeForwarders();
+
+ private:
+  std::optional<Call> siteAt(const clang::Expr& expr);
+  bool forwards(const clang::FunctionDecl& definition, bool evenIfEmpty = false);
+
+  const Naming& naming_;
+  const Definitions& definitions_;
+  Mangler symbolOf_;
+  TaskTypes tasks_;
+  llvm::DenseMap<const clang::FunctionDecl*, bool> forwarding_;
+  std::vector<Forwarder> forwarders_;
+};
+
+}  // namespace corosize

@@ -1,0 +1,148 @@
+#include "unit/analyze.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include "frame/join.h"
+#include "layout/lower.h"
+#include "model/error.h"
+#include "project/flags.h"
+#include "source/calls.h"
+#include "source/describe.h"
+#include "source/parse.h"
+#include "unit/measure.h"
+
+namespace corosize {
+namespace {
+
+class Analyzer : public clang::ASTFrontendAction {
+ public:
+  Analyzer(const Unit& unit, const std::string& root, const Overlay& overlay, Inputs& inputs)
+      : unit_(unit), root_(root), overlay_(overlay), inputs_(inputs) {}
+
+  Report report;
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
+    return lowering_.emplace(compiler).consumer(/*generates=*/unit_.compiler.family != Family::Gcc);
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) analyze(getCompilerInstance().getASTContext());
+  }
+
+  FrameModel model() {
+    if (unit_.compiler.family == Family::Gcc) return FrameModel::Gcc;
+    return getCompilerInstance().getCodeGenOpts().OptimizationLevel == 0 ? FrameModel::ClangUnoptimized
+                                                                         : FrameModel::ClangOptimized;
+  }
+
+  Toolchain toolchain() {
+    const Compiler& compiler = unit_.compiler;
+    return {compiler.version,
+            compiler.target.empty() ? getCompilerInstance().getTarget().getTriple().str() : compiler.target,
+            optimizationLevel(unit_.flags)};
+  }
+
+  void skip(SkippedKind kind, const Coroutine& coroutine, std::string reason) {
+    report.skipped.push_back({kind, coroutine.name, coroutine.location, std::move(reason), coroutine.system});
+  }
+
+  void analyze(const clang::ASTContext& ast) {
+    const Naming naming(ast, root_, unit_.directory);
+    const Definitions definitions = findDefinitions(ast);
+    // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
+    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(definitions.coroutines);
+
+    std::vector<Coroutine> coroutines;
+    for (const clang::FunctionDecl* function : definitions.coroutines) {
+      coroutines.push_back(describeCoroutine(*function, naming));
+      coroutines.back().symbol = lowering_->symbolOf(*function);
+    }
+    std::vector<std::optional<Layout>> layouts = measure({unit_, root_, overlay_, inputs_}, lowered, coroutines);
+
+    Joiner joiner({lowered.origins,
+                   [&](const std::string& symbol) {
+                     const clang::FunctionDecl* function = lowering_->functionOf(symbol);
+                     return function ? describeLocals(*function, naming) : std::vector<SourceObject>();
+                   },
+                   [&](const std::string& symbol) {
+                     const clang::FunctionDecl* function = lowering_->functionOf(symbol);
+                     return function ? naming.function(*function) : llvm::demangle(symbol);
+                   },
+                   [&](const std::string& path) { return naming.path(path); }});
+    CallFinder calls(naming, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); });
+    for (auto [index, coroutine, layout] : llvm::enumerate(coroutines, layouts)) {
+      coroutine.toolchain = toolchain();
+      coroutine.units = {unit_.name};
+      if (!layout && coroutine.basis != Basis::Source) {
+        skip(SkippedKind::Coroutine, coroutine, text("{0} gives it no frame", unit_.compiler.version));
+        continue;
+      }
+      if (index < definitions.coroutines.size()) {
+        coroutine.calls = calls.callsOf(*definitions.coroutines[index]);
+        explain(*definitions.coroutines[index], std::move(layout), joiner, naming, coroutine);
+      } else {
+        joinUnseen(*layout, coroutine);
+      }
+      report.coroutines.push_back(std::move(coroutine));
+    }
+
+    report.forwarders = calls.takeForwarders();
+    for (Forwarder& forwarder : report.forwarders) {
+      forwarder.units = {unit_.name};
+      ruleOutElision(forwarder.calls);
+    }
+    for (const clang::FunctionDecl* pattern : definitions.templates)
+      skip(SkippedKind::Template, describeDeclaration(*pattern, naming), "it is a template that is never instantiated");
+  }
+
+  void explain(const clang::FunctionDecl& function, std::optional<Layout> layout, Joiner& joiner, const Naming& naming,
+               Coroutine& coroutine) {
+    const Analysis analysis(function, effects_);
+    const SourceFrame frame = describeFrame(analysis, naming);
+    const Estimate estimate = estimateFrame(frame, model());
+    coroutine.estimate = estimate.size;
+    if (!layout) {
+      layout = layoutOf(estimate, frame);
+    } else if (layout->fields.empty()) {
+      fillUnknownLayout(*layout, estimate, frame, coroutine);
+    }
+    if (unit_.linkTimeOptimization && unit_.compiler.family != Family::Gcc)
+      coroutine.notes.emplace_back("measured without link-time optimisation, whose inlining may change the size");
+    ruleOutElision(coroutine.calls);
+    joiner.join(frame, std::move(*layout), model(), coroutine);
+  }
+
+  void ruleOutElision(Calls& calls) {
+    for (Call& call : calls.sites)
+      if (call.kind == CallKind::Allocated && model() != FrameModel::ClangOptimized)
+        call.reason = model() == FrameModel::Gcc ? "GCC elides no frames" : "nothing is elided at -O0";
+  }
+
+  const Unit& unit_;
+  const std::string& root_;
+  const Overlay& overlay_;
+  Inputs& inputs_;
+  std::optional<Lowering> lowering_;
+  EffectTable effects_;
+};
+
+}  // namespace
+
+llvm::Expected<Report> analyzeUnit(const Unit& unit, const std::string& root, const Overlay& overlay, Inputs& inputs) {
+  auto frontEnd = FrontEnd::create(unit, root, inputs);
+  if (!frontEnd) return frontEnd.takeError();
+  if (unit.namedByUser && !frontEnd->invocation().getLangOpts().Coroutines)
+    return failure("its flags turn coroutines off; add -std=c++20 or later");
+  prepareForLowering(frontEnd->invocation());
+  Analyzer analyzer(unit, root, overlay, inputs);
+  if (llvm::Error error = frontEnd->run(analyzer, overlay)) return error;
+  return std::move(analyzer.report);
+}
+
+}  // namespace corosize

@@ -1,0 +1,18 @@
+find_package(doctest CONFIG REQUIRED)
+
+# One program, and one ctest test for each file: "source.liveness" runs source/liveness_test.cpp.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+add_executable(corosize-tests ${support} ${suites})
+target_include_directories(corosize-tests PRIVATE .)
+target_link_libraries(corosize-tests PRIVATE corosize_lib doctest::doctest)
+target_compile_options(corosize-tests PRIVATE -O0)  # They spend their time in the compiler's library.
+target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_PROGRAM="$<TARGET_FILE:corosize>")
+add_dependencies(corosize-tests corosize)
+
+foreach(suite IN LISTS suites)
+  string(REGEX REPLACE "/(.*)_test.cpp" ".\\1" name ${suite})
+  add_test(NAME ${name} COMMAND corosize-tests --source-file=*/${suite})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()

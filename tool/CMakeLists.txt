@@ -1,0 +1,6 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(corosize ${sources})
+target_link_libraries(corosize PRIVATE corosize_lib CLI11::CLI11)
+set_target_properties(corosize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,66 @@
+#include "report/explain.h"
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "model/error.h"
+#include "model/names.h"
+#include "output.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  std::string query;
+  bool full = false;
+  bool noFixes = false;
+};
+
+/// Of a template with many instantiations, the largest are shown.
+constexpr std::size_t kMaxFrames = 3;
+
+llvm::Expected<int> run(const Options& options) {
+  auto loaded = load(options.input);
+  if (!loaded) return loaded.takeError();
+  auto matches = lookUp(loaded->report, options.query, loaded->root);
+  if (!matches) {
+    complain(llvm::toString(matches.takeError()));
+    return finish("", "", loaded->report, kTrouble);
+  }
+  if (!options.noFixes)
+    if (llvm::Error error =
+            addFixes(options.input, *loaded, [&](const Coroutine& c) { return llvm::is_contained(*matches, &c); }))
+      return error;
+
+  const Style style = styleFor(options.input.output, options.input.colour);
+  std::string result;
+  for (const auto [index, coroutine] : llvm::enumerate(*matches)) {
+    if (options.full || index < kMaxFrames)
+      result += (index == 0 ? "" : "\n") + printExplanation(loaded->report, *coroutine, options.full, style);
+    else
+      result += text("{0}also {1} B: {2}\n", index == kMaxFrames ? "\n" : "", sizeText(coroutine->size, *coroutine),
+                     printable(shorten(coroutine->name, style.width - 20)));
+  }
+  return finish(options.input.output, result, loaded->report);
+}
+
+}  // namespace
+
+Subcommand addExplain(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  CLI::App& command = *app.add_subcommand("explain", "Show what is in one frame, and why");
+  command.add_option("NAME", options->query, "A coroutine's name or symbol, or FILE:LINE within it")
+      ->required()
+      ->type_name("");
+  command.add_flag("--full", options->full, "Show every slot, suspension and instantiation");
+  command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which costs a few more parses");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Examples:\n  corosize explain Session::serve -p build\n  corosize explain server.cpp:41 server.cpp -- "
+      "-std=c++20 -O2");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize

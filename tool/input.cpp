@@ -1,0 +1,138 @@
+#include "input.h"
+
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/Threading.h>
+
+#include <CLI/CLI.hpp>
+
+#include "model/error.h"
+#include "model/json.h"
+#include "output.h"
+#include "project/cache.h"
+
+namespace corosize {
+namespace {
+
+void parseShard(const std::string& value, Selection& selection) {
+  const auto [first, second] = llvm::StringRef(value).split('/');
+  unsigned number = 0;
+  if (first.getAsInteger(10, number) || second.getAsInteger(10, selection.shards) || number == 0 ||
+      number > selection.shards)
+    throw CLI::ValidationError("--shard", text("'{0}' is not I/N with I from 1 to N, such as 2/4", value));
+  selection.shard = number - 1;
+}
+
+std::string checkRegex(const std::string& pattern) {
+  std::string problem;
+  return llvm::Regex(pattern).isValid(problem) ? "" : text("'{0}' is not a regular expression: {1}", pattern, problem);
+}
+
+std::string checkCount(const std::string& value, unsigned least) {
+  unsigned count = 0;
+  return llvm::StringRef(value).getAsInteger(10, count) || count < least
+             ? text("'{0}' is not a whole number from {1} up", value, least)
+             : "";
+}
+
+llvm::Expected<Loaded> loadSaved(const Input& input) {
+  if (!input.project.files.empty() || !input.project.buildDirectory.empty() || input.project.flags)
+    return failure("--from reads saved reports; give it without -p, source files or flags");
+  std::vector<Report> reports;
+  for (const std::string& path : input.from) {
+    auto contents = readFile(path);
+    if (!contents) return contents.takeError();
+    auto report = parseReport(*contents);
+    if (!report) return failure("{0}: {1}", path, llvm::toString(report.takeError()));
+    reports.push_back(std::move(*report));
+  }
+  const std::string root = input.project.root.empty() ? enclosingRoot(realPath(".")) : input.project.root;
+  return Loaded{combineReports(std::move(reports), input.selection), realPath(root.empty() ? "." : root)};
+}
+
+}  // namespace
+
+CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
+                           const std::string& help) {
+  const auto parse = [name, set = std::move(set)](const std::string& value) {
+    llvm::Expected<Bytes> size = parseBytes(value);
+    if (!size) throw CLI::ValidationError(name, llvm::toString(size.takeError()));
+    set(*size);
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
+}
+
+void addInputOptions(CLI::App& command, Input& input) {
+  ProjectRequest& project = input.project;
+  WorkerLimits& limits = input.run.limits;
+  limits.jobs = llvm::hardware_concurrency().compute_thread_count();
+  const auto in = [](const char* group, const char* type, CLI::Option* option) {
+    return option->group(group)->type_name(type);
+  };
+
+  command.add_option("FILE", project.files, "Sources, headers or directories; by default, every unit")->type_name("");
+  in("Input", "DIR",
+     command.add_option("-p", project.buildDirectory, "Where compile_commands.json is; or give flags after --"));
+  in("Input", "REPORT.json", command.add_option("--from", input.from, "Read saved reports instead, merging them"));
+  in("Input", "FLAG", command.add_option("--extra-arg", project.extraArguments, "Add a flag to every command"))
+      ->allow_extra_args(false);
+  in("Input", "PATH",
+     command.add_option("--compiler", project.compiler, "Take sizes from this compiler, not the database's"));
+  command
+      .add_flag_callback(
+          "--no-run-compiler", [&] { project.runCompiler = false; },
+          "Never run the database's compiler; its sizes become approximate")
+      ->group("Input");
+  in("Input", "DIR",
+     command.add_option("--root", project.root, "Make paths relative to this; by default, the checkout"));
+  command.add_flag("--all", input.selection.all, "List coroutines of system headers too")->group("Input");
+  in("Input", "REGEX",
+     command.add_option("--header-filter", input.selection.headerFilter, "List coroutines of only these headers"))
+      ->check(checkRegex);
+  in("Input", "I/N",
+     command.add_option_function<std::string>(
+         "--shard", [&](const std::string& value) { parseShard(value, input.selection); },
+         "Analyse only part I of N; merge the parts with --from"));
+
+  in("Running", "N", command.add_option("-j,--jobs", limits.jobs, "Worker processes; by default, one per core"))
+      ->check([](const std::string& value) { return checkCount(value, 1); });
+  in("Running", "SECONDS",
+     command.add_option("--unit-timeout", limits.seconds, "Give up on a unit after this long (600; 0 for never)"))
+      ->check([](const std::string& value) { return checkCount(value, 0); });
+  addSizeOption(
+      command, "--unit-memory", [&](Bytes size) { limits.memory = size; },
+      "Give up on a unit that needs more (8GiB; 0 for never)")
+      ->group("Running");
+  command.add_flag("--no-cache", input.noCache, "Neither read nor write the cache")->group("Running");
+  in("Running", "DIR",
+     command.add_option("--cache-dir", input.run.cacheDirectory,
+                        "By default $COROSIZE_CACHE_DIR, else ~/.cache/corosize"));
+  addSizeOption(
+      command, "--cache-size", [&](Bytes size) { input.run.cacheLimit = size; }, "Keep the cache within this (512MiB)")
+      ->group("Running");
+
+  command.add_option("-o,--output", input.output, "Write the result to this file")->type_name("FILE");
+  command.add_option("--color", input.colour, "auto colours a terminal, unless NO_COLOR is set")
+      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->type_name("");
+}
+
+llvm::Expected<Loaded> load(const Input& input) {
+  if (!input.from.empty()) return loadSaved(input);
+  Loaded loaded{.run = input.run};
+  if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
+  loaded.root = loaded.project.root;
+  loaded.run.progress = showProgress;
+  loaded.run.warn = warn;
+  if (loaded.run.cacheDirectory.empty()) loaded.run.cacheDirectory = Cache::defaultDirectory();
+  if (input.noCache) loaded.run.cacheDirectory.clear();
+  for (const std::string& warning : loaded.project.warnings) warn(warning);
+  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run).moveInto(loaded.report))
+    return error;
+  return loaded;
+}
+
+llvm::Error addFixes(const Input&, Loaded&, llvm::function_ref<bool(const Coroutine&)>) {
+  return llvm::Error::success();
+}
+
+}  // namespace corosize

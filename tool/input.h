@@ -1,0 +1,46 @@
+// INPUT: the options that say what to analyse and how, which most commands share.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "project/database.h"
+#include "unit/survey.h"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace corosize {
+
+struct Input {
+  ProjectRequest project;
+  Arguments from;
+  Selection selection;
+  RunOptions run;
+  bool noCache = false;
+  std::string output;  ///< -o; "" for standard output.
+  std::string colour = "auto";
+};
+
+/// Adds the positional FILE... too, so add a command's own positional arguments first.
+void addInputOptions(CLI::App& command, Input& input);
+
+/// An option whose value is written as 4096, 4k or 4KiB.
+CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
+                           const std::string& help);
+
+struct Loaded {
+  Report report;
+  std::string root;
+  Project project;  ///< It has no units with --from.
+  RunOptions run;
+};
+
+/// Analyses the project or merges the saved reports. Chains are filled in.
+llvm::Expected<Loaded> load(const Input& input);
+
+/// Gives the wanted coroutines their verified fixes, refusals and advice. Saved reports keep what they have.
+llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool(const Coroutine&)> wanted);
+
+}  // namespace corosize

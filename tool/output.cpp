@@ -1,0 +1,63 @@
+#include "output.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/Process.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "model/error.h"
+#include "project/files.h"
+
+namespace corosize {
+namespace {
+
+using llvm::sys::Process;
+
+bool wantsColour(int descriptor) {
+  return Process::GetEnv("NO_COLOR").value_or("").empty() && Process::FileDescriptorHasColors(descriptor);
+}
+
+void say(Tone tone, llvm::StringRef kind, llvm::StringRef message) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef line : llvm::split(message, '\n')) lines.push_back(printable(line));
+  std::fputs(
+      text("corosize: {0} {1}\n", Style{wantsColour(STDERR_FILENO)}.paint(tone, kind), llvm::join(lines, "\n")).c_str(),
+      stderr);
+}
+
+}  // namespace
+
+Style styleFor(const std::string& output, const std::string& colour) {
+  Style style{.colour = colour == "always" || (colour == "auto" && output.empty() && wantsColour(STDOUT_FILENO))};
+  if (winsize window{}; output.empty() && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= 80)
+    style.width = window.ws_col;
+  return style;
+}
+
+llvm::Error writeResult(const std::string& output, llvm::StringRef result) {
+  if (!output.empty() && output != "-") return writeFile(output, result);
+  if (std::fwrite(result.begin(), 1, result.size(), stdout) == result.size() && std::fflush(stdout) == 0)
+    return llvm::Error::success();
+  return failure("cannot write to standard output: {0}", llvm::sys::StrError());
+}
+
+llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, const Report& report, int status) {
+  if (llvm::Error error = writeResult(output, result)) return error;
+  for (const Skipped& skipped : report.skipped)
+    if (skipped.kind == SkippedKind::Unit) complain(text("cannot analyse {0}: {1}", skipped.name, skipped.reason));
+  return anyUnitFailed(report) ? kTrouble : status;
+}
+
+void showProgress(std::size_t done, std::size_t total) {
+  if (!Process::StandardErrIsDisplayed() || Process::GetEnv("TERM") == "dumb") return;
+  std::fputs(("\r\x1b[K" + (done == total ? "" : text("analysed {0} of {1} units", done, total))).c_str(), stderr);
+}
+
+void warn(const std::string& message) { say(Tone::Magenta, "warning:", message); }
+
+void complain(const std::string& message) { say(Tone::Red, "error:", message); }
+
+}  // namespace corosize

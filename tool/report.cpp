@@ -1,0 +1,75 @@
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "commands.h"
+#include "model/json.h"
+#include "output.h"
+#include "report/table.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  std::string format = "text";
+  std::string by = "coroutine";
+  std::string sort = "size";
+  std::size_t top = 0;
+  bool fixes = false;
+};
+
+const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
+                                               {"chain", SortKey::Chain},
+                                               {"allocations", SortKey::Allocations},
+                                               {"waste", SortKey::Waste}};
+
+std::string render(const Loaded& loaded, const Options& options) {
+  const Report& report = loaded.report;
+  if (options.format == "json") {
+    Json document = toJson(report);
+    if (options.by == "type") {
+      Json types = Json::array();
+      for (const TypeCost& cost : costsByType(report))
+        types.push_back({{"type", cost.type}, {"bytes", cost.bytes}, {"size", cost.size}, {"frames", cost.frames}});
+      document["types"] = std::move(types);
+    }
+    return printDocument(document);
+  }
+  const TableOptions table{kSortKeys.at(options.sort), options.top};
+  const Style style = styleFor(options.input.output, options.input.colour);
+  return options.by == "type" ? printTypes(report, table, style) : printCoroutines(report, table, style);
+}
+
+llvm::Expected<int> run(const Options& options) {
+  auto loaded = load(options.input);
+  if (!loaded) return loaded.takeError();
+  if (options.fixes)
+    if (llvm::Error error = addFixes(options.input, *loaded, [](const Coroutine& c) { return c.listed; })) return error;
+  return finish(options.input.output, render(*loaded, options), loaded->report);
+}
+
+}  // namespace
+
+Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  CLI::App& command = *app.add_subcommand("report", "List every coroutine's frame, largest first");
+  command.add_option("--format", options->format)->check(CLI::IsMember({"text", "json"}))->type_name("");
+  command.add_option("--by", options->by, "type ranks the types that cost most across all frames")
+      ->check(CLI::IsMember({"coroutine", "type"}))
+      ->type_name("");
+  command.add_option("--sort", options->sort, "waste is size less needed")
+      ->check(CLI::IsMember(kSortKeys))
+      ->type_name("");
+  command.add_option("--top", options->top, "Print only the first N rows")
+      ->type_name("N")
+      ->check(CLI::TypeValidator<unsigned>(""));
+  command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Examples:\n  corosize report -p build --sort chain\n  corosize report server.cpp --format json -- -std=c++20 "
+      "-O2");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize
