@@ -23,7 +23,8 @@ class AwaitGraph {
 
     Chain chain;
     bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in.
-    std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak.
+    std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak,
+    std::vector<Bytes> shares;       ///< and the bytes that each adds to it.
   };
 
   explicit AwaitGraph(const Report& report);

@@ -40,21 +40,30 @@ class ArmSum {
     sum = SaturatingAdd(sum, amount);
   }
 
-  std::uint64_t total() && {
-    std::map<std::pair<unsigned, unsigned>, std::uint64_t> best;  // By parent and branch.
+  std::uint64_t total() {
     while (!sums_.empty() && sums_.rbegin()->first != 0) {
       const auto last = sums_.extract(std::prev(sums_.end()));
       const Arm& arm = calls_.arms[last.key()];
-      std::uint64_t& before = best[{arm.parent, arm.branch}];
-      if (last.mapped() > before) sums_[arm.parent] = SaturatingAdd(sums_[arm.parent], last.mapped() - before);
-      before = std::max(before, last.mapped());
+      auto& [winner, before] = best_[{arm.parent, arm.branch}];
+      if (last.mapped() <= before) continue;
+      sums_[arm.parent] = SaturatingAdd(sums_[arm.parent], last.mapped() - before);
+      std::tie(winner, before) = std::tie(last.key(), last.mapped());
     }
     return sums_[0];
+  }
+
+  /// Whether `total` took the arms that lead to this call.
+  bool counts(unsigned site) {
+    for (unsigned arm = calls_.sites[site].arm; arm != 0; arm = calls_.arms[arm].parent)
+      if (best_[{calls_.arms[arm].parent, calls_.arms[arm].branch}].first != arm) return false;
+    return true;
   }
 
  private:
   const Calls& calls_;
   std::map<unsigned, std::uint64_t> sums_;
+  /// The costliest arm and its sum, by parent and branch.
+  std::map<std::pair<unsigned, unsigned>, std::pair<unsigned, std::uint64_t>> best_;
 };
 
 void noteUnknown(Chain& chain, const std::string& what) {
@@ -66,6 +75,7 @@ struct Weight {
   Chain chain;
   bool awaitsCallersTask = false;
   std::vector<unsigned> worst;
+  std::vector<Bytes> shares;
 };
 
 void inheritBound(const Call& call, const Node* callee, Weight& weight) {
@@ -112,14 +122,20 @@ Weight weigh(const Node& node) {
     ArmSum sum(calls);
     for (const unsigned site : moment.running) sum.add(site, running[site]);
     for (const unsigned site : moment.idle) sum.add(site, idle[site]);
-    const Bytes bytes = std::move(sum).total();
+    const Bytes bytes = sum.total();
     if (bytes <= peak) continue;
     peak = bytes;
-    weight.worst = moment.running;
-    llvm::append_range(weight.worst, moment.idle);
+    weight.worst.clear();
+    weight.shares.clear();
+    for (const auto& [sites, amounts] : {std::tie(moment.running, running), std::tie(moment.idle, idle)})
+      for (const unsigned site : sites) {
+        if (!sum.counts(site)) continue;
+        weight.worst.push_back(site);
+        weight.shares.push_back(amounts[site]);
+      }
   }
   weight.chain.peakBytes = SaturatingAdd(peak, ownBytes(node));
-  weight.chain.allocations = SaturatingAdd<std::uint64_t>(std::move(allocations).total(), ownBytes(node) != 0);
+  weight.chain.allocations = SaturatingAdd<std::uint64_t>(allocations.total(), ownBytes(node) != 0);
   return weight;
 }
 
@@ -127,6 +143,7 @@ void adopt(Node& node, Weight weight) {
   node.chain = std::move(weight.chain);
   node.awaitsCallersTask = weight.awaitsCallersTask;
   node.worst = std::move(weight.worst);
+  node.shares = std::move(weight.shares);
 }
 
 /// The shortest cycle through `start`, within its component.
