@@ -20,3 +20,4 @@ target_compile_definitions(corosize_lib PUBLIC COROSIZE_VERSION="${PROJECT_VERSI
                                                COROSIZE_CLANG="${llvm_bindir}/clang++")
 target_link_libraries(corosize_lib PUBLIC ${COROSIZE_CLANG_LIBRARY} ${COROSIZE_LLVM_LIBRARY}
                                           nlohmann_json::nlohmann_json)
+include(report/page/embed.cmake)

@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "model/json.h"
 #include "output.h"
+#include "report/html.h"
 #include "report/table.h"
 
 namespace corosize {
@@ -25,6 +26,10 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
 
 std::string render(const Loaded& loaded, const Options& options) {
   const Report& report = loaded.report;
+  if (options.format == "html") {
+    Sources sources(loaded.root);
+    return renderHtml(report, sources);
+  }
   if (options.format == "json") {
     Json document = toJson(report);
     if (options.by == "type") {
@@ -54,7 +59,7 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
   const auto options = std::make_shared<Options>();
   options->input.project.flags = flags;
   CLI::App& command = *app.add_subcommand("report", "List every coroutine's frame, largest first");
-  command.add_option("--format", options->format)->check(CLI::IsMember({"text", "json"}))->type_name("");
+  command.add_option("--format", options->format)->check(CLI::IsMember({"text", "json", "html"}))->type_name("");
   command.add_option("--by", options->by, "type ranks the types that cost most across all frames")
       ->check(CLI::IsMember({"coroutine", "type"}))
       ->type_name("");

@@ -11,7 +11,9 @@
 #include "model/error.h"
 #include "project/flags.h"
 #include "source/calls.h"
+#include "source/comments.h"
 #include "source/describe.h"
+#include "source/hazards.h"
 #include "source/parse.h"
 #include "unit/measure.h"
 
@@ -59,9 +61,12 @@ class Analyzer : public clang::ASTFrontendAction {
     Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(definitions.coroutines);
 
     std::vector<Coroutine> coroutines;
+    Comments comments(naming);
     for (const clang::FunctionDecl* function : definitions.coroutines) {
       coroutines.push_back(describeCoroutine(*function, naming));
       coroutines.back().symbol = lowering_->symbolOf(*function);
+      coroutines.back().hazards = findHazards(*function, naming);
+      comments.describe(*function, coroutines.back());
     }
     std::vector<std::optional<Layout>> layouts = measure({unit_, root_, overlay_, inputs_}, lowered, coroutines);
 

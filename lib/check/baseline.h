@@ -1,0 +1,41 @@
+// The findings that a team has accepted, so that a check fails only on what is new or worse.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "check/check.h"
+#include "diff/snapshot.h"
+
+namespace corosize {
+
+constexpr int kBaselineVersion = 1;
+
+struct BaselineEntry {
+  Snapshot frame;
+  std::string unit;  ///< One that compiles it.
+  bool approximate = false;
+  Bytes chain = 0;                        ///< Its peak, if large-chain is accepted.
+  std::map<std::string, Bytes> accepted;  ///< The number of findings of each rule.
+
+  auto operator<=>(const BaselineEntry&) const = default;
+};
+using Baseline = std::vector<BaselineEntry>;
+
+llvm::Expected<Baseline> parseBaseline(llvm::StringRef contents);
+
+/// Sorted, and without line numbers, totals or dates, so that unrelated changes touch different lines.
+std::string printBaseline(Baseline baseline);
+
+/// Whether this run would have seen the coroutines of a unit, if it has any. A run over some of the units says
+/// nothing about the others' entries.
+using Coverage = llvm::function_ref<bool(const std::string& unit)>;
+
+/// Removes the findings that `baseline` accepts, and rewrites those that grew to say what did. Returns warnings,
+/// such as for stale entries. Fails if the sizes are another compiler's, target's or optimisation level's.
+llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
+                                                       const Policy& policy, Coverage covers, Verdicts& verdicts);
+
+/// Accepts all of `verdicts`, and keeps the entries of `old` that this run says nothing about.
+Baseline updateBaseline(const Baseline& old, const Report& report, Coverage covers, const Verdicts& verdicts);
+
+}  // namespace corosize

@@ -1,0 +1,116 @@
+#include "check/policy.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "model/rules.h"
+#include "project/files.h"
+
+namespace corosize {
+
+namespace path = llvm::sys::path;
+
+namespace {
+
+void apply(const Settings& settings, Limits& limits) {
+  limits.maxFrame = settings.maxFrame.value_or(limits.maxFrame);
+  limits.maxChain = settings.maxChain.value_or(limits.maxChain);
+  limits.tolerance = settings.tolerance.value_or(limits.tolerance);
+  for (const auto& [rule, on] : settings.rules) {
+    if (on)
+      limits.disabled.erase(rule);
+    else
+      limits.disabled.insert(rule);
+  }
+}
+
+}  // namespace
+
+bool Limits::reports(llvm::StringRef rule, const Coroutine& coroutine, const Location& where) const {
+  return !disabled.contains(rule.str()) && llvm::none_of(coroutine.suppressions, [&](const Suppression& suppression) {
+    const auto covers = [&](const Location& place) {
+      return place.file == coroutine.location.file && suppression.line <= place.line &&
+             place.line <= suppression.endLine;
+    };
+    if (!covers(where) && !covers(coroutine.location)) return false;
+    const auto glob = llvm::expectedToOptional(llvm::GlobPattern::create(suppression.rules));
+    return glob && glob->match(checkName(rule));
+  });
+}
+
+llvm::Expected<Policy::Layer> Policy::read(const std::string& path) {
+  auto contents = readFile(path);
+  if (!contents) return contents.takeError();
+  auto config = parseConfig(*contents, relativeTo(realPath("."), path));
+  if (!config) return config.takeError();
+  return Layer{realPath(path::parent_path(path)), std::make_shared<const Config>(std::move(*config))};
+}
+
+llvm::Expected<Policy::Layers> Policy::layersAt(const std::string& directory) {
+  if (directory.empty()) return Layers();
+  if (const auto known = directories_.find(directory); known != directories_.end()) return known->second;
+  std::optional<Layer> own;
+  llvm::SmallString<256> file(directory);
+  path::append(file, kConfigName);
+  if (llvm::sys::fs::exists(file))
+    if (llvm::Error error = read(file.str().str()).moveInto(own)) return error;
+  Layers layers;
+  if (!own || own->config->inherit)
+    if (llvm::Error error = layersAt(path::parent_path(directory).str()).moveInto(layers)) return error;
+  if (own) layers.push_back(*own);
+  return directories_[directory] = layers;
+}
+
+llvm::Expected<Policy> Policy::load(const Report& report, const std::string& root, Settings commandLine,
+                                    const std::string& configFile) {
+  Policy policy;
+  policy.commandLine_ = std::move(commandLine);
+  // Read even if no coroutine needs it, so that a mistake in it never goes unseen.
+  Layers atRoot;
+  if (llvm::Error error = configFile.empty() ? policy.layersAt(root).moveInto(atRoot)
+                                             : read(configFile).moveInto(atRoot.emplace_back()))
+    return error;
+  for (const Coroutine& coroutine : report.coroutines) {
+    if (!coroutine.listed || policy.files_.contains(coroutine.location.file)) continue;
+    File file{realPath(coroutine.location.file, root)};
+    if (configFile.empty())
+      if (llvm::Error error = policy.layersAt(path::parent_path(file.path).str()).moveInto(file.layers)) return error;
+    // A library outside the project is judged by the project's rules.
+    if (file.layers.empty()) file.layers = atRoot;
+    policy.files_[coroutine.location.file] = std::move(file);
+  }
+  return policy;
+}
+
+Limits Policy::limitsFor(const Coroutine& coroutine) const {
+  Limits limits;
+  bool excluded = !coroutine.listed;
+  if (!excluded) {
+    const File& file = files_.at(coroutine.location.file);
+    for (const Layer& layer : file.layers) apply(layer.config->settings, limits);
+    apply(commandLine_, limits);
+    for (const Layer& layer : file.layers) {
+      const std::string relative = relativeTo(layer.directory, file.path);
+      const auto matchesPath = [&](const Pattern& pattern) { return pattern.matchesPath(relative); };
+      const auto matchesName = [&](const Pattern& pattern) { return pattern.matchesName(coroutine.name); };
+      excluded = excluded || llvm::any_of(layer.config->exclude, matchesPath);
+      for (const Override& entry : layer.config->overrides)
+        if ((entry.paths.empty() || llvm::any_of(entry.paths, matchesPath)) &&
+            (entry.names.empty() || llvm::any_of(entry.names, matchesName)))
+          apply(entry.settings, limits);
+      llvm::append_range(limits.neverSuspends, llvm::make_pointer_range(layer.config->neverSuspends));
+    }
+  }
+  limits.maxFrame = coroutine.budget.value_or(limits.maxFrame);
+  if (excluded)
+    for (const Rule& rule : kRules) limits.disabled.insert(rule.id.str());
+  return limits;
+}
+
+Bytes Policy::frameBudget(const Coroutine& coroutine) const {
+  const Limits limits = limitsFor(coroutine);
+  return limits.reports(kLargeFrame.id, coroutine, coroutine.location) ? limits.maxFrame : kNoBudget;
+}
+
+}  // namespace corosize

@@ -1,0 +1,57 @@
+// What is asked of each coroutine: configuration files, the command line and comments, put together.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "model/report.h"
+#include "project/config.h"
+
+namespace corosize {
+
+constexpr Bytes kDefaultMaxFrame = 1024;
+
+struct Limits {
+  Bytes maxFrame = kDefaultMaxFrame;
+  Bytes maxChain = kNoBudget;
+  Tolerance tolerance;
+  std::set<std::string> disabled;  ///< Rules that are off. For an excluded or unlisted coroutine, all are.
+  std::vector<const Pattern*> neverSuspends;
+
+  /// Whether `rule` is on, and no NOLINT at `where` or at the coroutine's definition silences it.
+  bool reports(llvm::StringRef rule, const Coroutine& coroutine, const Location& where) const;
+};
+
+class Policy {
+ public:
+  /// Reads the configuration for each file that defines a coroutine of `report`: `configFile` if it is not empty,
+  /// else what is found upward.
+  static llvm::Expected<Policy> load(const Report& report, const std::string& root, Settings commandLine,
+                                     const std::string& configFile = "");
+
+  /// For a coroutine of that report.
+  Limits limitsFor(const Coroutine& coroutine) const;
+
+  /// The size above which its frame is reported: kNoBudget if it is excluded or suppressed, or the rule is off.
+  Bytes frameBudget(const Coroutine& coroutine) const;
+
+ private:
+  struct Layer {
+    std::string directory;
+    std::shared_ptr<const Config> config;
+  };
+  using Layers = std::vector<Layer>;  ///< Outermost first.
+  struct File {
+    std::string path;  ///< Absolute.
+    Layers layers;
+  };
+
+  static llvm::Expected<Layer> read(const std::string& path);
+  llvm::Expected<Layers> layersAt(const std::string& directory);
+
+  Settings commandLine_;
+  std::map<std::string, Layers> directories_;
+  std::map<std::string, File> files_;  ///< By their names in the report.
+};
+
+}  // namespace corosize

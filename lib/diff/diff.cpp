@@ -1,0 +1,66 @@
+#include "diff/diff.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace corosize {
+namespace {
+
+struct Listed {
+  std::vector<const Coroutine*> coroutines;
+  std::vector<Snapshot> snapshots;
+};
+
+Listed listedIn(const Report& report, Diff::Side& side) {
+  Listed listed;
+  for (const Coroutine& coroutine : report.coroutines) {
+    if (!coroutine.listed) continue;
+    listed.coroutines.push_back(&coroutine);
+    side.toolchains.insert(coroutine.toolchain);
+    ++side.frames;
+    side.bytes += coroutine.size;
+    side.approximate = side.approximate || coroutine.approximate;
+  }
+  // Lambdas that are alike in all else then pair up in source order.
+  llvm::stable_sort(listed.coroutines, [](auto* a, auto* b) { return a->location < b->location; });
+  for (const Coroutine* coroutine : listed.coroutines) listed.snapshots.push_back(snapshotOf(*coroutine));
+  return listed;
+}
+
+Bytes magnitude(const Change& change) {
+  const auto figure = [&](const Coroutine* c) -> Bytes {
+    return !c ? 0 : change.kind == ChangeKind::Chain ? c->chain.peakBytes : c->size;
+  };
+  return std::max(figure(change.before), figure(change.after)) - std::min(figure(change.before), figure(change.after));
+}
+
+}  // namespace
+
+Diff diff(const Report& before, const Report& after) {
+  Diff result;
+  const Listed old = listedIn(before, result.before);
+  const Listed current = listedIn(after, result.after);
+  std::vector<bool> survives(old.coroutines.size());
+  for (const auto [now, index] : llvm::zip(current.coroutines, findPredecessors(old.snapshots, current.snapshots))) {
+    if (!index) {
+      result.changes.push_back({ChangeKind::Appeared, nullptr, now, objectChanges({}, *now)});
+      continue;
+    }
+    survives[*index] = true;
+    const Coroutine* was = old.coroutines[*index];
+    if (was->size != now->size)
+      result.changes.push_back({now->size > was->size ? ChangeKind::Grew : ChangeKind::Shrank, was, now,
+                                objectChanges(old.snapshots[*index], *now)});
+    else if (was->chain.peakBytes != now->chain.peakBytes || was->chain.allocations != now->chain.allocations)
+      result.changes.push_back({ChangeKind::Chain, was, now});
+    else
+      ++result.unchanged;
+  }
+  for (const auto [was, survived] : llvm::zip(old.coroutines, std::as_const(survives)))
+    if (!survived) result.changes.push_back({ChangeKind::Vanished, was});
+  llvm::stable_sort(result.changes, [](const Change& a, const Change& b) {
+    return std::pair(a.kind, magnitude(b)) < std::pair(b.kind, magnitude(a));
+  });
+  return result;
+}
+
+}  // namespace corosize

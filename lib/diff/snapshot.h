@@ -1,0 +1,44 @@
+// Which coroutine of an older analysis is which of a newer one, and which of its objects changed?
+//
+// Lines move, and a lambda's symbol changes when another is added above it, so neither is part of a coroutine's
+// identity. Its file, its name and the contents of its frame are.
+#pragma once
+
+#include <map>
+
+#include "model/report.h"
+
+namespace corosize {
+
+struct Snapshot {
+  std::string file;
+  std::string name;
+  Toolchain toolchain;
+  Bytes size = 0;
+  std::map<std::string, Bytes> objects;  ///< Of several with one name, the second largest is "name #2".
+
+  auto operator<=>(const Snapshot&) const = default;
+};
+
+Snapshot snapshotOf(const Coroutine& coroutine);
+
+/// For each of `after`, the index of its predecessor in `before`. Of equally good successors, the first wins.
+std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snapshot>& before,
+                                                         const std::vector<Snapshot>& after);
+
+struct ObjectChange {
+  std::string name;
+  Bytes before = 0;   ///< 0 if it is new.
+  Bytes after = 0;    ///< 0 if it is gone.
+  Location location;  ///< In the coroutine where possible: an inlined local is placed at its call.
+  std::optional<Cause> cause;
+  std::optional<Member> member;  ///< Its largest.
+};
+
+/// Most growth first.
+std::vector<ObjectChange> objectChanges(const Snapshot& before, const Coroutine& after);
+
+/// "`buf` grew from 1024 B to 4096 B"
+std::string describe(const ObjectChange& change);
+
+}  // namespace corosize

@@ -1,0 +1,205 @@
+#include "project/config.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/YAMLParser.h>
+
+#include <set>
+
+#include "model/error.h"
+#include "model/names.h"
+#include "model/rules.h"
+
+namespace corosize {
+
+namespace yaml = llvm::yaml;
+
+namespace {
+
+constexpr unsigned kConfigVersion = 1;
+
+using Readers = std::map<std::string, std::function<void(yaml::Node&)>>;
+
+llvm::Expected<bool> parseSwitch(llvm::StringRef spelling) {
+  if (const std::optional<bool> value = yaml::parseBool(spelling)) return *value;
+  return failure("'{0}' is neither on nor off", spelling);
+}
+
+llvm::Expected<unsigned> parseVersion(llvm::StringRef spelling) {
+  unsigned version = 0;
+  if (spelling.getAsInteger(10, version) || version == 0) return failure("'{0}' is not a version; write 1", spelling);
+  if (version <= kConfigVersion) return version;
+  return failure("this corosize reads configurations up to version {0}; upgrade corosize", kConfigVersion);
+}
+
+std::string unknownKey(llvm::StringRef key, const Readers& readers) {
+  const auto known = llvm::make_first_range(readers);
+  const auto distance = [&](llvm::StringRef other) { return key.edit_distance_insensitive(other); };
+  const std::string& nearest = *llvm::min_element(known, [&](auto& a, auto& b) { return distance(a) < distance(b); });
+  if (distance(nearest) <= 3) return text("unknown key '{0}'; did you mean '{1}'?", key, nearest);
+  return text("unknown key '{0}'; the keys here are {1}", key, llvm::join(known, ", "));
+}
+
+/// Stops at the first error. It never enters a node that the format has no place for, so nesting costs no stack.
+class Parser {
+ public:
+  Parser(llvm::StringRef contents, llvm::StringRef path)
+      : stream_(llvm::MemoryBufferRef(contents, path), sources_, /*ShowColors=*/false) {
+    sources_.setDiagHandler(
+        [](const llvm::SMDiagnostic& problem, void* context) {
+          std::string& error = *static_cast<std::string*>(context);
+          if (error.empty())
+            error = text("{0}:{1}:{2}: {3}", problem.getFilename(), problem.getLineNo(), problem.getColumnNo() + 1,
+                         problem.getMessage());
+        },
+        &error_);
+  }
+
+  llvm::Expected<Config> parse() {
+    Config config;
+    Readers readers = settingsReaders(config.settings);
+    unsigned version = 0;
+    readers["version"] = [&](yaml::Node& node) { read(node, parseVersion, version); };
+    readers["inherit"] = [&](yaml::Node& node) { read(node, parseSwitch, config.inherit); };
+    readers["exclude"] = [&](yaml::Node& node) { readPatterns(node, config.exclude); };
+    readers["never-suspends"] = [&](yaml::Node& node) { readPatterns(node, config.neverSuspends); };
+    readers["overrides"] = [&](yaml::Node& node) {
+      readList(node, [&](yaml::Node& item) { readOverride(item, config.overrides.emplace_back()); });
+    };
+    auto document = stream_.begin();
+    if (yaml::Node* root = document->getRoot()) readMapping(*root, readers);
+    if (error_.empty() && ++document != stream_.end())
+      if (yaml::Node* root = document->getRoot(); root && !llvm::isa<yaml::NullNode>(root))
+        fail(*root, "a second document; keep all settings in one");
+    if (!error_.empty()) return failure("{0}", error_);
+    return config;
+  }
+
+ private:
+  void fail(yaml::Node& node, const std::string& message) { stream_.printError(&node, message); }
+
+  template <class Parse, class T>
+  void read(yaml::Node& node, Parse parseValue, T& value) {
+    const auto* scalar = llvm::dyn_cast<yaml::ScalarNode>(&node);
+    if (llvm::isa<yaml::AliasNode>(node)) return fail(node, "expected a value; quote one that starts with '*'");
+    if (!scalar) return fail(node, "expected a single value");
+    llvm::SmallString<64> storage;
+    auto parsed = parseValue(scalar->getValue(storage));
+    if (!parsed) return fail(node, llvm::toString(parsed.takeError()));
+    value = std::move(*parsed);
+  }
+
+  void readMapping(yaml::Node& node, const Readers& readers) {
+    if (llvm::isa<yaml::NullNode>(node)) return;
+    auto* mapping = llvm::dyn_cast<yaml::MappingNode>(&node);
+    if (!mapping) return fail(node, "expected lines of the form 'key: value'");
+    std::set<std::string> seen;
+    for (yaml::KeyValueNode& entry : *mapping) {
+      std::string key;
+      if (entry.getKey())
+        read(*entry.getKey(), [](llvm::StringRef s) { return llvm::Expected<std::string>(s.str()); }, key);
+      if (!error_.empty()) return;
+      const auto reader = readers.find(key);
+      if (reader == readers.end()) return fail(*entry.getKey(), unknownKey(key, readers));
+      if (!seen.insert(key).second) return fail(*entry.getKey(), text("'{0}' is given twice", key));
+      yaml::Node* value = entry.getValue();
+      // An empty list is harmless, but an empty value is a slip, and its own position is the next line's.
+      const bool mayBeEmpty = llvm::is_contained({"rules", "overrides", "exclude", "never-suspends"}, key);
+      if (llvm::isa_and_nonnull<yaml::NullNode>(value) && !mayBeEmpty)
+        return fail(*entry.getKey(), text("'{0}' has no value", key));
+      if (value) reader->second(*value);
+      if (!error_.empty()) return;
+    }
+  }
+
+  /// A single item stands for a list of one.
+  void readList(yaml::Node& node, llvm::function_ref<void(yaml::Node&)> readItem) {
+    if (llvm::isa<yaml::NullNode>(node)) return;
+    auto* sequence = llvm::dyn_cast<yaml::SequenceNode>(&node);
+    if (!sequence) return readItem(node);
+    for (yaml::Node& item : *sequence) {
+      readItem(item);
+      if (!error_.empty()) return;
+    }
+  }
+
+  void readPatterns(yaml::Node& node, std::vector<Pattern>& patterns) {
+    readList(node, [&](yaml::Node& item) { read(item, Pattern::create, patterns.emplace_back()); });
+  }
+
+  void readOverride(yaml::Node& node, Override& entry) {
+    Readers readers = settingsReaders(entry.settings);
+    readers["paths"] = [&](yaml::Node& value) { readPatterns(value, entry.paths); };
+    readers["names"] = [&](yaml::Node& value) { readPatterns(value, entry.names); };
+    readMapping(node, readers);
+    if (entry.paths.empty() && entry.names.empty()) fail(node, "an override needs 'paths' or 'names'");
+  }
+
+  Readers settingsReaders(Settings& settings) {
+    Readers rules;
+    for (const Rule& rule : kRules)
+      rules[rule.id.str()] = [&](yaml::Node& node) { read(node, parseSwitch, settings.rules[rule.id.str()]); };
+    return {{"max-frame", [&](yaml::Node& node) { read(node, parseBudget, settings.maxFrame); }},
+            {"max-chain", [&](yaml::Node& node) { read(node, parseBudget, settings.maxChain); }},
+            {"tolerance", [&](yaml::Node& node) { read(node, parseTolerance, settings.tolerance); }},
+            {"rules", [this, rules](yaml::Node& node) { readMapping(node, rules); }}};
+  }
+
+  std::string error_;
+  llvm::SourceMgr sources_;
+  yaml::Stream stream_;
+};
+
+}  // namespace
+
+llvm::Expected<Bytes> parseBudget(llvm::StringRef spelling) {
+  if (spelling.trim().equals_insensitive("none")) return kNoBudget;
+  return parseBytes(spelling);
+}
+
+bool Tolerance::allows(Bytes before, Bytes after) const {
+  return after <= before || after - before <= (isPercent ? llvm::SaturatingMultiply(before, amount) / 100 : amount);
+}
+
+llvm::Expected<Tolerance> parseTolerance(llvm::StringRef spelling) {
+  llvm::StringRef number = spelling.trim();
+  if (Bytes percent = 0; number.consume_back("%") && !number.rtrim().getAsInteger(10, percent))
+    return Tolerance{percent, true};
+  if (const std::optional<Bytes> bytes = llvm::expectedToOptional(parseBytes(spelling))) return Tolerance{*bytes};
+  return failure("'{0}' is not a tolerance; write a size such as 64, or a whole percentage such as 5%", spelling);
+}
+
+llvm::Expected<Pattern> Pattern::create(llvm::StringRef spelling) {
+  constexpr std::size_t kMaxAlternatives = 64;
+  Pattern pattern;
+  pattern.spelling_ = std::make_shared<const std::string>(llvm::sys::path::remove_leading_dotslash(spelling).trim('/'));
+  if (pattern.spelling_->empty()) return failure("'{0}' matches nothing; write \"*\" for everything", spelling);
+  auto glob = llvm::GlobPattern::create(*pattern.spelling_, kMaxAlternatives);
+  if (!glob) return failure("'{0}' is not a pattern: {1}", spelling, llvm::toString(glob.takeError()));
+  pattern.glob_ = std::move(*glob);
+  return pattern;
+}
+
+bool Pattern::matchesName(llvm::StringRef name) const {
+  return name == *spelling_ || glob_.match(name) || glob_.match(shorten(name, name.size())) ||
+         glob_.match(shorten(bareName(name), name.size()));
+}
+
+bool Pattern::matchesPath(llvm::StringRef path) const {
+  for (path = path.ltrim('/'); !path.empty(); path = llvm::sys::path::parent_path(path))
+    // With a slash before it, so that "**/tests" matches at the top too.
+    if (glob_.match(path) || glob_.match("/" + path.str())) return true;
+  return false;
+}
+
+llvm::Expected<Config> parseConfig(llvm::StringRef contents, llvm::StringRef path) {
+  if (contents.size() > kMaxConfigBytes) return failure("{0} is larger than the limit of 64 KiB", path);
+  if (contents.contains('\0')) return failure("{0} is not UTF-8 text; save it as UTF-8", path);
+  contents.consume_front("\xEF\xBB\xBF");
+  const std::string terminated = contents.str();  // The scanner may look one past the end.
+  return Parser(terminated, path).parse();
+}
+
+}  // namespace corosize

@@ -1,0 +1,78 @@
+// `.corosize.yaml`. docs/configuration.md describes it.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/GlobPattern.h>
+
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/bytes.h"
+
+namespace corosize {
+
+constexpr Bytes kNoBudget = std::numeric_limits<Bytes>::max();
+constexpr Bytes kMaxConfigBytes = Bytes{64} << 10;
+constexpr llvm::StringLiteral kConfigName = ".corosize.yaml";
+
+/// A size, or "none" for kNoBudget.
+llvm::Expected<Bytes> parseBudget(llvm::StringRef spelling);
+
+/// How far a figure may grow past the one in a baseline.
+struct Tolerance {
+  Bytes amount = 0;
+  bool isPercent = false;
+
+  bool allows(Bytes before, Bytes after) const;
+};
+
+/// "64", "1k" or "5%".
+llvm::Expected<Tolerance> parseTolerance(llvm::StringRef spelling);
+
+/// A glob in which `*` matches any text.
+class Pattern {
+ public:
+  static llvm::Expected<Pattern> create(llvm::StringRef spelling);
+
+  /// A name, whole or without its template arguments and parameters.
+  bool matchesName(llvm::StringRef name) const;
+  /// A relative path, or one of the directories that lead to it.
+  bool matchesPath(llvm::StringRef path) const;
+
+ private:
+  std::shared_ptr<const std::string> spelling_;  ///< `glob_` points into it.
+  llvm::GlobPattern glob_;
+};
+
+/// What is unset here is left as it was.
+struct Settings {
+  std::optional<Bytes> maxFrame;
+  std::optional<Bytes> maxChain;
+  std::optional<Tolerance> tolerance;
+  std::map<std::string, bool> rules;
+};
+
+/// Applies to a coroutine that matches one of `paths`, if there are any, and one of `names`, if there are any.
+struct Override {
+  std::vector<Pattern> paths;
+  std::vector<Pattern> names;
+  Settings settings;
+};
+
+struct Config {
+  bool inherit = false;  ///< The next file upward applies first.
+  Settings settings;
+  std::vector<Override> overrides;
+  std::vector<Pattern> exclude;
+  std::vector<Pattern> neverSuspends;
+};
+
+/// The error starts with `path`, the line and the column.
+llvm::Expected<Config> parseConfig(llvm::StringRef contents, llvm::StringRef path);
+
+}  // namespace corosize

@@ -1,0 +1,123 @@
+#include "report/sarif.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <nlohmann/json.hpp>
+
+#include "model/error.h"
+#include "model/json.h"
+#include "model/rules.h"
+#include "report/findings.h"
+
+namespace corosize {
+namespace {
+
+/// GitHub rejects a run that has more.
+constexpr std::size_t kMaxResults = 25'000;
+
+Json plain(const std::string& words) { return {{"text", words}}; }
+
+/// Brackets would start an embedded link.
+Json message(llvm::StringRef words) {
+  std::string escaped;
+  for (const char c : words) escaped += c == '[' || c == ']' ? std::string{'\\', c} : std::string{c};
+  return plain(escaped);
+}
+
+Json artifact(llvm::StringRef file) {
+  std::string uri;
+  for (const char c : file)
+    uri += llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c) ? std::string{c}
+                                                                    : "%" + llvm::toHex(llvm::StringRef(&c, 1));
+  if (file.starts_with("/")) return {{"uri", "file://" + uri}};
+  return {{"uri", uri}, {"uriBaseId", "%SRCROOT%"}};
+}
+
+/// SARIF counts characters where the report counts bytes.
+unsigned columnOf(const Location& where, Sources& sources) {
+  const std::optional<llvm::StringRef> line = sources.line(where.file, where.line);
+  if (!line) return where.column;
+  return where.column - llvm::count_if(line->take_front(where.column - 1), [](char c) { return (c & 0xC0) == 0x80; });
+}
+
+Json locationOf(const Location& where, Sources& sources) {
+  Json physical{{"artifactLocation", artifact(where.file)}};
+  if (where.line != 0) physical["region"]["startLine"] = where.line;
+  if (where.line != 0 && where.column != 0) physical["region"]["startColumn"] = columnOf(where, sources);
+  return {{"physicalLocation", physical}};
+}
+
+Json fixOf(const Fix& fix, const Finding& finding, Sources& sources) {
+  std::map<std::string, Json> replacements;
+  for (const Edit& edit : fix.edits) {
+    // Without the line, its columns are unknown, and a guess could cut a character in two.
+    const Json region = sources.fits(edit) ? Json{{"startLine", edit.begin.line},
+                                                  {"startColumn", columnOf(edit.begin, sources)},
+                                                  {"endLine", edit.end.line},
+                                                  {"endColumn", columnOf(edit.end, sources)}}
+                                           : Json{{"byteOffset", edit.offset}, {"byteLength", edit.length}};
+    replacements[edit.begin.file].push_back({{"deletedRegion", region}, {"insertedContent", plain(edit.replacement)}});
+  }
+  Json changes = Json::array();
+  for (const auto& [file, list] : replacements)
+    changes.push_back({{"artifactLocation", artifact(file)}, {"replacements", list}});
+  return {{"description", message(describeFix(fix, finding.approximate))}, {"artifactChanges", changes}};
+}
+
+Json resultOf(const Finding& finding, const std::string& fingerprint, Sources& sources) {
+  Json location = locationOf(finding.location, sources);
+  location["logicalLocations"].push_back(
+      {{"fullyQualifiedName", finding.coroutine}, {"decoratedName", finding.symbol}, {"kind", "function"}});
+  Json result{{"ruleId", checkName(finding.rule)},
+              {"level", "warning"},
+              {"message", message(describeInFull(finding))},
+              {"locations", Json::array({location})},
+              {"partialFingerprints", {{"primaryLocationLineHash", fingerprint}}}};
+  for (const auto [index, note] : llvm::enumerate(finding.notes)) {
+    if (note.location.line == 0) continue;
+    Json related = locationOf(note.location, sources);
+    related["id"] = index;
+    related["message"] = message(note.message);
+    result["relatedLocations"].push_back(std::move(related));
+  }
+  for (const Fix& fix : finding.fixes)
+    if (fix.safety == Safety::Safe && !fix.edits.empty()) result["fixes"].push_back(fixOf(fix, finding, sources));
+  return result;
+}
+
+}  // namespace
+
+std::string renderSarif(const Report& report, Sources& sources) {
+  Json rules = Json::array();
+  for (const Rule& rule : kRules)
+    rules.push_back({{"id", checkName(rule.id)},
+                     {"shortDescription", plain(rule.summary.str())},
+                     {"fullDescription", plain(rule.description.str())},
+                     {"help", plain(rule.remedy.str())},
+                     {"defaultConfiguration", {{"level", "warning"}}}});
+  Json results = Json::array();
+  for (const auto [finding, fingerprint] : llvm::zip(report.findings, fingerprintsOf(report.findings)))
+    if (results.size() < kMaxResults) results.push_back(resultOf(finding, fingerprint, sources));
+
+  Json notifications = Json::array();
+  for (const Skipped& skipped : report.skipped)
+    if (skipped.kind == SkippedKind::Unit)
+      notifications.push_back(
+          {{"level", "error"}, {"message", message(text("{0} was not analysed: {1}", skipped.name, skipped.reason))}});
+  if (report.findings.size() > kMaxResults)
+    notifications.push_back(
+        {{"level", "warning"},
+         {"message", plain(text("only the first {0} of {1} findings are here", kMaxResults, report.findings.size()))}});
+
+  const Json invocation{{"executionSuccessful", !anyUnitFailed(report)}, {"toolExecutionNotifications", notifications}};
+  Json run{{"tool", {{"driver", {{"name", "corosize"}, {"semanticVersion", COROSIZE_VERSION}, {"rules", rules}}}}},
+           {"invocations", Json::array({invocation})},
+           {"columnKind", "unicodeCodePoints"}};
+  run["results"] = std::move(results);
+  Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
+  log["runs"].push_back(std::move(run));
+  return printDocument(log);
+}
+
+}  // namespace corosize

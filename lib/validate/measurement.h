@@ -1,0 +1,35 @@
+// What the runtime's frame meter wrote. docs/runtime.md describes the file.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+#include "model/bytes.h"
+
+namespace corosize {
+
+constexpr int kMeasurementVersion = 1;
+
+struct MeasuredFrame {
+  std::string symbol;  ///< Empty if the program was stripped.
+  std::string unit;    ///< The name of its source file, if other units may use the same symbol.
+  std::string module;
+  Bytes size = 0;
+  std::uint64_t allocations = 0;
+  std::uint64_t peakAlive = 0;
+  std::uint64_t rootTasks = 0;
+  Bytes rootPeakBytes = 0;
+};
+
+struct Measurement {
+  std::vector<MeasuredFrame> frames;
+  Bytes peakBytes = 0;
+  std::uint64_t unrecorded = 0;
+};
+
+/// Refuses one that could prove nothing: with no frames, or with no symbols.
+llvm::Expected<Measurement> parseMeasurement(llvm::StringRef contents);
+
+}  // namespace corosize

@@ -1,0 +1,53 @@
+#include "validate/validate.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <map>
+#include <set>
+
+namespace corosize {
+namespace {
+
+bool isBuiltIn(const Coroutine& coroutine, llvm::StringRef unit) {
+  return llvm::any_of(coroutine.units, [&](llvm::StringRef own) {
+    return llvm::sys::path::filename(own) == llvm::sys::path::filename(unit);
+  });
+}
+
+/// Several can have one symbol: those of internal linkage, and one that units lay out differently, of which the
+/// linker keeps any.
+const Coroutine* choose(std::vector<const Coroutine*> candidates, const MeasuredFrame& frame) {
+  const auto isElsewhere = [&](const Coroutine* c) { return c->internal && !isBuiltIn(*c, frame.unit); };
+  if (!frame.unit.empty() && !llvm::all_of(candidates, isElsewhere)) std::erase_if(candidates, isElsewhere);
+  if (candidates.empty()) return nullptr;
+  const auto rank = [&](const Coroutine* c) { return std::pair(c->size == frame.size, c->chain.peakBytes); };
+  return *llvm::max_element(candidates, [&](const Coroutine* a, const Coroutine* b) { return rank(a) < rank(b); });
+}
+
+}  // namespace
+
+Bytes Comparison::weight() const { return llvm::SaturatingMultiply(measured->size, measured->peakAlive); }
+
+Validation validate(const Report& report, const Measurement& measurement) {
+  std::map<std::string, std::vector<const Coroutine*>> bySymbol;
+  for (const Coroutine& coroutine : report.coroutines) bySymbol[coroutine.symbol].push_back(&coroutine);
+
+  Validation validation{.peakBytes = measurement.peakBytes};
+  std::set<std::pair<std::string, Location>> allocated;
+  for (const MeasuredFrame& frame : measurement.frames) {
+    const Comparison comparison{&frame, choose(bySymbol[frame.symbol], frame)};
+    if (comparison.coroutine) allocated.emplace(comparison.coroutine->symbol, comparison.coroutine->location);
+    validation.matching += comparison.sizeMatches();
+    validation.exceeding += comparison.exceedsChain();
+    validation.comparisons.push_back(comparison);
+  }
+  llvm::stable_sort(validation.comparisons, [](auto& a, auto& b) { return a.weight() > b.weight(); });
+  for (const Coroutine& coroutine : report.coroutines)
+    if (coroutine.listed && !coroutine.system && allocated.emplace(coroutine.symbol, coroutine.location).second)
+      validation.neverAllocated.push_back(&coroutine);
+  return validation;
+}
+
+}  // namespace corosize

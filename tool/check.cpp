@@ -1,0 +1,164 @@
+#include "check/check.h"
+
+#include <llvm/Support/FileSystem.h>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "budgets.h"
+#include "check/baseline.h"
+#include "commands.h"
+#include "model/error.h"
+#include "model/json.h"
+#include "model/names.h"
+#include "output.h"
+#include "report/diagnostics.h"
+#include "report/github.h"
+#include "report/gitlab.h"
+#include "report/sarif.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  Budgets budgets;
+  std::string format = "text";
+  std::string baseline;
+  bool update = false;
+  bool noFixes = false;
+};
+
+llvm::Expected<Baseline> readBaseline(const Options& options) {
+  if (options.baseline.empty()) return Baseline();
+  if (!llvm::sys::fs::exists(options.baseline)) {
+    if (options.update) return Baseline();
+    return failure("the baseline {0} does not exist; pass --update-baseline to write it", options.baseline);
+  }
+  auto contents = readFile(options.baseline);
+  if (!contents) return contents.takeError();
+  // A file that is not a baseline may be something else of value, so it is never replaced. An empty one is not.
+  if (options.update && llvm::StringRef(*contents).trim().empty()) return Baseline();
+  auto baseline = parseBaseline(*contents);
+  if (baseline) return baseline;
+  return failure("{0}: {1}\nTo start afresh, delete it and pass --update-baseline.", options.baseline,
+                 llvm::toString(baseline.takeError()));
+}
+
+/// Whether this run speaks for a unit: it took in every unit, or this one, or this one is gone.
+std::function<bool(const std::string&)> coverageOf(const Input& input, const Loaded& loaded) {
+  const bool isSharded = input.selection.shards > 1;
+  const bool isWhole = input.project.files.empty() && input.from.empty() && !isSharded;
+  std::set<std::string> analysed;
+  for (const Coroutine& coroutine : loaded.report.coroutines)
+    analysed.insert(coroutine.units.begin(), coroutine.units.end());
+  if (!isSharded)
+    for (const Unit& unit : loaded.project.units) analysed.insert(unit.name);
+  // Saved reports may be some shards only, and where there are no sources a missing file proves nothing.
+  const bool hasSources = llvm::any_of(
+      analysed, [&](const std::string& unit) { return llvm::sys::fs::exists(realPath(unit, loaded.root)); });
+  return [=, root = loaded.root](const std::string& unit) {
+    return isWhole || analysed.contains(unit) || (hasSources && !llvm::sys::fs::exists(realPath(unit, root)));
+  };
+}
+
+std::size_t countOf(const Verdicts& verdicts) {
+  std::size_t count = 0;
+  for (const std::vector<Finding>& findings : verdicts) count += findings.size();
+  return count;
+}
+
+std::string summarize(const Report& report, std::size_t accepted) {
+  const std::size_t listed = llvm::count_if(report.coroutines, [](const Coroutine& c) { return c.listed; });
+  if (listed == 0) return "No coroutines found.\n";
+  return text("{0} in {1}{2}.\n", report.findings.empty() ? "No findings" : counted(report.findings.size(), "finding"),
+              counted(listed, "coroutine"), accepted == 0 ? "" : text("; the baseline accepts {0} more", accepted));
+}
+
+std::string render(const Loaded& loaded, const Options& options, std::size_t accepted) {
+  const Report& report = loaded.report;
+  Sources sources(loaded.root);
+  if (options.format == "json") return printDocument(toJson(report));
+  if (options.format == "sarif") return renderSarif(report, sources);
+  if (options.format == "github") return renderGithub(report);
+  if (options.format == "gitlab") return renderGitlab(report);
+  return printDiagnostics(report.findings, sources, styleFor(options.input.output, options.input.colour)) +
+         summarize(report, accepted);
+}
+
+llvm::Error attachFixes(const Options& options, Loaded& loaded, const Verdicts& verdicts) {
+  std::set<std::tuple<Location, std::string, Bytes>> wanted;
+  for (const auto [coroutine, findings] : llvm::zip_equal(loaded.report.coroutines, verdicts))
+    if (llvm::any_of(findings, [](const Finding& finding) { return finding.rule == kLargeFrame.id; }))
+      wanted.emplace(coroutine.location, coroutine.symbol, coroutine.size);
+  if (options.noFixes || wanted.empty()) return llvm::Error::success();
+  return addFixes(options.input, loaded,
+                  [&](const Coroutine& c) { return wanted.contains({c.location, c.symbol, c.size}); });
+}
+
+llvm::Expected<int> run(const Options& options) {
+  if (!options.baseline.empty() && !options.input.output.empty() &&
+      realPath(options.baseline) == realPath(options.input.output))
+    return failure("-o would overwrite the baseline {0}; name another file", options.baseline);
+  auto baseline = readBaseline(options);  // First, so that a bad one does not cost an analysis.
+  if (!baseline) return baseline.takeError();
+  auto loaded = load(options.input);
+  if (!loaded) return loaded.takeError();
+  auto policy = loadPolicy(options.budgets, *loaded);
+  if (!policy) return policy.takeError();
+  Report& report = loaded->report;
+  Verdicts verdicts = check(report, *policy);
+  const std::size_t found = countOf(verdicts);
+  const auto covers = coverageOf(options.input, *loaded);
+
+  if (options.update && anyUnitFailed(report)) {
+    complain(text("{0} is left as it was, because some units could not be analysed", options.baseline));
+  } else if (options.update) {
+    *baseline = updateBaseline(*baseline, report, covers, verdicts);
+    if (llvm::Error error = writeFile(options.baseline, printBaseline(*baseline))) return error;
+  }
+  auto warnings = applyBaseline(*baseline, report, *policy, covers, verdicts);
+  if (!warnings) return failure("{0}: {1}", options.baseline, llvm::toString(warnings.takeError()));
+  for (const std::string& warning : *warnings) warn(warning);
+
+  const std::size_t accepted = found - countOf(verdicts);
+  if (llvm::Error error = attachFixes(options, *loaded, verdicts)) return error;
+  report.findings = collectFindings(report, std::move(verdicts));
+  return finish(options.input.output, render(*loaded, options, accepted), report,
+                report.findings.empty() ? kClean : kFindings);
+}
+
+}  // namespace
+
+Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  Settings& settings = options->budgets.settings;
+  CLI::App& command = *app.add_subcommand("check", "Warn of frames and chains over budget, and of loops that starve");
+  addBudgetOptions(command, options->budgets);
+  addBudgetOption(command, "--max-chain", settings.maxChain, "The budget for all the frames under one call (none)");
+  CLI::Option* baseline =
+      command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
+          ->type_name("FILE");
+  command.add_flag("--update-baseline", options->update, "Accept every finding, and write the baseline")
+      ->needs(baseline);
+  const auto parse = [&settings](const std::string& value) {
+    if (llvm::Error error = parseTolerance(value).moveInto(settings.tolerance))
+      throw CLI::ValidationError("--tolerance", llvm::toString(std::move(error)));
+  };
+  command.add_option_function<std::string>("--tolerance", parse, "Growth past the baseline to allow: 64, or 5% (0)")
+      ->type_name("SIZE");
+  command.add_option("--format", options->format)
+      ->check(CLI::IsMember({"text", "json", "sarif", "github", "gitlab"}))
+      ->type_name("");
+  command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which takes a recompilation for each");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Examples:\n"
+      "  corosize check -p build --max-frame 4k\n"
+      "  corosize check -p build --baseline corosize-baseline.json --update-baseline\n"
+      "  corosize check --from report.json --format sarif -o corosize.sarif");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize

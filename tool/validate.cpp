@@ -1,0 +1,54 @@
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "model/error.h"
+#include "model/names.h"
+#include "output.h"
+#include "report/validation.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  std::string measured;
+  std::string format = "text";
+};
+
+llvm::Expected<int> run(const Options& options) {
+  auto contents = readFile(options.measured);
+  if (!contents) return contents.takeError();
+  auto measurement = parseMeasurement(*contents);
+  if (!measurement) return failure("{0}: {1}", options.measured, llvm::toString(measurement.takeError()));
+  if (measurement->unrecorded > 0)
+    warn(text("the meter ran out of memory and lost {0}, so its counts and peaks may be wrong",
+              counted(measurement->unrecorded, "event")));
+
+  Input input = options.input;
+  input.selection.all = true;  // A library's coroutines allocate too.
+  auto loaded = load(input);
+  if (!loaded) return loaded.takeError();
+  const Validation validation = validate(loaded->report, *measurement);
+  const std::string result = options.format == "json"
+                                 ? renderValidationAsJson(validation)
+                                 : printValidation(validation, styleFor(input.output, input.colour));
+  return finish(input.output, result, loaded->report, validation.passed() ? kClean : kFindings);
+}
+
+}  // namespace
+
+Subcommand addValidate(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  CLI::App& command = *app.add_subcommand("validate", "Compare the analysis with what a run really allocated");
+  command.add_option("--measured", options->measured, "What the frame meter wrote")->required()->type_name("FILE");
+  command.add_option("--format", options->format)->check(CLI::IsMember({"text", "json"}))->type_name("");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Example:\n"
+      "  COROSIZE_FRAMES=frames.json build/server\n"
+      "  corosize validate -p build --measured frames.json");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize
