@@ -1,0 +1,33 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# For a project that adds this one with FetchContent or add_subdirectory.
+add_executable(corosize::corosize ALIAS corosize)
+include(corosize-check.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+# LLVM's libraries stay where they are, so the installed program can move.
+set_target_properties(corosize PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/corosize)
+write_basic_package_version_file(corosize-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(TARGETS corosize EXPORT corosize-targets)
+install(EXPORT corosize-targets NAMESPACE corosize:: DESTINATION ${package_directory})
+install(FILES corosize-config.cmake corosize-check.cmake ${CMAKE_CURRENT_BINARY_DIR}/corosize-config-version.cmake
+        DESTINATION ${package_directory})
+install(FILES corosize.bash RENAME corosize DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ../README.md TYPE DOC)
+install(DIRECTORY ../docs TYPE DOC)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The corosize maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Says how big each coroutine frame is, why, and how to shrink it,\nand keeps it from growing in CI.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-22)  # For its own headers, such as stddef.h.
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
