@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "fix/verify.h"
 #include "model/error.h"
 #include "model/json.h"
 #include "output.h"
@@ -131,8 +132,9 @@ llvm::Expected<Loaded> load(const Input& input) {
   return loaded;
 }
 
-llvm::Error addFixes(const Input&, Loaded&, llvm::function_ref<bool(const Coroutine&)>) {
-  return llvm::Error::success();
+llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool(const Coroutine&)> wanted) {
+  if (!input.from.empty()) return llvm::Error::success();
+  return offerFixes(loaded.report, wanted, {loaded.project, loaded.run});
 }
 
 }  // namespace corosize

@@ -53,6 +53,18 @@ std::vector<std::optional<unsigned>> matchOrigins(llvm::ArrayRef<Origin> origins
       }
     }
 
+  // A class that arrives in registers is put together in storage of its own name, and then copied to the frame. The
+  // members of a pack share one name, and the copies come last.
+  std::vector<bool> copied(objects.size());
+  const std::size_t parameters =
+      llvm::count_if(objects, [](const SourceObject& o) { return o.kind == ObjectKind::Parameter; });
+  for (std::size_t at = origins.size(); at-- > 0;)
+    for (std::size_t index = parameters; index-- > 0 && !matches[at];)
+      if (!copied[index] && canBe(origins[at], objects[index])) {
+        matches[at] = index;
+        copied[index] = true;
+      }
+
   // An incoming argument is kept in NAME.addr, besides the coroutine's copy of it.
   for (auto [origin, match] : llvm::zip(origins, matches))
     for (const auto [index, object] : llvm::enumerate(objects)) {

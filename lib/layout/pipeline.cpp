@@ -69,15 +69,6 @@ class Driver {
     callbacks.registerBeforeNonSkippedPassCallback([this](llvm::StringRef pass, const llvm::Any& unit) {
       if (pass == "CoroSplitPass") beforeSplit(*unitIn<Component>(unit));
       if (pass == "CoroAnnotationElidePass") noteCallers(*unitIn<Component>(unit));
-      if (pass == "InlinerPass" && getenv("DBG_LATE"))
-        for (auto& node : *unitIn<Component>(unit))
-          for (auto& i : llvm::instructions(node.getFunction()))
-            if (auto* c = llvm::dyn_cast<llvm::CallBase>(&i);
-                c && c->getCalledFunction() && idle_.count(c->getCalledFunction())) {
-              FILE* f = fopen(getenv("DBG_LATE"), "a");
-              fprintf(f, "%s %s\n", module_.getName().str().c_str(), c->getCalledFunction()->getName().str().c_str());
-              fclose(f);
-            }
     });
     callbacks.registerAfterPassCallback([this](llvm::StringRef pass, const llvm::Any& unit, const auto&) {
       if (pass == "CoroElidePass") observer_.noteElisions(*unitIn<llvm::Function>(unit));

@@ -1,7 +1,7 @@
 // Changes that shrink a frame.
 #pragma once
 
-#include <optional>
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -44,13 +44,23 @@ struct Note {
   std::string message;
 };
 
-/// An untried way to take one object out of a frame. It passes between processes, and is in no report.
+/// Untried ways to take one object out of a frame. They pass between processes, and are in no report.
 struct Proposal {
-  std::string title;
-  Safety safety = Safety::Safe;
-  std::vector<std::string> doubts;
-  Bytes bytes = 0;                          ///< What it hopes to save.
-  std::vector<std::vector<Edit>> variants;  ///< The plainest first.
+  std::string object;         ///< Its name among the occupants,
+  Bytes bytes = 0;            ///< and its size.
+  bool shares = false;        ///< It stays in the frame, and may come to share its slot.
+  std::string digest;         ///< Of the file that the edits are for.
+  std::vector<Fix> variants;  ///< The plainest first; never empty. All are of one safety, and have no sizes.
+
+  /// Instantiations and units agree on a proposal if its edits are the same, and as safe.
+  bool operator==(const Proposal& other) const {
+    return object == other.object && std::ranges::equal(variants, other.variants, [](const Fix& a, const Fix& b) {
+             return a.safety == b.safety && a.edits == b.edits;
+           });
+  }
 };
+
+/// Less than this is not worth changing code for.
+inline Bytes leastSaving(Bytes frameSize) { return std::max<Bytes>(64, frameSize / 64); }
 
 }  // namespace corosize

@@ -122,10 +122,10 @@ void fields(auto& io, Note& v) {
   io.always("message", v.message);
 }
 void fields(auto& io, Proposal& v) {
-  io.always("title", v.title);
-  io.always("safety", v.safety);
-  io.always("doubts", v.doubts);
+  io.always("object", v.object);
   io.always("bytes", v.bytes);
+  io.always("shares", v.shares);
+  io.always("digest", v.digest);
   io.always("variants", v.variants);
 }
 void fields(auto& io, Awaited& v) {
@@ -368,7 +368,7 @@ std::string printDocument(const Json& document) {
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json toJson(const Report& report) {
+static Json documentOf(const Report& report) {
   Json listed = Json::array();
   Json unlisted = Json::array();
   for (const Coroutine& coroutine : report.coroutines)
@@ -384,6 +384,14 @@ Json toJson(const Report& report) {
   return std::move(writer.object);
 }
 
+Json toJson(const Report& report) {
+  Json document = documentOf(report);
+  for (const char* list : {"coroutines", "unlisted"})
+    if (document.contains(list))
+      for (Json& coroutine : document[list]) coroutine.erase("proposals");
+  return document;
+}
+
 llvm::Expected<Report> parseReport(llvm::StringRef contents) {
   auto document = parseDocument(contents, "report", kReportVersion);
   if (!document) return document.takeError();
@@ -392,7 +400,7 @@ llvm::Expected<Report> parseReport(llvm::StringRef contents) {
 
 std::string packReport(const Report& report) {
   std::string packed;
-  Json::to_cbor(toJson(report), packed);
+  Json::to_cbor(documentOf(report), packed);
   return packed;
 }
 

@@ -16,10 +16,14 @@ void mergeAlike(std::vector<Function>& functions, Key key) {
   });
   std::vector<Function> distinct;
   for (Function& function : functions) {
-    if (distinct.empty() || key(distinct.back()) != key(function))
+    if (distinct.empty() || key(distinct.back()) != key(function)) {
       distinct.push_back(std::move(function));
-    else
-      llvm::append_range(distinct.back().units, function.units);
+      continue;
+    }
+    llvm::append_range(distinct.back().units, function.units);
+    if constexpr (std::is_same_v<Function, Coroutine>)  // A fix must be proved in every unit.
+      std::erase_if(distinct.back().proposals,
+                    [&](const Proposal& p) { return !llvm::is_contained(function.proposals, p); });
   }
   for (Function& function : distinct) {
     llvm::sort(function.units);

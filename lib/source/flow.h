@@ -40,6 +40,9 @@ class PointerFlow {
   /// What a glvalue can designate, or what a scalar can point to.
   const Places& targetsOf(const clang::Stmt* expr) const;
 
+  /// What the pointers at a place can point to.
+  const Places& contentsOf(unsigned place) const { return nodes_[place].contents; }
+
   /// `from`, and every place that can be reached from it through pointers of this function.
   Places reach(Places from) const;
 

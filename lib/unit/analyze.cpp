@@ -6,6 +6,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "fix/propose.h"
 #include "frame/join.h"
 #include "layout/lower.h"
 #include "model/error.h"
@@ -120,7 +121,8 @@ class Analyzer : public clang::ASTFrontendAction {
     if (unit_.linkTimeOptimization && unit_.compiler.family != Family::Gcc)
       coroutine.notes.emplace_back("measured without link-time optimisation, whose inlining may change the size");
     ruleOutElision(coroutine.calls);
-    joiner.join(frame, std::move(*layout), model(), coroutine);
+    const std::vector<Placement> placements = joiner.join(frame, std::move(*layout), model(), coroutine);
+    propose(analysis, frame, placements, model(), naming, getCompilerInstance().getPreprocessor(), coroutine);
   }
 
   void ruleOutElision(Calls& calls) {

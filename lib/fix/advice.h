@@ -1,0 +1,10 @@
+// What would help where no edit does.
+#pragma once
+
+#include "fix/trial.h"
+
+namespace corosize {
+
+llvm::Error advise(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench);
+
+}  // namespace corosize

@@ -1,0 +1,148 @@
+#include "fix/campaign.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "fix/edits.h"
+#include "model/error.h"
+
+namespace corosize {
+namespace {
+
+/// The bytes that go if the objects of this name do: all of theirs, or for one that is to share a slot, those of
+/// the slots that it has to itself.
+Bytes heldBy(const Proposal& proposal, const Coroutine& frame) {
+  Bytes bytes = 0;
+  for (const Slot& slot : frame.slots)
+    for (const Occupant& occupant : slot.occupants) {
+      const bool shared = llvm::any_of(
+          slot.occupants, [&](const Occupant& other) { return &other != &occupant && other.size >= leastSaving(0); });
+      if (occupant.name == proposal.object && !(proposal.shares && shared)) bytes += occupant.size;
+    }
+  return bytes;
+}
+
+/// Whether every slot of the object is kept as large by one that no proposal is about.
+bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<std::string>& leaving) {
+  return llvm::none_of(frame.slots, [&](const Slot& slot) {
+    Bytes staying = 0;
+    for (const Occupant& occupant : slot.occupants)
+      if (!leaving.contains(occupant.name)) staying = std::max(staying, occupant.size);
+    return llvm::any_of(slot.occupants, [&](const Occupant& o) {
+      return o.name == proposal.object && o.size >= staying + leastSaving(0);
+    });
+  });
+}
+
+}  // namespace
+
+Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds) : frames_(std::move(frames)) {
+  for (const Proposal& proposal : frames_.front()->proposals) {
+    if (!llvm::is_contained(kinds, proposal.variants.front().safety)) continue;
+    if (llvm::all_of(frames_, [&](const Coroutine* frame) { return llvm::is_contained(frame->proposals, proposal); }))
+      entries_.push_back({&proposal});
+    else
+      refusals_.push_back({proposal.variants.front().edits.back().begin,
+                           text("`{0}` stays: no one edit helps every instantiation and unit", proposal.object)});
+  }
+  llvm::stable_sort(entries_, [](const Entry& a, const Entry& b) {
+    return std::tuple(a.fix().safety, a.proposal->shares, b.proposal->bytes) <
+           std::tuple(b.fix().safety, b.proposal->shares, a.proposal->bytes);
+  });
+  tidy();
+}
+
+void Campaign::tidy() {
+  std::erase_if(entries_, [](const Entry& entry) { return entry.variant == entry.proposal->variants.size(); });
+  std::set<std::string> leaving;
+  for (const Entry& entry : entries_) leaving.insert(entry.proposal->object);
+  std::erase_if(entries_, [&](const Entry& entry) { return isFutile(*entry.proposal, *frames_.front(), leaving); });
+  finished_ = entries_.empty();
+}
+
+std::vector<const Campaign::Entry*> Campaign::chosen() const {
+  std::vector<const Entry*> chosen;
+  std::vector<Edit> taken;
+  std::size_t unproven = 0;
+  for (const Entry& entry : entries_) {
+    if (conflict(entry.fix().edits, taken) || (!entry.compiles && unproven++ >= unproven_)) continue;
+    chosen.push_back(&entry);
+    llvm::append_range(taken, entry.fix().edits);
+  }
+  return chosen;
+}
+
+Fix Campaign::trial() const {
+  Fix fix;
+  for (const Entry* entry : chosen()) {
+    const Fix& part = entry->fix();
+    if (!llvm::all_of(part.edits, [&](const Edit& edit) { return llvm::is_contained(fix.edits, edit); }))
+      fix.title += (fix.title.empty() ? "" : "; ") + part.title;
+    if (fix.safety != Safety::Unsafe && part.safety != Safety::Safe) fix.safety = part.safety;
+    for (const std::string& doubt : part.doubts)
+      if (!llvm::is_contained(fix.doubts, doubt)) fix.doubts.push_back(doubt);
+    llvm::append_range(fix.edits, part.edits);
+  }
+  normalize(fix.edits);
+  return fix;
+}
+
+bool Campaign::isFor(llvm::StringRef digest) const {
+  return llvm::all_of(entries_, [&](const Entry& entry) { return entry.proposal->digest == digest; });
+}
+
+void Campaign::advance(const Entry& chosen, const char* why) {
+  Entry& entry = entries_[&chosen - entries_.data()];
+  const Location where = entry.fix().edits.back().begin;
+  entry.compiles = false;
+  if (++entry.variant == entry.proposal->variants.size() && !entry.proposal->shares)
+    refusals_.push_back({where, text("`{0}` stays: {1}", entry.proposal->object, why)});
+}
+
+void Campaign::failedToCompile() {
+  std::vector<const Entry*> suspects = chosen();
+  const Entry* last = suspects.back();
+  std::erase_if(suspects, [](const Entry* entry) { return entry->compiles; });
+  if (suspects.size() > 1) {
+    unproven_ = suspects.size() / 2;
+    return;
+  }
+  advance(suspects.empty() ? *last : *suspects.front(), "the edit that was tried does not compile");
+  unproven_ = ~std::size_t{0};
+  tidy();
+}
+
+void Campaign::measured(llvm::ArrayRef<const Coroutine*> after) {
+  const std::vector<const Entry*> tried = chosen();
+  const bool wasPartial = std::exchange(unproven_, ~std::size_t{0}) != ~std::size_t{0};
+  for (const Entry* entry : tried) entries_[entry - entries_.data()].compiles = true;
+  if (wasPartial) return;
+
+  const auto saves = [&](const auto& pair) {
+    const auto& [before, now] = pair;
+    return now->size + leastSaving(before->size) <= before->size;
+  };
+  const bool saved = llvm::all_of(llvm::zip(frames_, after), saves);
+  std::vector<const Entry*> idle;
+  for (const Entry* entry : tried) {
+    // Of several objects with one name, we cannot tell which have gone.
+    Bytes hoped = 0;
+    for (const Entry* other : tried)
+      hoped += other->proposal->object == entry->proposal->object ? other->proposal->bytes : 0;
+    const Bytes before = heldBy(*entry->proposal, *frames_.front());
+    const Bytes gone = before - std::min(before, heldBy(*entry->proposal, *after.front()));
+    const bool isLast = entry->variant + 1 == entry->proposal->variants.size();
+    if (gone < leastSaving(0) || (gone + leastSaving(0) <= hoped && !isLast)) idle.push_back(entry);
+  }
+  if (idle.empty() && saved) {
+    for (const Coroutine* frame : after) sizes_.push_back(frame->size);
+    finished_ = true;
+    return;
+  }
+  for (const Entry* entry : idle.empty() ? tried : idle)
+    advance(*entry, "the edits that were tried save nothing with this compiler");
+  tidy();
+}
+
+}  // namespace corosize

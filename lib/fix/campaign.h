@@ -1,0 +1,56 @@
+// The search for one coroutine's fix: which of its proposals work, and in which variant?
+//
+// All are tried together, since objects that share a slot free it only together. One whose object is still there
+// afterwards moves on to its next variant, or is dropped. The last trial is exactly the fix that is offered.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include "model/report.h"
+
+namespace corosize {
+
+class Campaign {
+ public:
+  /// `frames` are the instantiations and layouts of one definition. Only what all of them propose is tried.
+  Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds);
+
+  const std::vector<const Coroutine*>& frames() const { return frames_; }
+  bool finished() const { return finished_; }
+
+  /// The edits to try now. The sizes are not set.
+  Fix trial() const;
+
+  /// Whether every proposal was made from these contents of the file.
+  bool isFor(llvm::StringRef digest) const;
+
+  /// What the trial made of each frame, in the order of frames().
+  void measured(llvm::ArrayRef<const Coroutine*> after);
+  void failedToCompile();
+
+  /// Once finished: the size of each frame with trial() applied. Empty if nothing worked.
+  const std::vector<Bytes>& sizes() const { return sizes_; }
+
+  /// Why each object that was dropped stays.
+  const std::vector<Note>& refusals() const { return refusals_; }
+
+ private:
+  struct Entry {
+    const Proposal* proposal;
+    std::size_t variant = 0;
+    bool compiles = false;
+    const Fix& fix() const { return proposal->variants[variant]; }
+  };
+  std::vector<const Entry*> chosen() const;
+  void advance(const Entry& entry, const char* why);
+  void tidy();
+
+  std::vector<const Coroutine*> frames_;
+  std::vector<Entry> entries_;              ///< Largest first.
+  std::size_t unproven_ = ~std::size_t{0};  ///< How many entries that are not known to compile a trial may have.
+  bool finished_ = false;
+  std::vector<Bytes> sizes_;
+  std::vector<Note> refusals_;
+};
+
+}  // namespace corosize

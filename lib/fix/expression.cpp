@@ -1,0 +1,196 @@
+#include "fix/expression.h"
+
+#include <clang/AST/ASTContext.h>
+
+#include "fix/proof.h"
+#include "model/error.h"
+
+namespace corosize {
+
+using namespace clang;
+
+namespace {
+
+bool isWithin(const Stmt* inner, const Stmt& outer, const Outline& outline) {
+  return inner && outline[&outer].begin <= outline[inner].begin && outline[inner].end <= outline[&outer].end;
+}
+
+/// The outermost node that is the same value as `expr`, or a scalar made from it.
+const Stmt* withWrappers(const Expr& expr, const Outline& outline) {
+  const Stmt* at = &expr;
+  while (isa_and_nonnull<FullExpr, CXXBindTemporaryExpr, ParenExpr, ImplicitCastExpr>(outline[at].parent))
+    at = outline[at].parent;
+  return at;
+}
+
+bool isStatement(const Expr& expr, const Outline& outline) {
+  const Stmt* top = withWrappers(expr, outline);
+  const Stmt* parent = outline[top].parent;
+  if (const auto* branch = dyn_cast_or_null<IfStmt>(parent))
+    return top == branch->getThen() || top == branch->getElse();
+  if (const auto* loop = dyn_cast_or_null<ForStmt>(parent)) return top == loop->getBody();
+  if (const auto* loop = dyn_cast_or_null<WhileStmt>(parent)) return top == loop->getBody();
+  if (const auto* loop = dyn_cast_or_null<CXXForRangeStmt>(parent)) return top == loop->getBody();
+  return isa_and_nonnull<CompoundStmt, LabelStmt, SwitchCase>(parent) &&
+         !isa_and_nonnull<StmtExpr>(outline[parent].parent);
+}
+
+/// Whether the text of `expr` means the same as the operand of `return` in a lambda, or as a statement.
+bool standsAlone(const Expr& expr, const Subject& subject) {
+  if (!isa<CallExpr, CXXTemporaryObjectExpr, ExplicitCastExpr, BinaryOperator, UnaryOperator, ConditionalOperator>(
+          expr) ||
+      !subject.text.exactSpan(expr.getSourceRange()))
+    return false;
+  // Calls that the compiler adds, such as conversions and await_transform, have no text of their own.
+  const auto* call = dyn_cast<CallExpr>(&expr);
+  if (call && !isa<CXXOperatorCallExpr>(call) &&
+      subject.text[*subject.text.exactSpan(expr.getSourceRange())].back() != ')')
+    return false;
+  if (call &&
+      (call->isCoroElideSafe() || isa_and_nonnull<CXXConversionDecl>(call->getDirectCallee()) ||
+       llvm::is_contained({"await_transform", "yield_value", "return_value"}, identifierOf(call->getDirectCallee())) ||
+       (call->getDirectCallee() && call->getDirectCallee()->getOverloadedOperator() == OO_Coawait)))
+    return false;
+  return isStatement(expr, subject.outline) || (expr.isPRValue() && !expr.getType().hasQualifiers());
+}
+
+/// The doubts about ending the temporaries within `expr` as soon as it has its value.
+llvm::Expected<std::vector<std::string>> proveIsolation(const Expr& expr, const Subject& subject) {
+  std::vector<unsigned> inside;
+  for (const auto [index, object] : llvm::enumerate(subject.analysis.body.objects)) {
+    if (object.expr == &expr || !isWithin(object.expr, expr, subject.outline)) continue;
+    if (object.kind == ObjectKind::Local)
+      return failure("a reference keeps `{0}` alive", subject.frame.objects[index].name);
+    inside.push_back(index);
+  }
+  bool jumps = false;
+  forEachEvaluated(&expr, [&](const Stmt& part) { jumps = jumps || isa<StmtExpr>(part); });
+  if (jumps || subject.count("#", *subject.text.exactSpan(expr.getSourceRange())) != 0)
+    return failure("its expression holds statements or directives");
+  if (isStatement(expr, subject.outline)) return std::vector<std::string>();
+  for (const unsigned index : inside)
+    if (subject.reaches(expr, index))
+      return failure("the value of its expression points to `{0}`", subject.frame.objects[index].name);
+  return proveEarlyEnd(subject, inside, [](unsigned) { return true; });
+}
+
+/// Whether it makes no difference when `part` is evaluated, against `moved`.
+bool commutes(const Stmt& part, Span moved, const Subject& subject) {
+  const auto* load = dyn_cast<CastExpr>(&part);
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&part))
+    return construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial();
+  if (const auto* member = dyn_cast<MemberExpr>(&part)) return !member->getMemberDecl()->getType()->isReferenceType();
+  if (!load || load->getCastKind() != CK_LValueToRValue)
+    return isa<CastExpr, DeclRefExpr, CXXThisExpr, IntegerLiteral, FloatingLiteral, CharacterLiteral, StringLiteral,
+               CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, InitListExpr, ImplicitValueInitExpr, ParenExpr,
+               CXXDefaultArgExpr, MaterializeTemporaryExpr>(part);
+  const auto* name = dyn_cast<DeclRefExpr>(load->getSubExpr());
+  const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  const auto index = variable ? subject.objectOf(*variable) : std::nullopt;
+  if (!index || variable->getType()->isReferenceType() || variable->getType().isVolatileQualified() ||
+      subject.frame.objects[*index].addressTaken)
+    return false;
+  return subject.count(identifierOf(variable), moved) == 0;
+}
+
+std::optional<Variant> splitStatement(const Expr& expr, const Subject& subject) {
+  const Outline& outline = subject.outline;
+  const Span moved = *subject.text.exactSpan(expr.getSourceRange());
+  const Stmt* statement = &expr;
+  while (statement && !isa_and_nonnull<CompoundStmt>(outline[statement].parent)) statement = outline[statement].parent;
+  const auto span = statement ? subject.text.statementSpan(*statement) : std::nullopt;
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(statement);
+  if (!span || !expr.getType()->isArithmeticType() ||
+      isa_and_nonnull<MaterializeTemporaryExpr>(outline[withWrappers(expr, outline)].parent) ||
+      !(isa<Expr, CoreturnStmt>(statement) || (declaration && declaration->isSingleDecl())) ||
+      !containsSuspension(statement) || statement->getBeginLoc().isMacroID())
+    return std::nullopt;
+  if (const auto* variable = declaration ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr)
+    if (!variable->hasLocalStorage() || subject.count(identifierOf(variable), moved) != 0) return std::nullopt;
+  bool keepsOrder = true;
+  forEachEvaluated(statement, [&](const Stmt& part) {
+    const auto* binary = dyn_cast<BinaryOperator>(&part);
+    if (isWithin(&part, expr, outline)) return;
+    if (isWithin(&expr, part, outline))
+      keepsOrder = keepsOrder && !isa<AbstractConditionalOperator, CXXNewExpr, LambdaExpr>(part) &&
+                   !(binary && binary->isLogicalOp());
+    else
+      keepsOrder = keepsOrder && commutes(part, moved, subject);
+  });
+  if (!keepsOrder) return std::nullopt;
+
+  const auto call = invocationOf(expr);
+  const std::string stem =
+      call && !identifierOf(call->named).empty() ? identifierOf(call->named).str() + "_result" : "result";
+  const std::size_t earlier = subject.count("co_await", {0, span->begin}) + subject.count("co_yield", {0, span->begin});
+  const std::string name = earlier == 0 ? stem : stem + std::to_string(earlier + 1);
+  if (subject.text.whole().contains(name + " ") && subject.count(name, {0, ~0U}) != 0) return std::nullopt;
+  const SourceText& code = subject.text;
+  const std::string gap = code.ownLines(*span) ? (code.newline() + code.indentationAt(span->begin)).str() : " ";
+  const llvm::StringRef value = code[moved];
+  const bool isComma = isa<BinaryOperator>(expr) && cast<BinaryOperator>(expr).isCommaOp();
+  if (isComma) return std::nullopt;
+  return Variant{.title = text("split the statement on :{0}", subject.lineOf(span->begin)),
+                 .edits = {code.edit(*span, text("const auto {0} = {1};{2}{3}", name, value, gap,
+                                                 code.edited(*span, {code.edit(moved, name)})))}};
+}
+
+Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
+  const Span span = *subject.text.exactSpan(expr.getSourceRange());
+  // Two opening brackets would start an attribute.
+  const bool afterBracket = subject.text.whole().take_front(span.begin).rtrim().ends_with("[");
+  const std::string call = text("[&]{0} ", noInline ? kNoInline : "") +
+                           (isStatement(expr, subject.outline) ? "{ " : "{ return ") + subject.text[span].str() +
+                           "; }()";
+  return {.title = text("evaluate `{0}` on :{1} in a lambda", subject.naming.excerpt(expr.getSourceRange()),
+                        subject.lineOf(span.begin)),
+          .edits = {subject.text.edit(span, afterBracket ? "(" + call + ")" : call)}};
+}
+
+/// Tries each expression from `start` outwards, up to the first whose temporaries are proved to be done with.
+llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Subject& subject) {
+  Variants variants;
+  std::string refusal = "it is part of the expression that suspends, or of one that cannot stand alone";
+  for (const Stmt* at = start; isa_and_nonnull<Expr>(at) && !containsSuspension(at); at = subject.outline[at].parent) {
+    const Expr& expr = *cast<Expr>(at);
+    if (!standsAlone(expr, subject)) continue;
+    auto doubts = proveIsolation(expr, subject);
+    auto more = proveLambda(subject, {at});
+    if (llvm::Error error = llvm::joinErrors(doubts.takeError(), more.takeError())) {
+      refusal = llvm::StringRef(llvm::toString(std::move(error))).split('\n').first.str();
+      continue;
+    }
+    const auto add = [&](Variant variant, bool inLambda) {
+      variant.doubts = *doubts;
+      if (inLambda) llvm::append_range(variant.doubts, *more);
+      variants.push_back(std::move(variant));
+    };
+    const Span span = *subject.text.exactSpan(expr.getSourceRange());
+    if (mustNotInline && isStatement(expr, subject.outline) && !isa_and_nonnull<ParenExpr>(subject.outline[at].parent))
+      add({.title = text("stop inlining the call on :{0}", subject.lineOf(span.begin)),
+           .edits = {subject.text.edit(span, "[[clang::noinline]] " + subject.text[span].str())}},
+          false);
+    if (auto split = mustNotInline ? std::nullopt : splitStatement(expr, subject)) add(std::move(*split), false);
+    if (!mustNotInline) add(callInPlace(expr, false, subject), true);
+    if (mustNotInline || subject.model == FrameModel::ClangOptimized) add(callInPlace(expr, true, subject), true);
+    if (doubts->empty()) break;
+  }
+  if (variants.empty()) return failure("{0}", refusal);
+  return variants;
+}
+
+}  // namespace
+
+llvm::Expected<Variants> isolateTemporary(const Subject& subject, unsigned object) {
+  return isolate(subject.outline[subject.object(object).expr].parent, false, subject);
+}
+
+llvm::Expected<Variants> stopInlining(const Subject& subject, const Location& call, const std::string& name) {
+  for (const Stmt* stmt : llvm::reverse(subject.outline.order()))
+    if (const auto* expr = dyn_cast<Expr>(stmt); expr && invocationOf(*expr) && !containsSuspension(expr))
+      if (subject.naming.debugLocation(expr->getExprLoc()) == Location{"", call.line, call.column})
+        return isolate(expr, true, subject);
+  return failure("the call that brings `{0}` in is one that the compiler adds", name);
+}
+
+}  // namespace corosize

@@ -1,0 +1,20 @@
+// Take an expression's temporaries, arguments or inlined locals out of the frame.
+//
+//   co_await sleep(hash(load()));   =>   const auto hash_result = hash(load());
+//                                        co_await sleep(hash_result);
+//   post(Message{});                =>   [&] { post(Message{}); }();
+//   helper();                       =>   [[clang::noinline]] helper();
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include "fix/subject.h"
+
+namespace corosize {
+
+llvm::Expected<Variants> isolateTemporary(const Subject& subject, unsigned object);
+
+/// `call` is where the line table puts the call that brought `name` in.
+llvm::Expected<Variants> stopInlining(const Subject& subject, const Location& call, const std::string& name);
+
+}  // namespace corosize

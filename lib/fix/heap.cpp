@@ -1,0 +1,111 @@
+#include "fix/heap.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/QualTypeNames.h>
+#include <clang/Format/Format.h>
+#include <clang/Tooling/Inclusions/HeaderIncludes.h>
+
+#include "model/error.h"
+
+namespace corosize {
+
+using namespace clang;
+
+namespace {
+
+bool hasOwnAllocator(const CXXRecordDecl* record) {
+  if (!record || !record->hasDefinition()) return false;
+  for (const OverloadedOperatorKind op : {OO_New, OO_Delete, OO_Array_New, OO_Array_Delete})
+    if (!record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(op)).empty()) return true;
+  return llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
+    return hasOwnAllocator(base.getType()->getAsCXXRecordDecl());
+  });
+}
+
+/// A reference is not moved from by co_return or throw, and decltype sees another type.
+llvm::Error requireReferenceWorks(const VarDecl& variable, const Subject& subject) {
+  const auto uses = subject.outline.usesOf(&variable);
+  for (const unsigned offset : subject.mentionsOf(variable)) {
+    const llvm::StringRef before = subject.text.whole().take_front(offset).rtrim(" \t\r\n(");
+    if (before.ends_with("decltype") || before.ends_with("decltype(auto)"))
+      return failure("decltype on :{0} would see a reference", subject.lineOf(offset));
+  }
+  for (const DeclRefExpr* use : uses)
+    if (const auto* moved = dyn_cast_or_null<ImplicitCastExpr>(subject.outline[use].parent); moved && moved->isXValue())
+      return failure("it is moved from on :{0}, where a reference would be copied",
+                     subject.naming.locate(use->getLocation()).line);
+  for (const Object& object : subject.analysis.body.objects)
+    if (const auto* bound = dyn_cast_or_null<MaterializeTemporaryExpr>(object.expr);
+        bound && bound->getExtendingDecl() == &variable)
+      return failure("it keeps a temporary alive");
+  return llvm::Error::success();
+}
+
+std::optional<Edit> includeMemory(const Subject& subject) {
+  const SourceText& code = subject.text;
+  const llvm::StringRef mark = code.whole().starts_with("\xEF\xBB\xBF") ? code.whole().take_front(3) : "";
+  // Only what is above the coroutine can declare std::unique_ptr for it.
+  const unsigned start = code.offsetOf(subject.analysis.body.function->getBeginLoc()).value_or(0);
+  const tooling::HeaderIncludes includes(subject.naming.locate(code.at(0)).file, code.whole().slice(mark.size(), start),
+                                         format::getGoogleStyle(format::FormatStyle::LK_Cpp).IncludeStyle);
+  const auto insertion = includes.insert("memory", /*IsAngled=*/true, tooling::IncludeDirective::Include);
+  if (!insertion) return std::nullopt;
+  const unsigned offset = insertion->getOffset() + mark.size();
+  const bool atLineStart = offset == mark.size() || code.whole()[offset - 1] == '\n';
+  return code.edit({offset, offset},
+                   ((atLineStart ? "" : code.newline()) + "#include <memory>" + code.newline()).str());
+}
+
+}  // namespace
+
+llvm::Expected<Variants> moveToHeap(const Subject& subject, unsigned object) {
+  const VarDecl& variable = *subject.object(object).variable;
+  const SourceText& code = subject.text;
+  const ASTContext& ast = subject.naming.ast();
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(subject.outline.declarationOf(&variable));
+  const auto whole = declaration ? code.exactSpan(declaration->getSourceRange()) : std::nullopt;
+  const auto name = code.exactSpan({variable.getLocation(), variable.getLocation()});
+  if (!whole || !name || !declaration->isSingleDecl() || isa<DecompositionDecl>(variable) || variable.hasAttrs() ||
+      variable.isConstexpr() || !isa_and_nonnull<CompoundStmt>(subject.outline[declaration].parent) ||
+      containsSuspension(declaration))
+    return failure("its declaration is not a plain one");
+  if (hasOwnAllocator(variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()))
+    return failure("its class has its own operator new");
+  if (llvm::Error error = requireReferenceWorks(variable, subject)) return error;
+  const std::string owner = variable.getName().str() + "_storage";
+  if (subject.count(owner, {0, ~0U}) != 0 || subject.count(variable.getName(), *whole) > 1)
+    return failure("the name `{0}` is taken", owner);
+
+  std::string type = code[{whole->begin, name->begin}].trim().str();
+  if (variable.getType()->getContainedDeducedType())
+    type = TypeName::getFullyQualifiedName(variable.getType().getCanonicalType(), ast, ast.getPrintingPolicy());
+  llvm::StringRef rest = code[{name->end, whole->end - 1}].trim();
+  std::string made;
+  if (variable.getType()->isArrayType()) {
+    const llvm::StringRef bounds = rest.take_until([](char c) { return c == '=' || c == '{'; }).rtrim();
+    const llvm::StringRef value = rest.drop_front(bounds.size()).ltrim("= ");
+    if (bounds.starts_with("[]") || !bounds.ends_with("]")) return failure("its declaration does not state its size");
+    // An array of one array, so that the reference has the old type and sizeof gives the old size.
+    made = text("const std::unique_ptr<{0}[]{1}> {2}(new {0}[1]{1}{3});", type, bounds, owner,
+                value.empty() ? "" : "{" + value.str() + "}");
+  } else {
+    // `T x = value` differs from `T x(value)` only if the value is not already a T.
+    const bool copies = rest.consume_front("=");
+    rest = rest.ltrim();
+    const Expr* value = variable.getInit() ? variable.getInit()->IgnoreUnlessSpelledInSource() : nullptr;
+    if (copies && !rest.starts_with("{") &&
+        !(value->isPRValue() && ASTContext::hasSameUnqualifiedType(value->getType(), variable.getType())))
+      return failure("its initialiser converts or copies");
+    made = text("const std::unique_ptr<{0}> {1}(new {0}{2});", type, owner,
+                copies && !rest.starts_with("{") ? "(" + rest.str() + ")" : rest.str());
+  }
+  const std::string gap = code.ownLines(*whole) ? (code.newline() + code.indentationAt(whole->begin)).str() : " ";
+  Variant variant{.title =
+                      text("put `{0}` on the heap: the same lifetime, and one more allocation", variable.getName())};
+  if (auto include = includeMemory(subject)) variant.edits.push_back(std::move(*include));
+  variant.edits.push_back(code.edit(*whole, text("{0}{1}auto& {2} = {3};", made, gap, variable.getName(),
+                                                 variable.getType()->isArrayType() ? owner + "[0]" : "*" + owner)));
+  return Variants{std::move(variant)};
+}
+
+}  // namespace corosize

@@ -1,0 +1,139 @@
+#include "fix/later.h"
+
+#include <clang/AST/ASTContext.h>
+
+#include "fix/proof.h"
+#include "model/error.h"
+#include "source/library.h"
+
+namespace corosize {
+
+using namespace clang;
+
+namespace {
+
+/// Whether the variable starts out the same whenever it is made, and nothing can see it being made.
+bool startsInert(const VarDecl& variable) {
+  ASTContext& ast = variable.getASTContext();
+  const Expr* init = withoutWrappers(variable.getInit());
+  if (variable.getType()->isReferenceType() || !destructorOnlyFrees(variable.getType())) return false;
+  if (!init || init->isConstantInitializer(ast, /*ForRef=*/false)) return true;
+  const auto* construction = dyn_cast<CXXConstructExpr>(init);
+  const CXXRecordDecl* record = construction ? construction->getConstructor()->getParent() : nullptr;
+  // A stream or a regular expression copies the global locale of the moment.
+  if (record && isStandard(*record) && isPlain(variable.getType()) && !identifierOf(record).contains("stream") &&
+      !identifierOf(record).contains("regex"))
+    return llvm::all_of(construction->arguments(), [&](const Expr* argument) {
+      return isa<CXXDefaultArgExpr>(argument) || isa<StringLiteral>(argument->IgnoreImplicit()) ||
+             (argument->IgnoreImplicit()->getType()->isArithmeticType() && argument->isEvaluatable(ast) &&
+              argument->isPRValue());
+    });
+  return init->isEvaluatable(ast) && !variable.getType()->isScalarType();
+}
+
+/// The block within `statement` that holds every mention and runs at most once for each run of `statement`.
+const CompoundStmt* innerBlock(const Stmt* statement, Span mentions, const Subject& subject) {
+  const auto span = statement ? subject.text.exactSpan(statement->getSourceRange()) : std::nullopt;
+  if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement))
+    return span && span->contains(mentions.begin) && span->contains(mentions.end) && !block->body_empty() ? block
+                                                                                                          : nullptr;
+  const auto* branch = dyn_cast_or_null<IfStmt>(statement);
+  if (!branch || branch->getInit() || branch->getConditionVariable()) return nullptr;
+  const CompoundStmt* first = innerBlock(branch->getThen(), mentions, subject);
+  return first ? first : innerBlock(branch->getElse(), mentions, subject);
+}
+
+/// Checks the statements that the declaration, written at `declared`, would pass.
+llvm::Error pass(const Range& passed, Span declared, const Subject& subject, Move& move) {
+  if (passed.first == passed.end) return llvm::Error::success();
+  for (const Decl* decl : passed.declarations()) {
+    const auto* variable = dyn_cast<VarDecl>(decl);
+    if (!variable || isa<DecompositionDecl>(decl) || subject.count(identifierOf(variable), declared) != 0)
+      return failure("a name in its declaration might mean something else after :{0}",
+                     subject.naming.locate(decl->getLocation()).line);
+    move.endsSooner = move.endsSooner || variable->getType().isDestructedType() ||
+                      variable->getType()->isReferenceType() || variable->hasAttrs();
+  }
+  return llvm::Error::success();
+}
+
+}  // namespace
+
+llvm::Expected<Move> planMove(const Subject& subject, unsigned object) {
+  const VarDecl& variable = *subject.object(object).variable;
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(subject.outline.declarationOf(&variable));
+  if (!declaration || !declaration->isSingleDecl()) return failure("its declaration declares other names too");
+  if (!startsInert(variable))
+    return failure("it is used across a suspension, and its initialiser cannot be moved past one");
+  Move move{.object = object};
+  if (llvm::Error error = blockAround(*declaration, subject).moveInto(move.block)) return error;
+  unsigned from = llvm::find(move.block.statements, declaration) - move.block.statements.begin();
+  if (from == move.block.statements.size() || move.block.isLabelled(from))
+    return failure("its declaration is part of another statement");
+  if (llvm::Error error = requireSingleEntry({move.block, from, from + 1}, subject)) return error;
+  const Span declared = move.block.spans[from++];
+  std::vector<unsigned> mentions = subject.mentionsOf(variable);
+  std::erase_if(mentions, [&](unsigned offset) { return offset < declared.end || !move.block.whole.contains(offset); });
+  if (mentions.empty()) return failure("it is never used, so remove it");
+
+  for (bool entered = false;; from = 0, entered = move.endsSooner = true) {
+    const Block& block = move.block;
+    move.before = block.indexAt(mentions.front());
+    if (move.before == block.spans.size()) return failure("code that is not compiled mentions it");
+    // A label further on could be reached from before the new place, or lead back to it.
+    for (unsigned index = from; index < block.spans.size(); ++index)
+      if (block.isLabelled(index))
+        return failure("a jump can enter the code on :{0}", subject.lineOf(block.spans[index].begin));
+    if (llvm::Error error = pass({block, from, move.before}, declared, subject, move)) return error;
+    const CompoundStmt* inner = innerBlock(block.statements[move.before], {mentions.front(), mentions.back()}, subject);
+    if (!inner && !entered && move.before == from) return failure("it is used across a suspension");
+    if (!inner) break;
+    if (llvm::Error error = requireSingleEntry({block, move.before, move.before + 1}, subject)) return error;
+    if (llvm::Error error = blockAround(*inner->body_front(), subject).moveInto(move.block)) return error;
+  }
+  const Span target = move.block.spans[move.before];
+  if (subject.count("#", {declared.begin, target.end}) != 0)
+    return failure("a preprocessor directive lies before its first use");
+  if (move.before > 0 && target.begin < move.block.spans[move.before - 1].end)
+    return failure("its first use is inside a macro");
+
+  const SourceText& code = subject.text;
+  const std::optional<Span> lines = code.ownLines(declared);
+  const llvm::StringRef indent = code.indentationAt(target.begin);
+  const Span removed =
+      lines ? code.withCommentsAbove(*lines) : Span{declared.begin, declared.end + (code.whole()[declared.end] == ' ')};
+  move.removal = code.edit(removed, "");
+  move.bare = code[declared];
+  move.lines = lines ? SourceText::reindent(code[removed], code.indentationAt(declared.begin), indent)
+                     : (indent + move.bare + code.newline()).str();
+  return move;
+}
+
+llvm::Expected<Variant> declareLater(const Subject& subject, const Move& move) {
+  const SourceText& code = subject.text;
+  const unsigned target = move.block.spans[move.before].begin;
+  Variant variant{
+      .title = text("declare `{0}` on :{1}", subject.frame.objects[move.object].name, subject.lineOf(target)),
+      .edits = {move.removal}};
+  const auto declaredBefore = [&](unsigned holder) {
+    const VarDecl* variable = subject.object(holder).variable;
+    return variable && code.offsetOf(variable->getLocation()) < target;
+  };
+  if (move.endsSooner)
+    if (llvm::Error error = proveEarlyEnd(subject, {move.object}, declaredBefore).moveInto(variant.doubts))
+      return error;
+  const unsigned lineStart = target - code.indentationAt(target).size();
+  if (code.whole()[lineStart - 1] == '\n') {
+    const unsigned above =
+        std::max(code.withCommentsAbove({lineStart, lineStart}).begin, move.removal.offset + move.removal.length);
+    variant.edits.push_back(code.edit({above, above}, move.lines));
+  } else {
+    variant.edits.push_back(
+        code.edit({target, target}, move.lines.find("//") == std::string::npos
+                                        ? move.bare + " "
+                                        : (llvm::StringRef(move.lines).ltrim() + code.indentationAt(target)).str()));
+  }
+  return variant;
+}
+
+}  // namespace corosize

@@ -1,0 +1,180 @@
+#include "fix/rewrite.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <list>
+
+#include "fix/edits.h"
+#include "fix/verify.h"
+#include "model/error.h"
+
+namespace corosize {
+namespace {
+
+/// One definition, followed through the passes.
+struct Target {
+  std::vector<const Coroutine*> original;
+  std::vector<const Coroutine*> frames;
+  std::vector<std::string> steps;
+  std::vector<std::string> doubts;
+  std::vector<Note> refusals;
+  bool settled = false;
+};
+
+class Rewriter {
+ public:
+  Rewriter(std::vector<Target>& targets, Workbench& bench, Rewrite& rewrite)
+      : targets_(targets), bench_(bench), rewrite_(rewrite) {}
+
+  /// Returns whether anything changed.
+  llvm::Expected<bool> pass(llvm::ArrayRef<Safety> kinds) {
+    std::vector<Campaign> campaigns;
+    std::vector<Target*> owners;
+    for (Target& target : targets_) {
+      if (target.settled) continue;
+      campaigns.emplace_back(target.frames, kinds);
+      owners.push_back(&target);
+    }
+    if (llvm::Error error = runCampaigns(campaigns, bench_)) return error;
+
+    std::vector<std::pair<Target*, Fix>> fixes;
+    for (const auto [campaign, target] : llvm::zip(campaigns, owners)) {
+      target->refusals = campaign.refusals();
+      target->settled = campaign.sizes().empty();
+      if (target->settled) continue;
+      auto fix = formattedTrial(campaign, bench_);
+      if (!fix) return fix.takeError();
+      if (llvm::none_of(fixes, [&](const auto& other) { return conflict(fix->edits, other.second.edits); }))
+        fixes.emplace_back(target, std::move(*fix));
+    }
+    if (fixes.empty()) return false;
+    // Each was measured, though not beside all the others. If they do not work together, they go one at a time.
+    llvm::Expected<bool> together = adopt(fixes);
+    if (!together || *together) return together;
+    llvm::Expected<bool> alone = fixes.size() > 1 ? adopt(llvm::ArrayRef(fixes).take_front()) : false;
+    if (!alone) return alone;
+    fixes.front().first->settled = !*alone;
+    return true;
+  }
+
+ private:
+  llvm::Expected<bool> adopt(llvm::ArrayRef<std::pair<Target*, Fix>> fixes) {
+    std::map<std::string, std::vector<Edit>> byFile;
+    std::vector<Edit> edits;
+    for (const auto& [target, fix] : fixes) llvm::append_range(edits, fix.edits);
+    normalize(edits);
+    for (const Edit& edit : edits) byFile[edit.begin.file].push_back(edit);
+
+    // Whatever shares a file or a unit with a change may move or change in size.
+    std::set<std::string> changedUnits;
+    for (const auto& [target, fix] : fixes) changedUnits.merge(unitsOf(*target));
+    std::vector<Target*> affected;
+    std::set<std::string> units;
+    for (Target& target : targets_)
+      if (byFile.contains(target.frames.front()->location.file) ||
+          llvm::any_of(unitsOf(target), [&](const std::string& unit) { return changedUnits.contains(unit); })) {
+        affected.push_back(&target);
+        units.merge(unitsOf(target));
+      }
+    auto files = bench_.with(edits);
+    if (!files) return files.takeError();
+    if (llvm::Error error = bench_.measure(units, *files).moveInto(reports_.emplace_back())) return error;
+    if (anyUnitFailed(reports_.back())) return false;
+
+    std::map<Target*, std::vector<const Coroutine*>> successors;
+    for (Target* target : affected)
+      if ((successors[target] = successorsOf(target->frames, edits, reports_.back())).empty()) return false;
+    for (const auto& [target, fix] : fixes)
+      for (const auto [before, after] : llvm::zip(target->frames, successors[target]))
+        if (after->size >= before->size) return false;
+
+    for (const auto& [file, its] : byFile)
+      if (llvm::Error error = record(file, its, *files)) return error;
+    for (auto& [target, frames] : successors) {
+      target->settled = target->settled && frames.front()->size == target->frames.front()->size;
+      target->frames = std::move(frames);
+    }
+    for (const auto& [target, fix] : fixes) {
+      target->steps.push_back(fix.title);
+      llvm::append_range(target->doubts, fix.doubts);
+    }
+    bench_.overlay = std::move(*files);
+    return true;
+  }
+
+  static std::set<std::string> unitsOf(const Target& target) {
+    std::set<std::string> units;
+    for (const Coroutine* frame : target.frames) units.insert(frame->units.begin(), frame->units.end());
+    return units;
+  }
+
+  llvm::Error record(const std::string& file, const std::vector<Edit>& edits, const Overlay& files) {
+    const std::string path = bench_.pathOf(file);
+    const auto [at, isNew] = rewrite_.files.try_emplace(path, ChangedFile{file});
+    ChangedFile& changed = at->second;
+    if (isNew)
+      if (llvm::Error error = bench_.contentsOf(file).moveInto(changed.before)) return error;
+    changed.after = files.at(path);
+    changed.replacements = changed.replacements.merge(toReplacements(path, edits));
+    if (llvm::expectedToOptional(clang::tooling::applyAllReplacements(changed.before, changed.replacements)) !=
+        changed.after)
+      return failure("{0} has changed since it was analysed; run corosize again", file);
+    return llvm::Error::success();
+  }
+
+  std::vector<Target>& targets_;
+  Workbench& bench_;
+  Rewrite& rewrite_;
+  std::list<Report> reports_;  ///< The targets' frames point into these.
+};
+
+}  // namespace
+
+llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,
+                                    llvm::ArrayRef<Safety> kinds, Workbench bench) {
+  std::vector<Target> targets;
+  for (const std::vector<const Coroutine*>& frames : definitionsIn(report))
+    if (llvm::any_of(frames, [&](const Coroutine* frame) { return wanted(*frame); }))
+      targets.push_back({frames, frames});
+
+  Rewrite rewrite;
+  Rewriter rewriter(targets, bench, rewrite);
+  for (bool changed = true; changed;)
+    if (llvm::Error error = rewriter.pass(kinds).moveInto(changed)) return error;
+
+  for (const Target& target : targets)
+    for (const auto [original, frame] : llvm::zip(target.original, target.frames)) {
+      Shrunk shrunk{original, frame->size, target.steps};
+      for (const std::string& doubt : target.doubts) shrunk.remarks.push_back("check this: " + doubt);
+      if (frame->approximate) shrunk.remarks.emplace_back("no fix can be measured, since its compiler gave no size");
+      const Coroutine& described = target.steps.empty() ? *original : *frame;  // Its lines are those that users know.
+      for (const Note& refusal : llvm::concat<const Note>(described.refusals, target.refusals))
+        shrunk.remarks.push_back(refusal.message);
+      for (const Proposal& proposal : described.proposals)
+        if (const Fix& fix = proposal.variants.front();
+            !llvm::is_contained(kinds, fix.safety) && !proposal.shares && proposal.bytes >= leastSaving(frame->size))
+          shrunk.remarks.push_back(
+              fix.safety == Safety::Heap
+                  ? text("`{0}` can go on the heap with --heap", proposal.object)
+                  : text("`{0}` stays without --unsafe: {1}", proposal.object, fix.doubts.front()));
+      rewrite.frames.push_back(std::move(shrunk));
+    }
+  return rewrite;
+}
+
+llvm::Error writeRewrite(const Rewrite& rewrite) {
+  for (const auto& [path, file] : rewrite.files) {
+    auto now = readFile(path);
+    if (!now) return now.takeError();
+    if (*now != file.before)
+      return failure("{0} has changed since it was analysed, so nothing was written; run corosize again", file.name);
+    if (!llvm::sys::fs::can_write(path))
+      return failure("{0} is read-only, so nothing was written; use --diff", file.name);
+  }
+  for (const auto& [path, file] : rewrite.files)
+    if (llvm::Error error = writeFile(path, file.after)) return error;
+  return llvm::Error::success();
+}
+
+}  // namespace corosize

@@ -1,0 +1,35 @@
+// Applies fixes in memory, over and over, until none saves more.
+#pragma once
+
+#include <clang/Tooling/Core/Replacement.h>
+
+#include "fix/trial.h"
+
+namespace corosize {
+
+struct ChangedFile {
+  std::string name;  ///< Relative to the project root.
+  std::string before;
+  std::string after;
+  clang::tooling::Replacements replacements;  ///< From `before` to `after`.
+};
+
+struct Shrunk {
+  const Coroutine* coroutine = nullptr;  ///< As it was.
+  Bytes size = 0;                        ///< As measured with every change in place.
+  std::vector<std::string> steps;
+  std::vector<std::string> remarks;  ///< Doubts that were accepted, and why large objects stay.
+};
+
+struct Rewrite {
+  std::map<std::string, ChangedFile> files;  ///< By real path.
+  std::vector<Shrunk> frames;                ///< Every wanted one, whether or not it changed.
+};
+
+llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,
+                                    llvm::ArrayRef<Safety> kinds, Workbench bench);
+
+/// Writes nothing if any file differs from what was analysed.
+llvm::Error writeRewrite(const Rewrite& rewrite);
+
+}  // namespace corosize

@@ -1,0 +1,208 @@
+#include "fix/scope.h"
+
+#include "fix/proof.h"
+#include "fix/wrap.h"
+#include "model/error.h"
+
+namespace corosize {
+
+using namespace clang;
+
+namespace {
+
+class Narrower {
+ public:
+  Narrower(const Subject& subject, unsigned object, const VarDecl& variable)
+      : subject_(subject), object_(object), variable_(variable), name_(subject.frame.objects[object].name) {}
+
+  llvm::Expected<Variants> run() && {
+    const Stmt& declaration = *subject_.object(object_).statement;
+    auto block = blockAround(declaration, subject_);
+    if (!block) return block.takeError();
+    const unsigned declared = block->indexAt(subject_.text.offsetOf(declaration.getBeginLoc()).value_or(0));
+    if (declared == block->spans.size()) return failure("it is declared in another file");
+
+    llvm::Expected<Move> move =
+        subject_.object(object_).variable ? planMove(subject_, object_) : failure("it is used across a suspension");
+    const Move* moved = move ? &*move : nullptr;
+    const bool passesSuspension =
+        moved && (moved->block.stmt != block->stmt ? containsSuspension(block->stmt)
+                                                   : Range{*block, declared, moved->before}.suspends());
+    if (passesSuspension && subject_.model != FrameModel::Gcc && !restOf(moved->block, moved->before).suspends())
+      keep(declareLater(subject_, *moved));
+    if (!passesSuspension) tryFrom(*block, declared, nullptr);
+    if (moved && (passesSuspension || !hasSafe())) tryFrom(moved->block, moved->before, moved);
+    if (!move) {
+      const std::string why = llvm::toString(move.takeError());
+      if (refusal_.empty() ||
+          (usedAcross_ && subject_.object(object_).reserved.size() > subject_.frame.objects[object_].needed.size() &&
+           !llvm::StringRef(why).starts_with("it is used")))
+        refusal_ = why;
+    }
+    if (variants_.empty()) return failure("{0}", refusal_);
+    return std::move(variants_);
+  }
+
+ private:
+  static Range restOf(const Block& block, unsigned first) {
+    return {block, first, static_cast<unsigned>(block.spans.size())};
+  }
+
+  bool hasSafe() const {
+    return llvm::any_of(variants_, [](const Variant& variant) { return variant.doubts.empty(); });
+  }
+
+  void refuse(llvm::Error error) {
+    const std::string why = llvm::toString(std::move(error));
+    if (refusal_.empty()) refusal_ = why;
+  }
+
+  void keep(llvm::Expected<Variant> variant, const std::string& title = "", const std::vector<std::string>& doubts = {},
+            bool shares = false) {
+    if (!variant) return refuse(variant.takeError());
+    if (!title.empty()) variant->title = title;
+    variant->doubts.insert(variant->doubts.begin(), doubts.begin(), doubts.end());
+    variant->shares = shares;
+    variants_.push_back(std::move(*variant));
+  }
+
+  /// The statement after the last that mentions `variable`, or 0.
+  unsigned endOfUses(const VarDecl& variable, const Block& block) const {
+    unsigned end = 0;
+    for (const unsigned offset : subject_.mentionsOf(variable))
+      if (block.whole.contains(offset)) end = std::min<unsigned>(block.indexAt(offset) + 1, block.spans.size());
+    return end;
+  }
+
+  /// The objects that end with the enclosure: its variables but the carried ones, and temporaries bound to them.
+  /// A co_return that moves out of a lambda runs after everything inside has ended, so then all count.
+  std::vector<unsigned> endingWith(const Enclosure& enclosure, bool atAnyDepth) const {
+    std::vector<unsigned> ending;
+    if (enclosure.move) ending.push_back(object_);
+    const unsigned begin = subject_.outline[enclosure.range.statements().front()].begin;
+    const unsigned end = subject_.outline[enclosure.range.statements().back()].end;
+    for (const auto [index, object] : llvm::enumerate(subject_.analysis.body.objects)) {
+      const Outline::Node where = subject_.outline[object.statement];
+      if (where.begin < begin || where.end > end || llvm::is_contained(enclosure.carried, object.variable)) continue;
+      const bool inBlock =
+          object.kind == ObjectKind::Local && llvm::is_contained(enclosure.range.statements(), object.statement);
+      if (inBlock || (atAnyDepth && (object.kind == ObjectKind::Local || isa<CoreturnStmt>(object.statement))))
+        ending.push_back(index);
+    }
+    return ending;
+  }
+
+  /// Grows the range over the uses of whatever points into it, and lists the variables that must be carried out.
+  llvm::Error close(Enclosure& enclosure) const {
+    Range& range = enclosure.range;
+    for (unsigned before = 0; std::exchange(before, range.end) != range.end;) {
+      while (range.end < range.block.spans.size() && range.block.spans[range.end].begin < range.span().end) ++range.end;
+      enclosure.carried.clear();
+      for (const Decl* decl : range.declarations()) {
+        const auto* variable = dyn_cast<VarDecl>(decl);
+        if (variable && endOfUses(*variable, range.block) > range.end) enclosure.carried.push_back(variable);
+        if ((!variable || (!variable->hasLocalStorage() && endOfUses(*variable, range.block) > range.end)) &&
+            range.end != range.block.spans.size())
+          return failure("a name that is declared on :{0} would go out of scope with it",
+                         subject_.naming.locate(decl->getLocation()).line);
+      }
+      const std::vector<unsigned> ending = endingWith(enclosure, false);
+      for (const VarDecl* variable : enclosure.carried) {
+        const unsigned holder = *subject_.objectOf(*variable);
+        const bool sharesDeclaration = !cast<DeclStmt>(subject_.outline.declarationOf(variable))->isSingleDecl();
+        if (sharesDeclaration || isa<DecompositionDecl>(variable) ||
+            llvm::any_of(ending, [&](unsigned target) { return subject_.reaches(holder, target); }))
+          range.end = std::max(range.end, endOfUses(*variable, range.block));
+      }
+    }
+    return llvm::Error::success();
+  }
+
+  void tryFrom(const Block& block, unsigned first, const Move* move) {
+    const bool inBlock = move || block.statements[first] == subject_.object(object_).statement;
+    Enclosure tight{{block, first, std::max(first + 1, inBlock ? endOfUses(variable_, block) : 0)}, move};
+    // Everything that is still to come in the block, so that nothing ends sooner.
+    Enclosure whole{restOf(block, first), move};
+    if (isa<BreakStmt, ContinueStmt>(block.statements.back()) && whole.range.end > first + 1 &&
+        !block.isLabelled(whole.range.end - 1))
+      --whole.range.end;
+    if (llvm::Error error = close(tight))
+      refuse(std::move(error));
+    else
+      enclose(tight, tight.range.end >= whole.range.end);
+    if (!hasSafe() && tight.range.end < whole.range.end && !whole.range.suspends()) enclose(whole, true);
+  }
+
+  llvm::Expected<std::vector<std::string>> prove(const Enclosure& enclosure, bool toBlockEnd, bool atAnyDepth) const {
+    std::vector<unsigned> ending = endingWith(enclosure, atAnyDepth);
+    if (toBlockEnd && !atAnyDepth) ending.resize(enclosure.move && enclosure.move->endsSooner ? 1 : 0);
+    return proveEarlyEnd(subject_, ending, [&](unsigned holder) {
+      const VarDecl* variable = subject_.object(holder).variable;
+      return variable && (subject_.text.offsetOf(variable->getLocation()) < enclosure.range.span().begin ||
+                          llvm::is_contained(enclosure.carried, variable));
+    });
+  }
+
+  void enclose(const Enclosure& enclosure, bool toBlockEnd) {
+    const Range& range = enclosure.range;
+    const bool suspends = range.suspends();
+    const unsigned line = subject_.lineOf(range.span().end - 1);
+    const bool suspendsLater = restOf(range.block, range.end).suspends();
+    if (suspends && !(subject_.model == FrameModel::ClangOptimized && suspendsLater)) {
+      usedAcross_ = true;
+      return refuse(failure("it is used across a suspension, up to :{0}", line));
+    }
+    if (llvm::Error error = requireSingleEntry(range, subject_)) return refuse(std::move(error));
+    auto doubts = prove(enclosure, toBlockEnd, false);
+    if (!doubts) return refuse(doubts.takeError());
+
+    // Clang keeps an object whose address escapes in a loop that suspends, whatever its scope. GCC keeps every one.
+    const bool inLoop = subject_.object(object_).inSuspendingLoop;
+    const bool bracesMayWork = subject_.model != FrameModel::Gcc && !toBlockEnd &&
+                               (suspends || !inLoop || !subject_.frame.objects[object_].escapes);
+    const bool keepsConst =
+        llvm::none_of(enclosure.carried, [](const VarDecl* v) { return v->getType().isConstQualified(); });
+    const std::string narrowed = text("end the scope of `{0}` on :{1}", name_, line);
+    if (bracesMayWork && (keepsConst || suspends)) keep(wrapInBraces(subject_, enclosure), narrowed, *doubts, suspends);
+    if (suspends) return;
+
+    if (llvm::any_of(exitsOf(range), llvm::IsaPred<CoreturnStmt>)) {
+      auto deep = prove(enclosure, toBlockEnd, true);
+      if (!deep)
+        refuse(deep.takeError());
+      else
+        addLambdas(enclosure, *deep, line);
+    } else {
+      addLambdas(enclosure, *doubts, line);
+    }
+    if (bracesMayWork && !keepsConst) keep(wrapInBraces(subject_, enclosure), narrowed, *doubts);
+  }
+
+  void addLambdas(const Enclosure& enclosure, const std::vector<std::string>& doubts, unsigned line) {
+    const std::string title = text("move `{0}` and its uses up to :{1} into a lambda", name_, line);
+    const bool inlines = subject_.model == FrameModel::ClangOptimized;
+    if (!(inlines && subject_.object(object_).inSuspendingLoop))
+      keep(wrapInLambda(subject_, enclosure, false), title, doubts);
+    if (inlines) keep(wrapInLambda(subject_, enclosure, true), title, doubts);
+  }
+
+  const Subject& subject_;
+  unsigned object_;
+  const VarDecl& variable_;
+  const std::string& name_;
+  Variants variants_;
+  std::string refusal_;
+  bool usedAcross_ = false;
+};
+
+}  // namespace
+
+llvm::Expected<Variants> narrowScope(const Subject& subject, unsigned index) {
+  const Object& object = subject.object(index);
+  const auto* bound = dyn_cast_or_null<MaterializeTemporaryExpr>(object.expr);
+  const VarDecl* variable = bound ? dyn_cast_or_null<VarDecl>(bound->getExtendingDecl()) : object.variable;
+  if (!variable || !object.statement) return failure("it has no declaration to move");
+  return Narrower(subject, index, *variable).run();
+}
+
+}  // namespace corosize

@@ -1,0 +1,72 @@
+// One coroutine as the fixes see it: its analyses, its text, and where each name is mentioned.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include "fix/text.h"
+#include "source/describe.h"
+#include "source/estimate.h"
+#include "source/outline.h"
+
+namespace clang {
+class Preprocessor;
+}
+
+namespace corosize {
+
+/// One way to write a fix. It is safe if nothing is in doubt.
+struct Variant {
+  std::string title;
+  std::vector<Edit> edits;
+  std::vector<std::string> doubts;
+  bool shares = false;  ///< The object stays in the frame, and may share its slot.
+};
+using Variants = std::vector<Variant>;
+
+constexpr const char* kNoInline = "() __attribute__((noinline))";
+
+class Subject {
+ public:
+  /// The coroutine's body must not come from a macro.
+  Subject(const Analysis& analysis, const SourceFrame& frame, FrameModel model, const Naming& naming,
+          const clang::Preprocessor& preprocessor);
+
+  const Analysis& analysis;
+  const SourceFrame& frame;
+  const FrameModel model;
+  const Naming& naming;
+  const Outline outline;
+  const SourceText text;
+
+  const Object& object(unsigned index) const { return analysis.body.objects[index]; }
+  std::optional<unsigned> objectOf(const clang::VarDecl& variable) const;
+  unsigned lineOf(unsigned offset) const { return naming.locate(text.at(offset)).line; }
+
+  /// One level of indentation, as the body has it.
+  const std::string& step() const { return step_; }
+
+  /// Where a variable may be meant, ascending: also under sizeof, in macros and in code that is not compiled.
+  std::vector<unsigned> mentionsOf(const clang::VarDecl& variable) const;
+
+  /// How often a word is written or expanded in `span`, whatever it means there. "#" stands for a directive.
+  std::size_t count(llvm::StringRef word, Span span) const;
+
+  /// Whether a pointer in the object `holder` can lead to the object `target`.
+  bool reaches(unsigned holder, unsigned target) const;
+  bool reaches(const clang::Expr& value, unsigned target) const;
+
+ private:
+  void noteNames(const clang::Stmt* stmt, llvm::DenseSet<const clang::Stmt*>& seen);
+
+  std::string step_ = "  ";
+  llvm::DenseMap<const clang::VarDecl*, unsigned> objects_;
+  llvm::DenseMap<const clang::Decl*, std::vector<unsigned>> references_;
+  llvm::DenseSet<unsigned> resolved_;  ///< Offsets of words whose meaning the syntax tree gives.
+  llvm::StringMap<std::vector<unsigned>> words_;
+  mutable llvm::DenseMap<unsigned, Places> reached_;
+};
+
+/// Whether making, moving and destroying a value of this type runs no code of the program's.
+bool isPlain(clang::QualType type);
+
+}  // namespace corosize

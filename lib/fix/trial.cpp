@@ -1,0 +1,99 @@
+#include "fix/trial.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "fix/edits.h"
+
+namespace corosize {
+namespace {
+
+/// The first and last line on which what was at `where` can be after the edits.
+std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits) {
+  unsigned line = where.line;
+  for (const Edit& edit : edits) {
+    if (edit.begin.file != where.file || where < edit.begin) continue;
+    const unsigned added = llvm::count(edit.replacement, '\n');
+    if (where < edit.end) return {line - (where.line - edit.begin.line), line - (where.line - edit.begin.line) + added};
+    line += added - (edit.end.line - edit.begin.line);
+  }
+  return {line, line};
+}
+
+/// A coroutine that is moved into a lambda gets that lambda in its name.
+std::string withoutLambdas(std::string name) {
+  for (std::size_t at = 0; (at = name.find("(lambda)::")) != std::string::npos;) name.erase(at, 10);
+  return name;
+}
+
+}  // namespace
+
+llvm::Expected<std::string> Workbench::contentsOf(const std::string& file) const {
+  const auto changed = overlay.find(pathOf(file));
+  return changed != overlay.end() ? changed->second : readFile(pathOf(file));
+}
+
+llvm::Expected<Overlay> Workbench::with(const std::vector<Edit>& edits) const {
+  std::map<std::string, std::vector<Edit>> byFile;
+  for (const Edit& edit : edits) byFile[edit.begin.file].push_back(edit);
+  Overlay files = overlay;
+  for (auto& [file, its] : byFile) {
+    auto code = contentsOf(file);
+    if (!code) return code.takeError();
+    normalize(its);
+    files[pathOf(file)] = applyEdits(*code, its);
+  }
+  return files;
+}
+
+llvm::Expected<Report> Workbench::measure(const std::set<std::string>& units, const Overlay& files,
+                                          const Arguments& extraFlags) const {
+  std::vector<Job> jobs;
+  for (const Unit& unit : project.units) {
+    if (!units.contains(unit.name)) continue;
+    jobs.push_back({unit, files});
+    llvm::append_range(jobs.back().unit.flags, extraFlags);
+  }
+  auto outcomes = runJobs(jobs, project.root, run);
+  if (!outcomes) return outcomes.takeError();
+  std::vector<Report> parts;
+  for (Outcome& outcome : *outcomes) parts.push_back(std::move(outcome.report));
+  return merge(std::move(parts));
+}
+
+std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report) {
+  std::map<Location, std::vector<const Coroutine*>> byPlace;
+  for (const Coroutine& coroutine : report.coroutines)
+    if (!coroutine.system) byPlace[coroutine.location].push_back(&coroutine);
+  const auto groups = llvm::make_second_range(byPlace);
+  return {groups.begin(), groups.end()};
+}
+
+std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,
+                                           const Report& after) {
+  const auto [first, last] = linesAfter(frames.front()->location, edits);
+  std::vector<const Coroutine*> nearby;
+  for (const Coroutine& candidate : after.coroutines)
+    if (candidate.location.line >= first && candidate.location.line <= last &&
+        candidate.location.file == frames.front()->location.file)
+      nearby.push_back(&candidate);
+
+  // Where several fit, the largest counts, so that no saving is promised that one of them lacks.
+  std::vector<const Coroutine*> successors;
+  for (const Coroutine* frame : frames) {
+    const auto found = llvm::find_if(nearby, [&](const Coroutine* candidate) {
+      const bool sameSymbolElsewhere =
+          candidate->symbol != frame->symbol && llvm::any_of(nearby, [&](const Coroutine* c) {
+            return c->symbol == frame->symbol && c->name == frame->name;
+          });
+      return withoutLambdas(candidate->name) == withoutLambdas(frame->name) &&
+             candidate->toolchain == frame->toolchain && !sameSymbolElsewhere &&
+             llvm::any_of(frame->units,
+                          [&](const std::string& unit) { return llvm::is_contained(candidate->units, unit); });
+    });
+    if (found == nearby.end() || (*found)->approximate) return {};
+    successors.push_back(*found);
+  }
+  return successors;
+}
+
+}  // namespace corosize

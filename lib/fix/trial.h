@@ -1,0 +1,34 @@
+// Applies edits in memory, and measures again with each unit's own compiler.
+#pragma once
+
+#include <set>
+
+#include "unit/jobs.h"
+
+namespace corosize {
+
+/// A project as it would be with some files changed.
+struct Workbench {
+  const Project& project;
+  const RunOptions& run;
+  Overlay overlay;
+
+  std::string pathOf(const std::string& file) const { return realPath(file, project.root); }
+  llvm::Expected<std::string> contentsOf(const std::string& file) const;
+
+  /// The overlay with `edits` applied too.
+  llvm::Expected<Overlay> with(const std::vector<Edit>& edits) const;
+
+  /// The named units, merged. `extraFlags` go after each unit's own.
+  llvm::Expected<Report> measure(const std::set<std::string>& units, const Overlay& files,
+                                 const Arguments& extraFlags = {}) const;
+};
+
+/// The listed coroutines of one place each: its instantiations, and the layouts that units give it.
+std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report);
+
+/// The frame in `after` that each of `frames` has become through `edits`; none if one of them is missing.
+std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,
+                                           const Report& after);
+
+}  // namespace corosize

@@ -1,0 +1,136 @@
+#include "fix/verify.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "fix/advice.h"
+#include "fix/edits.h"
+#include "model/error.h"
+#include "project/inputs.h"
+
+namespace corosize {
+namespace {
+
+struct Attempt {
+  Campaign* campaign;
+  Fix fix;
+};
+
+bool containsFrameOf(const Campaign& parent, const Campaign& child) {
+  return llvm::any_of(parent.frames(), [&](const Coroutine* frame) {
+    return llvm::any_of(frame->calls.sites, [](const Call& call) { return call.kind == CallKind::Elided; }) &&
+           llvm::any_of(child.frames(), [&](const Coroutine* c) {
+             return llvm::any_of(c->units, [&](const std::string& u) { return llvm::is_contained(frame->units, u); });
+           });
+  });
+}
+
+/// Whether one's edits could change what is measured for the other: one lies in the other's text or frame.
+bool interfere(const Campaign& a, const Campaign& b) {
+  const Coroutine& first = *a.frames().front();
+  const Coroutine& second = *b.frames().front();
+  const auto encloses = [](const Coroutine& outer, const Coroutine& inner) {
+    return outer.location.file == inner.location.file && outer.location.line <= inner.location.line &&
+           inner.location.line <= outer.endLine;
+  };
+  return encloses(first, second) || encloses(second, first) || containsFrameOf(a, b) || containsFrameOf(b, a);
+}
+
+/// Tries the attempts together. Those in a unit that then fails to compile are halved until one is to blame.
+llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench) {
+  std::vector<Edit> edits;
+  std::set<std::string> units;
+  for (const Attempt& attempt : attempts) {
+    llvm::append_range(edits, attempt.fix.edits);
+    for (const Coroutine* frame : attempt.campaign->frames()) units.insert(frame->units.begin(), frame->units.end());
+  }
+  normalize(edits);
+  auto files = bench.with(edits);
+  if (!files) return files.takeError();
+  auto after = bench.measure(units, *files);
+  if (!after) return after.takeError();
+
+  std::map<std::string, std::vector<Attempt>> suspects;  // By the first of their units.
+  for (const Attempt& attempt : attempts) {
+    const auto& frames = attempt.campaign->frames();
+    const bool broke = llvm::any_of(after->skipped, [&](const Skipped& skipped) {
+      return skipped.kind == SkippedKind::Unit && llvm::any_of(frames, [&](const Coroutine* frame) {
+               return llvm::is_contained(frame->units, skipped.name);
+             });
+    });
+    const std::vector<const Coroutine*> successors =
+        broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, *after);
+    if (!successors.empty())
+      attempt.campaign->measured(successors);
+    else if (attempts.size() == 1)
+      attempt.campaign->failedToCompile();
+    else
+      suspects[frames.front()->units.front()].push_back(attempt);
+  }
+  for (const auto& [unit, its] : suspects) {
+    const llvm::ArrayRef<Attempt> all = its;
+    for (const llvm::ArrayRef<Attempt> half : {all.take_front(all.size() / 2), all.drop_front(all.size() / 2)})
+      if (!half.empty())
+        if (llvm::Error error = tryTogether(half, bench)) return error;
+  }
+  return llvm::Error::success();
+}
+
+}  // namespace
+
+llvm::Expected<Fix> formattedTrial(const Campaign& campaign, const Workbench& bench) {
+  Fix fix = campaign.trial();
+  const std::string file = fix.edits.front().begin.file;
+  auto code = bench.contentsOf(file);
+  if (!code) return code.takeError();
+  if (!campaign.isFor(hashContents(*code)))
+    return failure("{0} has changed since it was analysed; run corosize again", file);
+  fix.edits = formatEdits(bench.pathOf(file), *code, std::move(fix.edits));
+  return fix;
+}
+
+llvm::Error runCampaigns(std::vector<Campaign>& campaigns, const Workbench& bench) {
+  while (true) {
+    std::vector<Attempt> attempts;
+    for (Campaign& campaign : campaigns) {
+      if (campaign.finished() ||
+          llvm::any_of(attempts, [&](const Attempt& other) { return interfere(campaign, *other.campaign); }))
+        continue;
+      auto fix = formattedTrial(campaign, bench);
+      if (!fix) return fix.takeError();
+      if (llvm::none_of(attempts, [&](const Attempt& other) { return conflict(fix->edits, other.fix.edits); }))
+        attempts.push_back({&campaign, std::move(*fix)});
+    }
+    if (attempts.empty()) return llvm::Error::success();
+    if (llvm::Error error = tryTogether(attempts, bench)) return error;
+  }
+}
+
+llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench) {
+  std::vector<Campaign> campaigns;
+  for (const std::vector<const Coroutine*>& frames : definitionsIn(report)) {
+    if (llvm::none_of(frames, [&](const Coroutine* frame) { return wanted(*frame); })) continue;
+    campaigns.emplace_back(frames, Safety::Safe);
+    for (const Safety kind : {Safety::Unsafe, Safety::Heap})
+      if (llvm::any_of(frames.front()->proposals, [&](const Proposal& p) { return p.variants.front().safety == kind; }))
+        campaigns.emplace_back(frames, std::vector{Safety::Safe, kind});
+  }
+  if (llvm::Error error = runCampaigns(campaigns, bench)) return error;
+
+  for (const Campaign& campaign : campaigns)
+    for (const auto [index, frame] : llvm::enumerate(campaign.frames())) {
+      Coroutine& coroutine = report.coroutines[frame - report.coroutines.data()];
+      for (const Note& refusal : campaign.refusals())
+        if (llvm::none_of(coroutine.refusals, [&](const Note& known) { return known.message == refusal.message; }))
+          coroutine.refusals.push_back(refusal);
+      if (campaign.sizes().empty()) continue;
+      auto fix = formattedTrial(campaign, bench);
+      if (!fix) return fix.takeError();
+      fix->sizeBefore = coroutine.size;
+      fix->sizeAfter = campaign.sizes()[index];
+      const bool hasSafe = !coroutine.fixes.empty() && coroutine.fixes.front().safety == Safety::Safe;
+      if (!hasSafe || fix->sizeAfter < coroutine.fixes.front().sizeAfter) coroutine.fixes.push_back(std::move(*fix));
+    }
+  return advise(report, wanted, bench);
+}
+
+}  // namespace corosize

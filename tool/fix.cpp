@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+
+#include "check/policy.h"
+#include "commands.h"
+#include "fix/patch.h"
+#include "model/error.h"
+#include "model/names.h"
+#include "output.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  Settings settings;
+  std::string config;
+  bool diff = false;
+  bool unsafe = false;
+  bool heap = false;
+  std::string exportTo;
+};
+
+std::string summarize(const Rewrite& rewrite, const Policy& policy, bool written, const Style& style) {
+  std::string lines;
+  Bytes saved = 0;
+  std::size_t shrunk = 0;
+  std::size_t stillOver = 0;
+  for (const Shrunk& frame : rewrite.frames) {
+    const Coroutine& coroutine = *frame.coroutine;
+    const bool over = frame.size > policy.frameBudget(coroutine);
+    const std::string sizes = frame.size == coroutine.size
+                                  ? text("stays {0} B", sizeText(frame.size, coroutine))
+                                  : style.paint(Tone::Green, text("{0} B -> {1} B", coroutine.size, frame.size));
+    lines += text("{0}: {1}: {2}\n", printable(placeText(coroutine.location)),
+                  style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizes);
+    for (const std::string& step : frame.steps) lines += "  " + printable(step) + "\n";
+    for (const std::string& remark : frame.remarks)
+      if (over || remark.starts_with("check this")) lines += "  " + style.paint(Tone::Yellow, remark) + "\n";
+    shrunk += frame.size < coroutine.size;
+    saved += coroutine.size - std::min(coroutine.size, frame.size);
+    stillOver += over;
+  }
+  if (rewrite.frames.empty()) return "No frame is over its budget, so there is nothing to fix.\n";
+  return lines + text("{0} {1} by {2} B in {3}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
+                      counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver);
+}
+
+llvm::Expected<int> run(const Options& options) {
+  if (!options.input.from.empty())
+    return failure("fix must compile each edit, so it needs the sources; give -p or files instead of --from");
+  if (options.input.selection.shards > 1)
+    return failure("fix must see every unit that includes a header; leave out --shard");
+  auto loaded = load(options.input);
+  if (!loaded) return loaded.takeError();
+  auto policy = Policy::load(loaded->report, loaded->root, options.settings, options.config);
+  if (!policy) return policy.takeError();
+  // A unit that failed may instantiate or include what we would edit, so only source files' own coroutines are safe.
+  const bool partial = anyUnitFailed(loaded->report);
+  if (partial) warn("headers are left alone, since some units could not be analysed");
+  const auto wanted = [&](const Coroutine& c) {
+    return c.size > policy->frameBudget(c) && (!partial || isSourceFile(c.location.file));
+  };
+
+  std::vector<Safety> kinds{Safety::Safe};
+  if (options.unsafe) kinds.push_back(Safety::Unsafe);
+  if (options.heap) kinds.push_back(Safety::Heap);
+  auto rewrite = planRewrite(loaded->report, wanted, kinds, {loaded->project, loaded->run});
+  if (!rewrite) return rewrite.takeError();
+
+  const bool writes = !options.diff && options.exportTo.empty();
+  if (llvm::Error error = writes                     ? writeRewrite(*rewrite)
+                          : options.exportTo.empty() ? llvm::Error::success()
+                                                     : writeResult(options.exportTo, printReplacements(*rewrite)))
+    return error;
+  const std::string& output = options.input.output;
+  if (!options.diff && options.exportTo != "-")
+    return finish(output, summarize(*rewrite, *policy, writes, styleFor(output, options.input.colour)), loaded->report);
+  std::fputs(summarize(*rewrite, *policy, false, {}).c_str(), stderr);
+  return finish(output, options.diff ? printPatch(*rewrite) : "", loaded->report);
+}
+
+}  // namespace
+
+Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  CLI::App& command =
+      *app.add_subcommand("fix", "Rewrite oversized coroutines, with fixes that are proved and measured");
+  addSizeOption(
+      command, "--max-frame", [&settings = options->settings](Bytes size) { settings.maxFrame = size; },
+      "Fix frames above this (1024, or as configured)");
+  command.add_option("--config", options->config, "Use this file instead of the nearest .corosize.yaml")
+      ->type_name("FILE");
+  command.add_flag("--diff", options->diff, "Print a patch for `git apply`, and change nothing");
+  command
+      .add_option("--export-fixes", options->exportTo, "Write YAML for clang-apply-replacements, and change nothing")
+      ->type_name("FILE");
+  command.add_flag("--unsafe", options->unsafe, "Also apply fixes that are not proved; review each");
+  command.add_flag("--heap", options->heap, "Also put large objects on the heap, at one more allocation each");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Examples:\n  corosize fix -p build --diff\n  corosize fix server.cpp --max-frame 256 -- -std=c++20 -O2");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize
