@@ -8,8 +8,9 @@ target_include_directories(corosize-tests PRIVATE .)
 target_link_libraries(corosize-tests PRIVATE corosize_lib doctest::doctest)
 target_compile_options(corosize-tests PRIVATE -O0)  # They spend their time in the compiler's library.
 target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-  COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_PROGRAM="$<TARGET_FILE:corosize>")
-add_dependencies(corosize-tests corosize)
+  COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_PROGRAM="$<TARGET_FILE:corosize>"
+  COROSIZE_RUNTIME_LIBRARY="$<TARGET_FILE:corosize_runtime>")
+add_dependencies(corosize-tests corosize corosize_runtime)
 
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE "/(.*)_test.cpp" ".\\1" name ${suite})

@@ -103,8 +103,12 @@ Weight weigh(const Node& node) {
   std::vector<Bytes> idle(calls.sites.size());
   ArmSum allocations(calls);
   for (const auto [index, call] : llvm::enumerate(calls.sites)) {
-    if (call.kind == CallKind::Detached) continue;
     const Node* callee = costliest(node.callees[index]);
+    if (call.kind == CallKind::Detached) {
+      // It is part of a moment only if it waits in a variable before it is given away.
+      if (callee) running[index] = idle[index] = ownBytes(*callee);
+      continue;
+    }
     if (callee == &node) continue;
     inheritBound(call, callee, weight);
     if (!callee) continue;

@@ -43,7 +43,7 @@ bool comesFromParameters(const Expr& operand, const Outline& outline, unsigned d
 std::vector<Moment> momentsOf(const std::vector<Ownership>& owners, const Outline& outline, bool isCoroutine) {
   std::set<unsigned> times;
   for (const Ownership& owner : owners) {
-    if (owner.detached) continue;
+    if (owner.detached && !owner.stored) continue;
     if (!owner.awaitedAtOnce) times.insert(owner.from);
     for (const Stmt* await : owner.awaits) times.insert(outline[await].end);
   }
@@ -51,7 +51,7 @@ std::vector<Moment> momentsOf(const std::vector<Ownership>& owners, const Outlin
   for (const unsigned time : times) {
     Moment moment;
     for (const auto [index, owner] : llvm::enumerate(owners)) {
-      if (owner.detached || time < owner.from || time > owner.until) continue;
+      if ((owner.detached && !owner.stored) || time < owner.from || time > owner.until) continue;
       const bool awaited = llvm::any_of(owner.awaits, [&](const Stmt* await) { return outline[await].end == time; });
       // What a plain function returns runs whenever its caller awaits it.
       (awaited || owner.started || !isCoroutine ? moment.running : moment.idle).push_back(index);
@@ -141,6 +141,15 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
          .reason = passedIn ? "the caller makes this task" : "this task is made elsewhere"},
         *await, {.from = outline[await].end, .until = outline[await].end, .awaitedAtOnce = true, .awaits = {await}});
   }
+  // A frame that it is given by value is its own to keep, whether it awaits that or not.
+  const auto isPassedIn = [](const Call& call) { return call.kind == CallKind::PassedIn; };
+  for (const ParmVarDecl* parameter : definition.parameters())
+    if (coroutineBodyOf(definition) && tasks_.canOwn(parameter->getType()) && llvm::none_of(calls.sites, isPassedIn)) {
+      calls.sites.push_back({.kind = CallKind::PassedIn,
+                             .name = parameter->getNameAsString(),
+                             .location = naming_.locate(parameter->getLocation()),
+                             .reason = "the caller makes this task"});
+    }
   calls.moments = momentsOf(owners, outline, coroutineBodyOf(definition) != nullptr);
   adoptArms(outline, calls);
   return calls;

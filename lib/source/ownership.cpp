@@ -41,6 +41,7 @@ class Follower {
   Ownership run() && {
     result_.from = outline_[&call_].end;
     follow(&call_, /*owned=*/true);
+    result_.stored = !variables_.empty();
     result_.awaitedAtOnce = variables_.empty() && !result_.awaits.empty();
     // Nothing destroys it and nothing waits for it: it looks after itself.
     if (result_.awaits.empty() && result_.until != kForever && !call_.getType().isDestructedType())

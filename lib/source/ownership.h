@@ -17,6 +17,7 @@ struct Ownership {
   unsigned until = 0;
   bool started = false;  ///< It may be running at any time in between, not only at `awaits`.
   bool detached = false;
+  bool stored = false;  ///< It is in a variable, if only until it is given away.
   bool many = false;
   bool awaitedAtOnce = false;
   std::vector<const clang::Stmt*> awaits;

@@ -10,10 +10,11 @@ namespace {
 
 constexpr std::size_t kHeaderSize = 2 * sizeof(std::uintptr_t);
 
-// Another thread's compiler-made store may be setting this word, which no lock can cover. It is aligned and is
-// written once, so the read gives zero or the final value.
-[[gnu::noinline]] __attribute__((no_sanitize("thread"))) std::uintptr_t destroy_function_of(const void* frame) {
-  return static_cast<const volatile std::uintptr_t*>(frame)[1];
+// Another thread's compiler-made store may be setting this word, which no lock can cover. It is aligned, so the read
+// gives the old value or the new.
+template <class Word>
+[[gnu::noinline]] __attribute__((no_sanitize("thread"))) Word word_of(const void* frame, std::size_t index) {
+  return static_cast<const volatile Word*>(frame)[index];
 }
 
 }  // namespace
@@ -26,13 +27,13 @@ void FrameLedger::Tally::add(std::size_t size) {
 void FrameLedger::allocate(void* address, std::size_t size, const void* root) {
   if (size < kHeaderSize) return;  // not a frame
   name_new_frames();
-  std::memset(address, 0, kHeaderSize);
+  std::memset(address, 0, size);
   unnamed_.reserve(unnamed_.size() + 1);
   Frame& frame = frames_[address] = Frame();
   frame.size = size;
   unnamed_.push_back(address);
   total_.add(size);
-  charge(address, frame, root_of(root));
+  charge(frame, root_of(root));
 }
 
 void FrameLedger::release(const void* address) {
@@ -40,7 +41,7 @@ void FrameLedger::release(const void* address) {
   if (found == frames_.end()) return;
   Frame& frame = found->second;
   const auto forget = [&] {
-    discharge(address, frame, false);
+    discharge(frame, false);
     if (frame.is_root) roots_.erase(frame.root);
     total_.bytes -= frame.size;
     std::erase(unnamed_, address);
@@ -66,21 +67,40 @@ void FrameLedger::make_root(const void* address) {
   const auto found = frames_.find(address);
   if (found == frames_.end() || found->second.is_root) return;
   roots_.try_emplace(++last_root_);
-  discharge(address, found->second, true);
+  const std::vector<Frame*> moved = with_held_frames(address);
+  for (Frame* frame : moved) discharge(*frame, true);
   found->second.is_root = true;
-  charge(address, found->second, last_root_);
+  for (Frame* frame : moved) charge(*frame, last_root_);
+}
+
+// A task or generator that is passed by value leaves its frame's address in the frame that it is passed to. Frames
+// start zeroed, so no such address is left over from earlier. The result has the last charged first.
+std::vector<FrameLedger::Frame*> FrameLedger::with_held_frames(const void* address) {
+  std::vector<const void*> addresses{address};
+  std::vector<Frame*> family{&frames_.at(address)};
+  for (std::size_t next = 0; next < family.size(); ++next) {
+    for (std::size_t index = 2; index < family[next]->size / sizeof(void*); ++index) {
+      const auto held = frames_.find(word_of<const void*>(addresses[next], index));
+      if (held == frames_.end() || held->second.is_root || held->second.root != family[0]->root) continue;
+      if (std::ranges::find(family, &held->second) != family.end()) continue;
+      addresses.push_back(held->first);
+      family.push_back(&held->second);
+    }
+  }
+  std::ranges::sort(family, std::greater(), &Frame::charge_number);
+  return family;
 }
 
 void FrameLedger::adopt(const void* address, const void* root) {
   const auto found = frames_.find(address);
   if (found == frames_.end() || found->second.is_root) return;
-  discharge(address, found->second, false);
-  charge(address, found->second, root_of(root));
+  discharge(found->second, false);
+  charge(found->second, root_of(root));
 }
 
 void FrameLedger::name_new_frames() {
   for (std::size_t i = unnamed_.size(); i-- > 0;) {
-    const std::uintptr_t destroy_function = destroy_function_of(unnamed_[i]);
+    const auto destroy_function = word_of<std::uintptr_t>(unnamed_[i], 1);
     if (destroy_function == 0) continue;
     name(frames_.at(unnamed_[i]), destroy_function);
     unnamed_[i] = unnamed_.back();
@@ -103,11 +123,11 @@ void FrameLedger::name(Frame& frame, std::uintptr_t destroy_function) {
   coroutine->peak_alive = std::max(coroutine->peak_alive, ++coroutine->alive);
 }
 
-void FrameLedger::charge(const void* address, Frame& frame, std::uint64_t root) {
+void FrameLedger::charge(Frame& frame, std::uint64_t root) {
   frame.root = root;
   if (const auto found = roots_.find(root); found != roots_.end()) {
-    found->second.newest = address;
-    found->second.peak_before_newest = found->second.tally.peak;
+    frame.charge_number = ++found->second.charges;
+    frame.peak_before = found->second.tally.peak;
     found->second.tally.add(frame.size);
   }
   const Labels labels = Labels::current();
@@ -117,11 +137,14 @@ void FrameLedger::charge(const void* address, Frame& frame, std::uint64_t root) 
   }
 }
 
-void FrameLedger::discharge(const void* address, Frame& frame, bool as_if_never_charged) {
+void FrameLedger::discharge(Frame& frame, bool as_if_never_charged) {
   if (const auto found = roots_.find(frame.root); found != roots_.end()) {
     Root& root = found->second;
     root.tally.bytes -= frame.size;
-    if (as_if_never_charged && root.newest == address) root.tally.peak = root.peak_before_newest;
+    if (as_if_never_charged && frame.charge_number == root.charges) {
+      root.tally.peak = frame.peak_before;
+      --root.charges;
+    }
   }
   for (Tally* label : frame.labels) label->bytes -= frame.size;
   frame.labels.clear();

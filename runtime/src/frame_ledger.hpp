@@ -2,7 +2,7 @@
 //
 // An allocation function is not told which coroutine calls it, but the frame says so a moment later: under the
 // coroutine ABI of Clang and GCC, its second word is the address of its destroy function. Unlike the first word, that
-// one is never cleared. So a new frame has that word zeroed and is listed as unnamed, and each later event names
+// one is never cleared. So a new frame is zeroed and is listed as unnamed, and each later event names
 // the frames whose word has been set. Counts fall only at a release, which does this first, so no peak is missed.
 #pragma once
 
@@ -40,9 +40,7 @@ class FrameLedger {
 
   struct Root {
     Tally tally;
-    // So that a frame which is made only to be spawned does not raise its maker's peak.
-    const void* newest = nullptr;
-    std::size_t peak_before_newest = 0;
+    std::uint64_t charges = 0;
   };
 
   struct Frame {
@@ -50,13 +48,17 @@ class FrameLedger {
     CoroutineFrames* coroutine = nullptr;  // null while unnamed
     std::uint64_t root = 0;                // a key of roots_, which may have ended
     bool is_root = false;
+    // The root's last charges can be undone, so frames that are made only to be spawned do not raise its peak.
+    std::uint64_t charge_number = 0;
+    std::size_t peak_before = 0;
     std::vector<Tally*> labels;
   };
 
   void name_new_frames();
   void name(Frame& frame, std::uintptr_t destroy_function);
-  void charge(const void* address, Frame& frame, std::uint64_t root);
-  void discharge(const void* address, Frame& frame, bool as_if_never_charged);
+  void charge(Frame& frame, std::uint64_t root);
+  void discharge(Frame& frame, bool as_if_never_charged);
+  std::vector<Frame*> with_held_frames(const void* address);
   std::uint64_t root_of(const void* address);
 
   std::unordered_map<const void*, Frame> frames_;

@@ -158,6 +158,15 @@ TEST_CASE_FIXTURE(Started, "a root's peak covers what it awaits, and not what it
   CHECK((child.allocations == 100 && child.alive == 0));
 }
 
+Task<> holder(Task<> held) { co_await std::move(held); }
+Task<> giver() { co_await spawn(holder(holder(buffer<13, 700>()))); }
+
+TEST_CASE_FIXTURE(Started, "a spawned task takes along the frames that it was given") {
+  block_on(giver());
+  CHECK(record("giver").root_peak_bytes == record("giver").size);
+  CHECK(record("holder").root_peak_bytes == 2 * record("holder").size + record("buffer<13,").size);
+}
+
 Task<> request() {
   const ScopedLabels scope("phase", "inner");
   co_await on_heap(buffer<20, 500>());
