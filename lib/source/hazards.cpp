@@ -230,6 +230,16 @@ class Rounds {
   const ASTContext& ast_;
 };
 
+/// `co_await forever(); for (;;) {}` at the end of a body says that the await never returns, as Asio's does.
+bool marksUnreachable(const Stmt& loop, const FunctionDecl& coroutine) {
+  const auto* body = dyn_cast<CompoundStmt>(writtenBodyOf(coroutine));
+  const auto* before =
+      body && body->size() > 1 && body->body_back() == &loop ? dyn_cast<Expr>(body->body_rbegin()[1]) : nullptr;
+  const LoopParts parts = partsOf(loop);
+  return before && isa<CoawaitExpr>(before->IgnoreImplicit()->IgnoreParenCasts()) && parts.body->children().empty() &&
+         isa<CompoundStmt, NullStmt>(parts.body) && (!parts.condition || isa<CXXBoolLiteralExpr>(parts.condition));
+}
+
 /// A task may resume on another thread, where it cannot release a lock or read the same thread-local.
 bool mustStayOnThread(const Outline& outline) {
   return llvm::any_of(outline.order(), [](const Stmt* stmt) {
@@ -296,7 +306,7 @@ std::vector<Hazard> findHazards(const FunctionDecl& coroutine, const Naming& nam
   std::vector<Hazard> hazards;
   for (const Stmt* stmt : outline.order()) {
     if (std::optional<Hazard> hazard = hazardOfCall(*stmt, naming)) hazards.push_back(std::move(*hazard));
-    if (!isLoop(*stmt) || isGenerator) continue;
+    if (!isLoop(*stmt) || isGenerator || marksUnreachable(*stmt, coroutine)) continue;
     for (const Way& way : Rounds(*stmt, outline, awaits, naming.ast()).find())
       hazards.push_back(
           {kStarvingLoop.id.str(),
