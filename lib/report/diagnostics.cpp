@@ -42,8 +42,7 @@ class Printer {
       snippet(note.location);
     }
     for (const Fix& fix : finding.fixes) {
-      heading(fix.edits.empty() ? finding.location : fix.edits[0].begin, Tone::Cyan,
-              "note:", "fix: " + describeFix(fix, finding.approximate));
+      heading(finding.location, Tone::Cyan, "note:", "fix: " + describeFix(fix, finding.approximate));
       for (const Hunk& hunk : sources_.hunksOf(fix)) {
         changedLines(hunk.removed, hunk.location.line, Tone::Red, "-");
         changedLines(hunk.added, hunk.removed.empty() ? hunk.location.line : 0, Tone::Green, "+");

@@ -67,6 +67,7 @@ Json linkOf(const AwaitGraph::Node& node, const AwaitGraph& graph) {
                        {"elided", node.calls->sites[site].kind == CallKind::Elided}});
   return {{"label", shorten(*node.name, 60)},
           {"own", coroutine && coroutine->allocates ? coroutine->size : 0},
+          {"approximate", coroutine && coroutine->approximate},
           {"calls", std::move(calls)}};
 }
 
@@ -86,7 +87,6 @@ void addDetails(const Coroutine& coroutine, Sources& sources, Json& json) {
                {"endLine", coroutine.endLine},
                {"size", coroutine.size},
                {"needed", coroutine.needed},
-               {"approximate", coroutine.approximate},
                {"toolchain", describe(coroutine.toolchain)},
                {"peak", chain.peakBytes},
                {"peakText", chainText(chain, coroutine.approximate)},

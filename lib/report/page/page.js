@@ -123,13 +123,13 @@ function pictureOf(c) {
     const shares = position > 0 && shown[position - 1].offset === o.offset;
     const show = () => light(o.line);
     const isSmall = o.size < c.size / 20;
-    const why = o.detail ? `${o.cause}: ${o.detail}` : o.cause;
+    const why = o.detail ? `${o.detail} [${o.cause}]` : o.cause;
     return make("tr", { "data-cause": o.cause, tabindex: o.line && !isSmall ? 0 : undefined, onfocus: show,
                         onmouseenter: show, style: `height:${Math.round((260 * o.size) / c.size)}px` },
       make("td", { class: "faint" }, shares ? "shared" : `${o.offset}`),
       make("td", {}, `${o.size}`),
       make("td", { title: `${o.type ?? ""}\n${why}` }, make("code", {}, o.name), " ",
-        make("span", { class: "faint" }, isSmall ? o.cause : o.type),
+        make("span", { class: "faint" }, !isSmall ? o.type : o.cause !== o.name && o.cause),
         !isSmall && make("div", {}, why),
         (isSmall ? [] : o.members ?? []).map((m) =>
           make("small", {}, `${m.size} B in ${m.path}, ${m.place}${m.sizedBy && `, sized by ${m.sizedBy}`}`))),
@@ -165,7 +165,7 @@ function sourceOf(c) {
 // A bar is as wide as the bytes that its call adds at the peak, and its callees hang below it.
 function icicleOf(node, bytes, parentBytes, elided, path, total) {
   const own = elided ? 0 : node.own;
-  const label = `${node.label}  ${node.own === 0 ? "no frame" : `${sizeText(node.own, node)} B`}${elided ? ", elided" : ""}`;
+  const label = `${node.own === 0 ? "" : `${sizeText(node.own, node)} B `}${elided ? "elided " : ""}${node.label}`;
   const title = `${label}; ${bytes} B with its callees`;
   // Callees that would be too thin to see are left out. So are those of a task that has not started.
   let room = path.includes(node) || path.length >= MAX_DEPTH ? 0 : bytes - own;
@@ -205,10 +205,10 @@ function choose(c) {
       figure(`${sizeText(c.needed, c)} B`, "needed"),
       figure(`${c.peakText} B`, "chain at its peak"),
       figure(`${c.allocations}`, "allocations per call")),
-    make("div", { class: "beside" }, pictureOf(c), sourceOf(c)),
     chainOf(c),
-    c.fixes.length > 0 && [make("h3", {}, "Fixes"), ...c.fixes.map(fixOf)],
-    c.notes.length > 0 && [make("h3", {}, "Notes"), make("ul", {}, c.notes.map((note) => make("li", {}, note)))]));
+    make("div", { class: "beside" }, pictureOf(c), make("div", {}, sourceOf(c),
+      c.fixes.length > 0 && [make("h3", {}, "Fixes"), ...c.fixes.map(fixOf)],
+      c.notes.length > 0 && [make("h3", {}, "Notes"), make("ul", {}, c.notes.map((note) => make("li", {}, note)))]))));
   byId("detail").scrollTop = 0;
 }
 
