@@ -17,7 +17,6 @@ install(EXPORT corosize-targets NAMESPACE corosize:: DESTINATION ${package_direc
 install(FILES corosize-config.cmake corosize-check.cmake ${CMAKE_CURRENT_BINARY_DIR}/corosize-config-version.cmake
         DESTINATION ${package_directory})
 install(FILES corosize.bash RENAME corosize DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES ../README.md TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
