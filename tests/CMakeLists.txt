@@ -17,3 +17,8 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND corosize-tests --source-file=*/${suite})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
+
+option(COROSIZE_BUILD_FUZZER "Build the fuzzer, which needs Clang and libFuzzer" OFF)
+if(COROSIZE_BUILD_FUZZER)
+  include(fuzz/fuzzer.cmake)
+endif()
