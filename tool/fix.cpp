@@ -1,6 +1,6 @@
 #include <CLI/CLI.hpp>
 
-#include "check/policy.h"
+#include "budgets.h"
 #include "commands.h"
 #include "fix/patch.h"
 #include "model/error.h"
@@ -12,8 +12,7 @@ namespace {
 
 struct Options {
   Input input;
-  Settings settings;
-  std::string config;
+  Budgets budgets;
   bool diff = false;
   bool unsafe = false;
   bool heap = false;
@@ -52,7 +51,7 @@ llvm::Expected<int> run(const Options& options) {
     return failure("fix must see every unit that includes a header; leave out --shard");
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
-  auto policy = Policy::load(loaded->report, loaded->root, options.settings, options.config);
+  auto policy = loadPolicy(options.budgets, *loaded);
   if (!policy) return policy.takeError();
   // A unit that failed may instantiate or include what we would edit, so only source files' own coroutines are safe.
   const bool partial = anyUnitFailed(loaded->report);
@@ -86,11 +85,7 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
   options->input.project.flags = flags;
   CLI::App& command =
       *app.add_subcommand("fix", "Rewrite oversized coroutines, with fixes that are proved and measured");
-  addSizeOption(
-      command, "--max-frame", [&settings = options->settings](Bytes size) { settings.maxFrame = size; },
-      "Fix frames above this (1024, or as configured)");
-  command.add_option("--config", options->config, "Use this file instead of the nearest .corosize.yaml")
-      ->type_name("FILE");
+  addBudgetOptions(command, options->budgets);
   command.add_flag("--diff", options->diff, "Print a patch for `git apply`, and change nothing");
   command
       .add_option("--export-fixes", options->exportTo, "Write YAML for clang-apply-replacements, and change nothing")
