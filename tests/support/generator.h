@@ -1,0 +1,19 @@
+// Random coroutines with scopes, loops, jumps, escaping pointers and noisy destructors. They have no undefined
+// behaviour, and a seed always gives the same one.
+//
+// A generated program prints what its coroutines compute. On standard error it says
+//   size f7 1056      what operator new received for f7
+//   read f7 b3 41     f7 read from its buffer b3 what it wrote before it suspended on line 41
+#pragma once
+
+#include <string>
+
+namespace corosize::test {
+
+/// A program, for a directory with task.hpp, whose coroutines are f<first> to f<first + count - 1>.
+std::string generateProgram(unsigned first, unsigned count);
+
+/// How many coroutines a property test tries: $COROSIZE_TEST_SEEDS, or `usual`.
+unsigned seedCount(unsigned usual);
+
+}  // namespace corosize::test

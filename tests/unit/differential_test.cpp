@@ -1,0 +1,50 @@
+// Random coroutines against their own runs.
+#include <llvm/ADT/STLExtras.h>
+
+#include "model/error.h"
+#include "support/generator.h"
+#include "support/program.h"
+
+namespace corosize::test {
+namespace {
+
+constexpr unsigned kPerProgram = 40;
+
+bool isNeededOn(const Coroutine& coroutine, const std::string& name, unsigned line) {
+  return llvm::any_of(coroutine.states, [&](const State& state) {
+    return state.kind == StateKind::Await && state.line == line &&
+           llvm::any_of(state.live, [&](const LiveObject& object) { return object.name == name && object.needed; });
+  });
+}
+
+TEST_CASE("sizes equal the allocations, and whatever is read after a suspension is called needed") {
+  const Workspace workspace;
+  workspace.write("generated.hpp", testdata("generated.hpp"));
+  const std::pair<std::string, std::string> builds[] = {
+      {kClang, "-O0"}, {kClang, "-O2"}, {kClang, "-Os"}, {"g++", "-O0"}};
+  std::size_t reads = 0;
+  for (unsigned first = 0; first < seedCount(kPerProgram); first += kPerProgram)
+    for (const auto& build : builds) {
+      INFO("seeds from ", first, " with ", build.first, " ", build.second);
+      workspace.write("a.cpp", generateProgram(first, kPerProgram));
+      const Report report =
+          workspace.report(text("a.cpp --no-cache --compiler {0} -- -std=c++20 {1}", build.first, build.second));
+      const Ran ran = buildAndRun(workspace, build.first, "a.cpp " + build.second);
+      REQUIRE(sizesIn(ran.err).size() == kPerProgram);
+      for (const auto& size : sizesIn(ran.err))
+        CHECK_MESSAGE(named(report, size.first).size == size.second, size.first);
+
+      std::vector<std::vector<std::string>> lines = linesOf(ran.err, "read ");
+      llvm::sort(lines);
+      lines.erase(llvm::unique(lines), lines.end());
+      for (const auto& read : lines)
+        CHECK_MESSAGE(isNeededOn(named(report, read[0]), read[1], std::stoul(read[2])), read[0], " ", read[1], " :",
+                      read[2]);
+      reads += lines.size();
+    }
+  MESSAGE(reads, " reads across a suspension");
+  CHECK(reads > kPerProgram);
+}
+
+}  // namespace
+}  // namespace corosize::test
