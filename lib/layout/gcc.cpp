@@ -12,20 +12,6 @@ namespace {
 
 namespace dwarf = llvm::dwarf;
 
-/// The first "[file:line:column] " in `code`.
-Location firstPlace(llvm::StringRef code) {
-  for (const llvm::StringRef line : llvm::split(code, '\n'))
-    for (std::size_t end = 0; (end = line.find("] ", end + 1)) != llvm::StringRef::npos;) {
-      const auto [before, column] = line.take_front(end).rsplit(':');
-      const auto [file, number] = before.rsplit(':');
-      Location place{file.split('[').second.str()};
-      if (!place.file.empty() && !number.getAsInteger(10, place.line) &&
-          !column.split(' ').first.getAsInteger(10, place.column) && place.line != 0)
-        return place;
-    }
-  return {};
-}
-
 llvm::DWARFDie typeOf(const llvm::DWARFDie& die) { return die.getAttributeValueAsReferencedDie(dwarf::DW_AT_type); }
 
 Bytes alignmentOf(llvm::DWARFDie type, Bytes pointerSize) {
@@ -69,6 +55,22 @@ void readMembers(const llvm::DWARFDie& frame, Layout& layout) {
         field.size == 0 && next > field.offset)
       field.size = field.residents.front().size = next - field.offset;
   layout.align = alignmentOf(frame, pointerSize);
+  if (layout.location.line == 0)  // GCC 12's dump has no places.
+    layout.location = {frame.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath),
+                       static_cast<unsigned>(frame.getDeclLine())};
+}
+
+// Not by DWARFDie::getDeclFile, which finds nothing when GCC stores the file as DW_FORM_implicit_const.
+Location placeOf(const llvm::DWARFDie& die) {
+  llvm::DWARFUnit* unit = die.getDwarfUnit();
+  const auto* table = unit->getContext().getLineTableForUnit(unit);
+  const auto file = dwarf::toUnsigned(die.find(dwarf::DW_AT_decl_file));
+  Location place;
+  if (table && file &&
+      table->getFileNameByIndex(*file, unit->getCompilationDir(),
+                                llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, place.file))
+    place.line = die.getDeclLine();
+  return place;
 }
 
 void readFrameTypes(const std::string& objectFile, Layouts& layouts) {
@@ -84,16 +86,18 @@ void readFrameTypes(const std::string& objectFile, Layouts& layouts) {
       llvm::StringRef name = dwarf::toStringRef(type.find(dwarf::DW_AT_name));
       if (!name.consume_back(".Frame") && !name.consume_back("$Frame")) continue;
       const auto found = layouts.frames.find(name.str());
+      if (found == layouts.frames.end()) continue;
+      // The dump has no places, and a lambda or a template over one is paired with ours by its place.
+      found->second.location = placeOf(type);
       // The sizes differ only if the code looks at the optimisation level, and then these are not its members.
-      if (found != layouts.frames.end() && found->second.fields.empty() &&
-          dwarf::toUnsigned(type.find(dwarf::DW_AT_byte_size), 0) == found->second.size)
+      if (found->second.fields.empty() && dwarf::toUnsigned(type.find(dwarf::DW_AT_byte_size), 0) == found->second.size)
         readMembers(type, found->second);
     }
 }
 
 }  // namespace
 
-// A coroutine's ramp has a line like this, with places in brackets here and there:
+// A coroutine's ramp has a line like this:
 //   _Coro_frameptr = (struct _Z1fv.Frame *) operator new (.CO_FRAME (40, _Coro_frameptr));
 Layouts parseGccDump(llvm::StringRef dump) {
   Layouts layouts;
@@ -105,7 +109,7 @@ Layouts parseGccDump(llvm::StringRef dump) {
     const std::size_t end = std::min(line.find(".Frame *)"), line.find("$Frame *)"));
     if (end == llvm::StringRef::npos) continue;
     const llvm::StringRef symbol = line.take_front(end).rsplit(' ').second;
-    layouts.frames[symbol.str()] = {.size = size, .location = firstPlace(function.split('\n').second)};
+    layouts.frames[symbol.str()] = {.size = size};
   }
   return layouts;
 }
@@ -114,16 +118,20 @@ llvm::Expected<Layouts> askGcc(const Build& build) {
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
   const std::string dump = compiler->output("unit.original");
-  if (auto ran = compiler->run({"-fsyntax-only", "-fdump-tree-original-lineno=" + dump}); !ran) return ran.takeError();
+  if (auto ran = compiler->run({"-fsyntax-only", "-fdump-tree-original=" + dump}); !ran) return ran.takeError();
   const auto contents = llvm::MemoryBuffer::getFile(dump);  // There is none if the unit defines no function.
   Layouts layouts = parseGccDump(contents ? (*contents)->getBuffer() : "");
   if (layouts.frames.empty()) return layouts;
-  for (auto& [symbol, layout] : layouts.frames) layout.location.file = compiler->sourcePath(layout.location.file);
 
-  // The frame's type is described only when code is generated, which is cheapest without optimisation.
-  if (llvm::expectedToOptional(
-          compiler->run({"-c", "-O0", "-g2", "-gno-split-dwarf", "-fno-var-tracking", "-U_FORTIFY_SOURCE"})))
+  // The frame's type is described only when code is generated, which is cheapest without optimisation. The empty
+  // prefix map overrides the project's, so that paths stay real.
+  if (llvm::expectedToOptional(compiler->run(
+          {"-c", "-O0", "-g2", "-gno-split-dwarf", "-fno-var-tracking", "-U_FORTIFY_SOURCE", "-fdebug-prefix-map=="})))
     readFrameTypes(compiler->output("unit.o"), layouts);
+  for (auto& [symbol, layout] : layouts.frames)
+    layout.location.file = layout.location.line == 0 ? build.unit.file : compiler->sourcePath(layout.location.file);
+  for (auto& [symbol, layout] : layouts.frames)
+    if (layout.location.line != 0) layout.location.file = compiler->sourcePath(layout.location.file);
   return layouts;
 }
 

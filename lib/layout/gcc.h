@@ -8,7 +8,7 @@ namespace corosize {
 /// A layout has no fields if GCC emits no code for the coroutine.
 llvm::Expected<Layouts> askGcc(const Build& build);
 
-/// Sizes and places from the output of -fdump-tree-original-lineno.
+/// Sizes from the output of -fdump-tree-original.
 Layouts parseGccDump(llvm::StringRef dump);
 
 }  // namespace corosize
