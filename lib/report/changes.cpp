@@ -26,6 +26,7 @@ std::string sizeCell(const Coroutine* coroutine) { return coroutine ? sizeText(c
 
 std::string toolchainsOf(const Diff::Side& side) {
   std::vector<std::string> names;
+  names.reserve(side.toolchains.size());
   for (const Toolchain& toolchain : side.toolchains) names.push_back(describe(toolchain));
   return names.empty() ? "no coroutines" : llvm::join(names, ", ");
 }

@@ -107,13 +107,13 @@ void Comments::describe(const FunctionDecl& function, Coroutine& coroutine) {
   for (const Attr* attribute : written.attrs())
     if (!attribute->isInherited() && !attribute->isImplicit()) extendTo(attribute->getLocation());
 
-  for (Suppression suppression : file.suppressions) {
-    if (suppression.endLine < first || suppression.line > coroutine.endLine) continue;
+  for (const Suppression& inFile : file.suppressions) {
+    if (inFile.endLine < first || inFile.line > coroutine.endLine) continue;
+    Suppression& suppression = coroutine.suppressions.emplace_back(inFile);
     if (suppression.line <= last) {
       suppression.line = std::min(suppression.line, coroutine.location.line);
       suppression.endLine = std::max(suppression.endLine, coroutine.location.line);
     }
-    coroutine.suppressions.push_back(std::move(suppression));
   }
   const auto comment = file.budgets.lower_bound(first);
   if (coroutine.budget || comment == file.budgets.end() || comment->first > last) return;

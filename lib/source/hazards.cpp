@@ -26,6 +26,8 @@ using Way = std::set<Awaited>;
 using Ways = std::vector<Way>;  ///< Empty: every path suspends or leaves.
 
 constexpr std::size_t kMaxWays = 8;
+/// A way that passes more kinds of awaitable than this is taken to suspend, which keeps the work linear.
+constexpr std::size_t kMaxAwaitables = 8;
 
 /// Keeps the shortest, and drops any that passes all that another does.
 Ways either(Ways ways, const Ways& others) {
@@ -33,7 +35,8 @@ Ways either(Ways ways, const Ways& others) {
   llvm::stable_sort(ways, [](const Way& a, const Way& b) { return a.size() < b.size(); });
   Ways kept;
   for (Way& way : ways)
-    if (kept.size() < kMaxWays && llvm::none_of(kept, [&](const Way& k) { return std::ranges::includes(way, k); }))
+    if (kept.size() < kMaxWays && way.size() <= kMaxAwaitables &&
+        llvm::none_of(kept, [&](const Way& k) { return std::ranges::includes(way, k); }))
       kept.push_back(std::move(way));
   return kept;
 }
@@ -123,6 +126,7 @@ class Rounds {
     const LoopParts parts = partsOf(loop_);
     if (isa<CXXForRangeStmt>(loop_) || constant(parts.condition) == false || progress_.advances(parts.condition))
       return {};
+    canEnd_ = matters(*parts.body, /*ownsBreak=*/false, /*ownsContinue=*/true);
     Jumps jumps;
     const Ways tested = walk(parts.condition, walk(parts.variable, {Way()}, jumps), jumps);
     const Ways end = walk(parts.body, tested, jumps);
@@ -159,7 +163,7 @@ class Rounds {
     });
   }
   bool turnsInTime(const Stmt& choice, const Stmt* condition) {
-    return progress_.advances(condition) && matters(choice, false, false);
+    return canEnd_ && progress_.advances(condition) && matters(choice, false, false);
   }
 
   /// The ways from the top of the loop to the end of `stmt`, given those to its start.
@@ -181,9 +185,11 @@ class Rounds {
       return walkChoice(*s, s->getCond(), s->getTrueExpr(), s->getFalseExpr(), ways, jumps);
     // Exceptions are taken to be rare.
     if (const auto* s = dyn_cast<CXXTryStmt>(stmt)) return walk(s->getTryBlock(), ways, jumps);
-    for (const Stmt* child : evaluatedChildren(*stmt)) ways = walk(child, ways, jumps);
-    if (const auto* await = dyn_cast<CoroutineSuspendExpr>(stmt)) return both(ways, awaits_.through(*await));
-    return leaves(*stmt) ? Ways() : ways;
+    for (const Stmt* child : evaluatedChildren(*stmt)) ways = walk(child, std::move(ways), jumps);
+    if (const auto* await = dyn_cast<CoroutineSuspendExpr>(stmt); await && !ways.empty())
+      return both(ways, awaits_.through(*await));
+    if (leaves(*stmt)) ways.clear();
+    return ways;
   }
 
   Ways walkChoice(const Stmt& choice, const Expr* condition, const Stmt* yes, const Stmt* no, Ways ways, Jumps& jumps) {
@@ -228,6 +234,7 @@ class Rounds {
   Progress progress_;
   Awaits& awaits_;
   const ASTContext& ast_;
+  bool canEnd_ = true;  ///< Its body has a way out or an await, for a `continue` to skip.
 };
 
 /// `co_await forever(); for (;;) {}` at the end of a body says that the await never returns, as Asio's does.

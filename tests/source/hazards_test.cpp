@@ -42,6 +42,7 @@ TEST_CASE("a loop starves if it has no bound and a way round that cannot suspend
       Task spins() { while (turns < 10) ++turns; co_return; }
       void step(); Task steps() { while (!stop) step(); co_return; } };
 
+    Task bad_skips(int n) { for (;;) { if (++n % 2) continue; work(); } co_return; }
     Task bad_empty() { while (true) {} co_return; }
     Task never_resumed() { co_await Tick{}; for (;;) {} }
     Task awaits() { for (;;) { work(); co_await Tick{}; } }
