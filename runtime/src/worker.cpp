@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 #include <utility>
 
 #include "context.hpp"
@@ -85,14 +86,19 @@ TaskHeader* Worker::steal() {
 TaskHeader* Worker::search(const std::atomic<bool>& stop) {
   scheduler_.idle.start_searching();
   TaskHeader* task = nullptr;
-  while (!stop.load(std::memory_order_relaxed)) {  // relaxed as in run()
+  for (bool lingered = false; !stop.load(std::memory_order_relaxed); lingered = !lingered) {  // relaxed as in run()
     last_reading_ = Clock::now();
     fire_timers();
     task = queue_.pop();
     if (!task) task = take_from_global_queue();
     if (!task) task = steal();
     if (task) break;
-    sleep();
+    if (lingered || scheduler_.workers.size() == 1) {
+      sleep();
+    } else {
+      // Nobody is woken while this worker still searches, so a burst of spawns can go on and be stolen as a batch.
+      std::this_thread::yield();
+    }
   }
   scheduler_.idle.stop_searching();
   last_reading_ = Clock::now();
