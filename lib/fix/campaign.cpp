@@ -40,24 +40,26 @@ bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<s
 Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds) : frames_(std::move(frames)) {
   for (const Proposal& proposal : frames_.front()->proposals) {
     if (!llvm::is_contained(kinds, proposal.variants.front().safety)) continue;
-    if (llvm::all_of(frames_, [&](const Coroutine* frame) { return llvm::is_contained(frame->proposals, proposal); }))
-      entries_.push_back({&proposal});
+    Proposal common = proposal;
+    for (const Coroutine* frame : frames_) keepCommonVariants(common, frame->proposals);
+    if (!common.variants.empty())
+      entries_.push_back({std::move(common)});
     else
       refusals_.push_back({proposal.variants.front().edits.back().begin,
                            text("`{0}` stays: no one edit helps every instantiation and unit", proposal.object)});
   }
   llvm::stable_sort(entries_, [](const Entry& a, const Entry& b) {
-    return std::tuple(a.fix().safety, a.proposal->shares, b.proposal->bytes) <
-           std::tuple(b.fix().safety, b.proposal->shares, a.proposal->bytes);
+    return std::tuple(a.fix().safety, a.proposal.shares, b.proposal.bytes) <
+           std::tuple(b.fix().safety, b.proposal.shares, a.proposal.bytes);
   });
   tidy();
 }
 
 void Campaign::tidy() {
-  std::erase_if(entries_, [](const Entry& entry) { return entry.variant == entry.proposal->variants.size(); });
+  std::erase_if(entries_, [](const Entry& entry) { return entry.variant == entry.proposal.variants.size(); });
   std::set<std::string> leaving;
-  for (const Entry& entry : entries_) leaving.insert(entry.proposal->object);
-  std::erase_if(entries_, [&](const Entry& entry) { return isFutile(*entry.proposal, *frames_.front(), leaving); });
+  for (const Entry& entry : entries_) leaving.insert(entry.proposal.object);
+  std::erase_if(entries_, [&](const Entry& entry) { return isFutile(entry.proposal, *frames_.front(), leaving); });
   finished_ = entries_.empty();
 }
 
@@ -89,15 +91,15 @@ Fix Campaign::trial() const {
 }
 
 bool Campaign::isFor(llvm::StringRef digest) const {
-  return llvm::all_of(entries_, [&](const Entry& entry) { return entry.proposal->digest == digest; });
+  return llvm::all_of(entries_, [&](const Entry& entry) { return entry.proposal.digest == digest; });
 }
 
 void Campaign::advance(const Entry& chosen, const char* why) {
   Entry& entry = entries_[&chosen - entries_.data()];
   const Location where = entry.fix().edits.back().begin;
   entry.compiles = false;
-  if (++entry.variant == entry.proposal->variants.size() && !entry.proposal->shares)
-    refusals_.push_back({where, text("`{0}` stays: {1}", entry.proposal->object, why)});
+  if (++entry.variant == entry.proposal.variants.size() && !entry.proposal.shares)
+    refusals_.push_back({where, text("`{0}` stays: {1}", entry.proposal.object, why)});
 }
 
 void Campaign::failedToCompile() {
@@ -129,10 +131,10 @@ void Campaign::measured(llvm::ArrayRef<const Coroutine*> after) {
     // Of several objects with one name, we cannot tell which have gone.
     Bytes hoped = 0;
     for (const Entry* other : tried)
-      hoped += other->proposal->object == entry->proposal->object ? other->proposal->bytes : 0;
-    const Bytes before = heldBy(*entry->proposal, *frames_.front());
-    const Bytes gone = before - std::min(before, heldBy(*entry->proposal, *after.front()));
-    const bool isLast = entry->variant + 1 == entry->proposal->variants.size();
+      hoped += other->proposal.object == entry->proposal.object ? other->proposal.bytes : 0;
+    const Bytes before = heldBy(entry->proposal, *frames_.front());
+    const Bytes gone = before - std::min(before, heldBy(entry->proposal, *after.front()));
+    const bool isLast = entry->variant + 1 == entry->proposal.variants.size();
     if (gone < leastSaving(0) || (gone + leastSaving(0) <= hoped && !isLast)) idle.push_back(entry);
   }
   if (idle.empty() && saved) {

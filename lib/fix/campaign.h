@@ -36,10 +36,10 @@ class Campaign {
 
  private:
   struct Entry {
-    const Proposal* proposal;
+    Proposal proposal;
     std::size_t variant = 0;
     bool compiles = false;
-    const Fix& fix() const { return proposal->variants[variant]; }
+    const Fix& fix() const { return proposal.variants[variant]; }
   };
   std::vector<const Entry*> chosen() const;
   void advance(const Entry& entry, const char* why);

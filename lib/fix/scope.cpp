@@ -183,7 +183,7 @@ class Narrower {
     const bool inlines = subject_.model == FrameModel::ClangOptimized;
     if (!(inlines && subject_.object(object_).inSuspendingLoop))
       keep(wrapInLambda(subject_, enclosure, false), title, doubts);
-    if (inlines) keep(wrapInLambda(subject_, enclosure, true), title, doubts);
+    keep(wrapInLambda(subject_, enclosure, true), title, doubts);  // Also for a header that several compilers build.
   }
 
   const Subject& subject_;

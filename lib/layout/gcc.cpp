@@ -55,9 +55,6 @@ void readMembers(const llvm::DWARFDie& frame, Layout& layout) {
         field.size == 0 && next > field.offset)
       field.size = field.residents.front().size = next - field.offset;
   layout.align = alignmentOf(frame, pointerSize);
-  if (layout.location.line == 0)  // GCC 12's dump has no places.
-    layout.location = {frame.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath),
-                       static_cast<unsigned>(frame.getDeclLine())};
 }
 
 // Not by DWARFDie::getDeclFile, which finds nothing when GCC stores the file as DW_FORM_implicit_const.
@@ -130,8 +127,6 @@ llvm::Expected<Layouts> askGcc(const Build& build) {
     readFrameTypes(compiler->output("unit.o"), layouts);
   for (auto& [symbol, layout] : layouts.frames)
     layout.location.file = layout.location.line == 0 ? build.unit.file : compiler->sourcePath(layout.location.file);
-  for (auto& [symbol, layout] : layouts.frames)
-    if (layout.location.line != 0) layout.location.file = compiler->sourcePath(layout.location.file);
   return layouts;
 }
 

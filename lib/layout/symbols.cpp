@@ -59,6 +59,13 @@ std::vector<std::string> pairSymbols(llvm::ArrayRef<Coroutine> coroutines, const
       pairs.emplace(at->first.line != start.line && at->first.line != coroutine.endLine,
                     distance(words, at->second.second), index, *at->second.first);
   }
+  // Of one that GCC 12 does not emit we have only the name, which must then be much the same.
+  for (const auto& [place, frame] : free)
+    for (std::size_t index = 0; place.line == 0 && index < coroutines.size(); ++index)
+      if (const std::size_t apart =
+              symbols[index].empty() ? distance(wordsOf(coroutines[index].symbol), frame.second) : ~std::size_t{0};
+          apart <= frame.second.size() * 2 / 3)
+        pairs.emplace(true, apart, index, *frame.first);
   for (const auto& [inside, difference, index, symbol] : pairs)
     if (symbols[index].empty() && taken.insert(symbol).second) symbols[index] = symbol;
   return symbols;

@@ -51,14 +51,17 @@ struct Proposal {
   bool shares = false;        ///< It stays in the frame, and may come to share its slot.
   std::string digest;         ///< Of the file that the edits are for.
   std::vector<Fix> variants;  ///< The plainest first; never empty. All are of one safety, and have no sizes.
-
-  /// Instantiations and units agree on a proposal if its edits are the same, and as safe.
-  bool operator==(const Proposal& other) const {
-    return object == other.object && std::ranges::equal(variants, other.variants, [](const Fix& a, const Fix& b) {
-             return a.safety == b.safety && a.edits == b.edits;
-           });
-  }
 };
+
+/// A fix must be proved in every instantiation and unit: keeps the variants that `others` has too, and as safe.
+inline void keepCommonVariants(Proposal& proposal, const std::vector<Proposal>& others) {
+  std::erase_if(proposal.variants, [&](const Fix& variant) {
+    return std::ranges::none_of(others, [&](const Proposal& other) {
+      return std::ranges::any_of(other.variants,
+                                 [&](const Fix& v) { return v.safety == variant.safety && v.edits == variant.edits; });
+    });
+  });
+}
 
 /// Less than this is not worth changing code for.
 inline Bytes leastSaving(Bytes frameSize) { return std::max<Bytes>(64, frameSize / 64); }

@@ -21,9 +21,10 @@ void mergeAlike(std::vector<Function>& functions, Key key) {
       continue;
     }
     llvm::append_range(distinct.back().units, function.units);
-    if constexpr (std::is_same_v<Function, Coroutine>)  // A fix must be proved in every unit.
-      std::erase_if(distinct.back().proposals,
-                    [&](const Proposal& p) { return !llvm::is_contained(function.proposals, p); });
+    if constexpr (std::is_same_v<Function, Coroutine>) {
+      for (Proposal& proposal : distinct.back().proposals) keepCommonVariants(proposal, function.proposals);
+      std::erase_if(distinct.back().proposals, [](const Proposal& p) { return p.variants.empty(); });
+    }
   }
   for (Function& function : distinct) {
     llvm::sort(function.units);

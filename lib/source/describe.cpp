@@ -108,6 +108,8 @@ std::string describeNeed(const SourceObject& object, const Liveness& liveness, c
   if (object.alive.empty() && !object.reserved.empty())
     return "its storage is set aside before its initialiser suspends";
   if (!object.isVariable && object.kind != ObjectKind::Local) return "lives until the end of its full expression";
+  if (!uses.empty() && !object.alive.empty() && frame.states[object.alive.back()].location < uses.front())
+    return text("in scope, not used until :{0}", uses.front().line);
   return uses.empty() ? "in scope, never used" : text("in scope, last used on :{0}", uses.back().line);
 }
 

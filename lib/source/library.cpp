@@ -252,6 +252,11 @@ std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table
   } else {
     return std::nullopt;
   }
+  // A constructor's result is its object, which it does not make point to itself.
+  if (isa<CXXConstructorDecl>(callee))
+    std::erase_if(effects.edges, [](const Effects::Edge& edge) {
+      return edge.holder == Effects::Result && edge.target == Effects::direct(0);
+    });
   return effects;
 }
 

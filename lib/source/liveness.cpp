@@ -40,6 +40,15 @@ const void* rootOf(const Expr* expr) {
   }
 }
 
+/// Its declaration leaves it with no value.
+bool startsBlank(const VarDecl* variable) {
+  if (!variable || isa<ParmVarDecl>(variable) || variable->isExceptionVariable()) return false;
+  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
+  return !variable->getInit() ||
+         (construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial() &&
+          !construction->requiresZeroInitialization());
+}
+
 /// A backward data flow problem with two bits for each place: used by name, and used through a pointer.
 class Solver {
  public:
@@ -70,6 +79,7 @@ class Solver {
   struct Step {
     Places kills, uses;
     std::optional<unsigned> suspension;
+    bool declares = false;
   };
 
   std::optional<unsigned> objectOf(const void* key) const {
@@ -120,6 +130,7 @@ class Solver {
         kill(name->getDecl(), step);
       }
     kill(&stmt, step);
+    step.declares = isa<DeclStmt>(stmt);
     if (const auto* declaration = dyn_cast<DeclStmt>(&stmt))
       for (const Decl* decl : declaration->decls()) {
         kill(decl, step);
@@ -167,6 +178,39 @@ class Solver {
       if (const bool grew = entering[id] |= live; grew) work.insert_range(sources[id]);
     }
     live_.front() = entering[cfg.getEntry().getBlockID()];
+    dropUntouched(steps, targets);
+  }
+
+  /// A variable that has had no value since its declaration is not needed yet. This problem runs forward.
+  void dropUntouched(const std::vector<std::vector<Step>>& steps,
+                     const std::vector<llvm::SmallVector<const CFGBlock*, 2>>& targets) {
+    Places blank;
+    for (unsigned index = 0; index < body_.objects.size(); ++index)
+      if (startsBlank(body_.objects[index].variable)) blank.set(byName(index));
+    std::vector<Places> entering(steps.size());
+    std::vector<Places> touchedAt(live_.size());
+    llvm::SetVector<const CFGBlock*> work(control_.cfg->begin(), control_.cfg->end());
+    while (!work.empty()) {
+      const unsigned id = work.pop_back_val()->getBlockID();
+      Places touched = entering[id];
+      Places ever = touched;
+      for (const Step& step : steps[id]) {
+        if (step.declares) touched.intersectWithComplement(step.kills);
+        const Places touches = (step.declares ? step.uses : step.uses | step.kills) & blank;
+        touched |= touches;
+        ever |= touches;
+        if (step.suspension) touchedAt[*step.suspension] |= touched;
+      }
+      for (const CFGBlock* next : targets[id])
+        if (const bool grew = entering[next->getBlockID()] |= touched; grew) work.insert(next);
+      for (const CFGBlock* handler : control_.handlers[id])
+        if (const bool grew = entering[handler->getBlockID()] |= ever; grew) work.insert(handler);
+    }
+    for (auto [live, touched] : llvm::zip(live_, touchedAt))
+      for (const unsigned bit : blank - touched) {
+        live.reset(bit);
+        live.reset(bit + 1);
+      }
   }
 
   /// What the suspension itself hands out: the awaiter, the awaited object, and a yielded value.

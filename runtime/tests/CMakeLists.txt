@@ -38,9 +38,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_runtime_test(profiler runtime-profiler-test)
 endif()
 
-# Relacy switches stacks behind the sanitizers' backs.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  find_path(RELACY_INCLUDE_DIR relacy/relacy.hpp REQUIRED)
+find_path(RELACY_INCLUDE_DIR relacy/relacy.hpp)
+if(NOT RELACY_INCLUDE_DIR)
+  message(WARNING "The model checks are left out, since Relacy (Debian's relacy-dev) is not installed")
+elseif(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # Relacy switches stacks behind the sanitizers' backs.
   add_executable(runtime-model-check model_check.cpp)
   target_compile_features(runtime-model-check PRIVATE cxx_std_20)
   target_include_directories(runtime-model-check PRIVATE ../src)
