@@ -93,7 +93,7 @@ void propose(const Analysis& analysis, const SourceFrame& frame, const std::vect
                          llvm::any_of(*variants, [](const Variant& v) { return v.doubts.empty(); });
     if (variants)
       addProposal(std::move(*variants), occupant, false, digest, coroutine);
-    else if (occupant.cause == Cause::UsedAfter || occupant.size < leastSaving(coroutine.size))
+    else if (occupant.cause == Cause::UsedAfter || occupant.size * 20 < coroutine.size)
       llvm::consumeError(variants.takeError());
     else
       coroutine.refusals.push_back(

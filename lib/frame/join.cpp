@@ -159,8 +159,8 @@ Placement Joiner::place(const Resident& resident, const SourceFrame& frame, Fram
     if (!inlined) occupant.name = "temporary";
     occupant.held = occupant.needed = {};
     occupant.cause = Cause::Inlined;
-    occupant.detail =
-        text("local of `{0}`", foreign ? bareName(surroundings_.nameOf(origin->function)) : resident.callee);
+    occupant.detail = text("local of `{0}`",
+                           foreign ? shorten(bareName(surroundings_.nameOf(origin->function)), 36) : resident.callee);
     if (resident.call) {
       occupant.call = relative(*resident.call);
       occupant.detail += text(", inlined on :{0}", resident.call->line);

@@ -68,7 +68,8 @@ class Grid {
     for (const Slot& slot : coroutine_.slots)
       if (!isOverhead(slot.occupants.front().cause)) sizes.push_back(slot.size);
     llvm::sort(sizes, std::greater());
-    const Bytes least = every_ || sizes.size() <= kMaxRows ? 0 : std::min(sizes[kMaxRows] + 1, sizes.front());
+    Bytes least = every_ || sizes.size() <= kMaxRows ? 0 : std::min(sizes[kMaxRows] + 1, sizes.front());
+    if (!every_ && sizes.size() > kMaxRows / 2) least = std::max(least, std::min(coroutine_.size / 50, sizes[2]));
     Bytes overhead = 0;
     Bytes small = 0;
     std::size_t smallSlots = 0;
@@ -94,7 +95,12 @@ class Grid {
   }
 
   void addSlot(const Slot& slot) {
-    const std::size_t shown = every_ || slot.occupants.size() <= kMaxSharers + 1 ? slot.occupants.size() : kMaxSharers;
+    // Those that merely fit into the slot tell little, and the awaiters that every coroutine has tell nothing.
+    const auto* notable = llvm::find_if(llvm::ArrayRef(slot.occupants).drop_front(), [&](const Occupant& o) {
+      return o.size * 4 < slot.size || llvm::StringRef(o.name).ends_with("_suspend()");
+    });
+    const std::size_t shown =
+        every_ ? slot.occupants.size() : std::min<std::size_t>(notable - slot.occupants.data(), kMaxSharers);
     for (const auto [index, occupant] : llvm::enumerate(llvm::ArrayRef(slot.occupants).take_front(shown))) {
       const bool idle = occupant.needed.empty() && !isOverhead(occupant.cause);
       Row row{
@@ -107,9 +113,10 @@ class Grid {
       rows.push_back(std::move(row));
       if (index == 0 || (every_ && occupant.type != slot.occupants[index - 1].type)) addInside(occupant, 1);
     }
-    if (shown == slot.occupants.size()) return;
-    Row row{{"shared"}, {""}, {text("{0} more", slot.occupants.size() - shown)}, {""}, {""}};
-    addMarks(row, llvm::ArrayRef(slot.occupants).drop_front(shown), false);
+    const auto rest = llvm::ArrayRef(slot.occupants).drop_front(shown);
+    if (llvm::all_of(rest, [](const Occupant& o) { return llvm::StringRef(o.name).ends_with("_suspend()"); })) return;
+    Row row{{"shared"}, {""}, {text("{0} more", rest.size())}, {""}, {""}};
+    addMarks(row, rest, false);
     rows.push_back(std::move(row));
     omitted = true;
   }

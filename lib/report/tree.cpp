@@ -41,10 +41,15 @@ class Tree {
                     {fate, Tone::Faint}});
   }
 
-  void addCalls(const Node& node, bool onWorstPath, const std::string& indent) {
+  void addCalls(const Node& node, bool onWorstPath, const std::string& indent, unsigned depth = 0) {
     shown_.insert(&node);
     for (const auto [index, call] : llvm::enumerate(node.calls->sites)) {
       const Node* callee = costliest(node.callees[index]);
+      // Of plain functions that only hand one task on, the first is enough.
+      if (!node.coroutine && node.callees.size() == 1 && callee && !callee->coroutine && !callee->callees.empty() &&
+          call.kind == CallKind::Allocated && !call.many && callee->chain.bound != Bound::Recursive &&
+          depth < kMaxDepth)
+        return addCalls(*callee, onWorstPath, indent, depth + 1);
       const bool worst = onWorstPath && llvm::is_contained(node.worst, index) && callee;
       const bool last = index + 1 == node.calls->sites.size();
       const bool opens = callee && call.kind != CallKind::Detached && !callee->calls->sites.empty();
