@@ -20,7 +20,9 @@ namespace web { Task serve(int id) {
 namespace mail { Task serve() { co_await leaf(); co_await leaf(); } }
 )");
   }
-  Ran run(const std::string& words, const std::string& flags = "") const { return workspace.run("corosize " + words + " a.cpp -- -std=c++20 -O2 " + flags); }
+  Ran run(const std::string& words, const std::string& flags = "") const {
+    return workspace.run("corosize " + words + " a.cpp -- -std=c++20 -O2 " + flags);
+  }
 
   Workspace workspace;
 };
@@ -28,11 +30,14 @@ namespace mail { Task serve() { co_await leaf(); co_await leaf(); } }
 TEST_CASE_FIXTURE(Fixture, "explain shows slots against suspensions, the fix and the chain") {
   const std::string out = run("explain web::serve").out;
   const Bytes size = named(workspace.report("a.cpp -- -std=c++20 -O2"), "web::serve").size;
-  for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on :8", "fix: end the scope of `line` on :8", "`- leaf() :9"}) CHECK(has(out, part));
+  for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on :8",
+                           "fix: end the scope of `line` on :8", "`- leaf() :9"})
+    CHECK(has(out, part));
   CHECK(has(out, text("{0} B -> ", size)));
   CHECK(run("explain a.cpp:8").out == out);
   CHECK(has(run("explain leaf").out, "1000  .headers.storage"));
-  CHECK_MESSAGE(has(run("explain web::serve", "-DELIDABLE").out, "Request request"), "it descends into an elided child");
+  CHECK_MESSAGE(has(run("explain web::serve", "-DELIDABLE").out, "Request request"),
+                "it descends into an elided child");
 }
 
 TEST_CASE_FIXTURE(Fixture, "an ambiguous or unknown name lists the candidates") {
@@ -44,7 +49,9 @@ TEST_CASE_FIXTURE(Fixture, "an ambiguous or unknown name lists the candidates") 
 }
 
 TEST_CASE_FIXTURE(Fixture, "the table is sorted as asked, and types are ranked by their cost") {
-  const auto first = [&](const std::string& options, unsigned column) { return linesOf(run("report " + options).out, "").at(1).at(column); };
+  const auto first = [&](const std::string& options, unsigned column) {
+    return linesOf(run("report " + options).out, "").at(1).at(column);
+  };
   CHECK(first("", 4) == "web::serve(int)");
   CHECK(first("--sort allocations", 4) == "mail::serve()");
   CHECK(first("--by type", 3) == "char[4096]");
