@@ -1,4 +1,5 @@
 // Compares the runtime with Asio's coroutines on its thread pool. Exits with 1 if a target is missed.
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,8 +14,8 @@
 
 namespace {
 
-constexpr long kOperations = 200'000;
-constexpr std::size_t kRounds = 7;
+constexpr long kOperations = 100'000;
+constexpr std::size_t kRounds = 21;
 constexpr long kSleepers = 1'000'000;
 constexpr double kMaxOverhead = 128;
 
@@ -29,10 +30,8 @@ double nanoseconds_each(Scenarios::Run run, unsigned threads) {
   return elapsed.count() / kOperations;
 }
 
-double median(std::array<double, kRounds> times) {
-  std::sort(times.begin(), times.end());
-  return times[kRounds / 2];
-}
+// Whatever else the machine does can only add to a time.
+double best(const std::array<double, kRounds>& times) { return std::ranges::min(times); }
 
 bool compare(const char* name, Scenarios::Run Scenarios::* scenario, unsigned threads) {
   std::array<double, kRounds> ours{};
@@ -42,10 +41,18 @@ bool compare(const char* name, Scenarios::Run Scenarios::* scenario, unsigned th
     ours[round] = nanoseconds_each(on_corosize.*scenario, threads);
     theirs[round] = nanoseconds_each(on_asio.*scenario, threads);
   }
-  const double speedup = median(theirs) / median(ours);
-  std::printf("%-26s %7u %12.0f %9.0f %8.2fx%s\n", name, threads, median(ours), median(theirs), speedup,
+  const double speedup = best(theirs) / best(ours);
+  std::printf("%-26s %7u %12.0f %9.0f %8.2fx%s\n", name, threads, best(ours), best(theirs), speedup,
               speedup >= 1 ? "" : "  MISSED");
   return speedup >= 1;
+}
+
+// Cores differ in speed, and each side would otherwise get whichever was idle. New threads inherit this.
+void stay_on_this_core() {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  if (sched_setaffinity(0, sizeof cores, &cores) != 0) std::perror("cannot stay on one core");
 }
 
 // In a child process: this needs a fresh heap, and it turns the frame meter on for good.
@@ -67,7 +74,8 @@ bool check_sleeping_tasks() {
 int main() {
   bool met = check_sleeping_tasks();
   std::printf("%-26s %7s %12s %9s %9s\n", "per operation", "threads", "corosize ns", "Asio ns", "speed-up");
-  for (const unsigned threads : {1U, std::max(2U, std::thread::hardware_concurrency())}) {
+  for (const unsigned threads : {std::max(2U, std::thread::hardware_concurrency()), 1U}) {
+    if (threads == 1) stay_on_this_core();
     met &= compare("spawn, then join", &Scenarios::spawn_then_join, threads);
     met &= compare("spawn 1000, then join all", &Scenarios::spawn_batch_then_join, threads);
     met &= compare("yield, among 100 tasks", &Scenarios::yield, threads);
