@@ -49,7 +49,8 @@ function rowOf(c) {
   const parts = slotsOf(c).filter((o) => o.size >= c.size / 100);
   const bar = parts.map((o) => make("span", { "data-cause": o.cause, style: `width:${(100 * o.size) / c.size}%` }));
   return make("tr", { "data-index": c.index, tabindex: -1, onclick: () => choose(c) },
-    make("td", { title: c.name }, make("div", { class: "name" }, c.label), make("small", {}, `${c.file}:${c.line}`),
+    make("td", { title: `${c.name}\n${c.file}` }, make("div", { class: "name" }, c.label),
+      make("small", {}, `${c.file.split("/").slice(-2).join("/")}:${c.line}`),
       make("div", { class: "bar" }, bar)),
     [sizeText(c.size, c), sizeText(c.needed, c), c.peakText].map((figure) => make("td", {}, figure)));
 }
@@ -123,7 +124,7 @@ function pictureOf(c) {
     const shares = position > 0 && shown[position - 1].offset === o.offset;
     const show = () => light(o.line);
     const isSmall = o.size < c.size / 20;
-    const why = o.detail ? `${o.detail} [${o.cause}]` : o.cause;
+    const why = o.detail && o.detail !== o.cause ? `${o.detail} [${o.cause}]` : o.cause;
     return make("tr", { "data-cause": o.cause, tabindex: o.line && !isSmall ? 0 : undefined, onfocus: show,
                         onmouseenter: show, style: `height:${Math.round((260 * o.size) / c.size)}px` },
       make("td", { class: "faint" }, shares ? "shared" : `${o.offset}`),
@@ -164,6 +165,10 @@ function sourceOf(c) {
 
 // A bar is as wide as the bytes that its call adds at the peak, and its callees hang below it.
 function icicleOf(node, bytes, parentBytes, elided, path, total) {
+  // A plain function that only hands on one task gets no bar.
+  for (let hops = 0; path.length > 0 && node.own === 0 && node.calls.length === 1 && hops < MAX_DEPTH; ++hops) {
+    node = report.nodes[node.calls[0].callee];
+  }
   const own = elided ? 0 : node.own;
   const label = `${node.own === 0 ? "" : `${sizeText(node.own, node)} B `}${elided ? "elided " : ""}${node.label}`;
   const title = `${label}; ${bytes} B with its callees`;
