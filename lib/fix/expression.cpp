@@ -41,6 +41,8 @@ bool standsAlone(const Expr& expr, const Subject& subject) {
           expr) ||
       !subject.text.exactSpan(expr.getSourceRange()))
     return false;
+  if (!subject.body.contains(subject.text.exactSpan(expr.getSourceRange())->begin))
+    return false;  // A default argument.
   // Calls that the compiler adds, such as conversions and await_transform, have no text of their own.
   const auto* call = dyn_cast<CallExpr>(&expr);
   if (call && !isa<CXXOperatorCallExpr>(call) &&
@@ -93,15 +95,18 @@ bool commutes(const Stmt& part, Span moved, const Subject& subject) {
   return subject.count(identifierOf(variable), moved) == 0;
 }
 
-std::optional<Variant> splitStatement(const Expr& expr, const Subject& subject) {
+std::optional<Split> planSplit(const Expr& expr, const Subject& subject) {
   const Outline& outline = subject.outline;
   const Span moved = *subject.text.exactSpan(expr.getSourceRange());
   const Stmt* statement = &expr;
   while (statement && !isa_and_nonnull<CompoundStmt>(outline[statement].parent)) statement = outline[statement].parent;
   const auto span = statement ? subject.text.statementSpan(*statement) : std::nullopt;
   const auto* declaration = dyn_cast_or_null<DeclStmt>(statement);
-  if (!span || !expr.getType()->isArithmeticType() ||
-      isa_and_nonnull<MaterializeTemporaryExpr>(outline[withWrappers(expr, outline)].parent) ||
+  // A constant binds to `const T&` as the value did, but not to `T&&`.
+  const auto* bound = dyn_cast_or_null<MaterializeTemporaryExpr>(outline[withWrappers(expr, outline)].parent);
+  const bool isComma = isa<BinaryOperator>(expr) && cast<BinaryOperator>(expr).isCommaOp();
+  if (!span || !expr.isPRValue() || !expr.getType()->isArithmeticType() || isComma ||
+      (bound && (!bound->isBoundToLvalueReference() || bound->getExtendingDecl())) ||
       !(isa<Expr, CoreturnStmt>(statement) || (declaration && declaration->isSingleDecl())) ||
       !containsSuspension(statement) || statement->getBeginLoc().isMacroID())
     return std::nullopt;
@@ -124,15 +129,18 @@ std::optional<Variant> splitStatement(const Expr& expr, const Subject& subject) 
       call && !identifierOf(call->named).empty() ? identifierOf(call->named).str() + "_result" : "result";
   const std::size_t earlier = subject.count("co_await", {0, span->begin}) + subject.count("co_yield", {0, span->begin});
   const std::string name = earlier == 0 ? stem : stem + std::to_string(earlier + 1);
-  if (subject.text.whole().contains(name + " ") && subject.count(name, {0, ~0U}) != 0) return std::nullopt;
+  if (subject.count(name, subject.body) != 0) return std::nullopt;
+  return Split{&expr, moved, *span, name};
+}
+
+Variant splitStatement(const Split& split, const Subject& subject) {
   const SourceText& code = subject.text;
-  const std::string gap = code.ownLines(*span) ? (code.newline() + code.indentationAt(span->begin)).str() : " ";
-  const llvm::StringRef value = code[moved];
-  const bool isComma = isa<BinaryOperator>(expr) && cast<BinaryOperator>(expr).isCommaOp();
-  if (isComma) return std::nullopt;
-  return Variant{.title = text("split the statement on :{0}", subject.lineOf(span->begin)),
-                 .edits = {code.edit(*span, text("const auto {0} = {1};{2}{3}", name, value, gap,
-                                                 code.edited(*span, {code.edit(moved, name)})))}};
+  const std::string gap =
+      code.ownLines(split.statement) ? (code.newline() + code.indentationAt(split.statement.begin)).str() : " ";
+  const std::string rest = code.edited(split.statement, {code.edit(split.moved, split.name)});
+  return {.title = text("split the statement on :{0}", subject.lineOf(split.statement.begin)),
+          .edits = {code.edit(split.statement,
+                              text("const auto {0} = {1};{2}{3}", split.name, code[split.moved], gap, rest))}};
 }
 
 Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
@@ -170,7 +178,8 @@ llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Su
       add({.title = text("stop inlining the call on :{0}", subject.lineOf(span.begin)),
            .edits = {subject.text.edit(span, "[[clang::noinline]] " + subject.text[span].str())}},
           false);
-    if (auto split = mustNotInline ? std::nullopt : splitStatement(expr, subject)) add(std::move(*split), false);
+    if (auto split = mustNotInline ? std::nullopt : planSplit(expr, subject))
+      add(splitStatement(*split, subject), false);
     if (!mustNotInline) add(callInPlace(expr, false, subject), true);
     if (mustNotInline || subject.model == FrameModel::ClangOptimized) add(callInPlace(expr, true, subject), true);
     if (doubts->empty()) break;
@@ -180,6 +189,24 @@ llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Su
 }
 
 }  // namespace
+
+std::optional<Split> splitAround(const Subject& subject, const VarDecl& variable, const Stmt& statement) {
+  const auto uses = subject.outline.usesOf(&variable);
+  const std::vector<unsigned> mentions = subject.mentionsOf(variable);
+  if (uses.empty() || !isWithin(uses.back(), statement, subject.outline)) return std::nullopt;
+  for (const Stmt* at = uses.back(); isa_and_nonnull<Expr>(at) && !containsSuspension(at);
+       at = subject.outline[at].parent) {
+    const Expr& expr = *cast<Expr>(at);
+    std::optional<Split> split = standsAlone(expr, subject) ? planSplit(expr, subject) : std::nullopt;
+    if (!split || llvm::any_of(mentions, [&](unsigned offset) {
+          return split->statement.contains(offset) && !split->moved.contains(offset);
+        }))
+      continue;
+    const auto doubts = llvm::expectedToOptional(proveIsolation(expr, subject));
+    if (doubts && doubts->empty()) return split;
+  }
+  return std::nullopt;
+}
 
 llvm::Expected<Variants> isolateTemporary(const Subject& subject, unsigned object) {
   return isolate(subject.outline[subject.object(object).expr].parent, false, subject);

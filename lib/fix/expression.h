@@ -12,6 +12,17 @@
 
 namespace corosize {
 
+/// A number within a statement that suspends, which may as well be computed in front of that statement.
+struct Split {
+  const clang::Expr* expr = nullptr;
+  Span moved;
+  Span statement;
+  std::string name;  ///< For the constant that takes its place.
+};
+
+/// The smallest such part of `statement` that holds every mention of `variable` there.
+std::optional<Split> splitAround(const Subject& subject, const clang::VarDecl& variable, const clang::Stmt& statement);
+
 llvm::Expected<Variants> isolateTemporary(const Subject& subject, unsigned object);
 
 /// `call` is where the line table puts the call that brought `name` in.

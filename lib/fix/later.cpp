@@ -43,6 +43,19 @@ const CompoundStmt* innerBlock(const Stmt* statement, Span mentions, const Subje
   return first ? first : innerBlock(branch->getElse(), mentions, subject);
 }
 
+/// The body of a loop whose head declares none of the names in `declared`.
+const Stmt* bodyOfLoop(const Stmt* statement, Span declared, const Subject& subject) {
+  const Stmt* body = isa<ForStmt>(statement)           ? cast<ForStmt>(statement)->getBody()
+                     : isa<WhileStmt>(statement)       ? cast<WhileStmt>(statement)->getBody()
+                     : isa<CXXForRangeStmt>(statement) ? cast<CXXForRangeStmt>(statement)->getBody()
+                                                       : nullptr;
+  for (const Stmt* part : evaluatedChildren(*statement))
+    if (const auto* declaration = dyn_cast<DeclStmt>(part))
+      for (const Decl* decl : declaration->decls())
+        if (subject.count(identifierOf(dyn_cast<NamedDecl>(decl)), declared) != 0) return nullptr;
+  return body;
+}
+
 /// Checks the statements that the declaration, written at `declared`, would pass.
 llvm::Error pass(const Range& passed, Span declared, const Subject& subject, Move& move) {
   if (passed.first == passed.end) return llvm::Error::success();
@@ -59,7 +72,7 @@ llvm::Error pass(const Range& passed, Span declared, const Subject& subject, Mov
 
 }  // namespace
 
-llvm::Expected<Move> planMove(const Subject& subject, unsigned object) {
+llvm::Expected<Move> planMove(const Subject& subject, unsigned object, bool intoLoops) {
   const VarDecl& variable = *subject.object(object).variable;
   const auto* declaration = dyn_cast_or_null<DeclStmt>(subject.outline.declarationOf(&variable));
   if (!declaration || !declaration->isSingleDecl()) return failure("its declaration declares other names too");
@@ -85,7 +98,10 @@ llvm::Expected<Move> planMove(const Subject& subject, unsigned object) {
       if (block.isLabelled(index))
         return failure("a jump can enter the code on :{0}", subject.lineOf(block.spans[index].begin));
     if (llvm::Error error = pass({block, from, move.before}, declared, subject, move)) return error;
-    const CompoundStmt* inner = innerBlock(block.statements[move.before], {mentions.front(), mentions.back()}, subject);
+    const Stmt* user = block.statements[move.before];
+    const Stmt* body = intoLoops && startsBlank(&variable) ? bodyOfLoop(user, declared, subject) : nullptr;
+    const CompoundStmt* inner = innerBlock(body ? body : user, {mentions.front(), mentions.back()}, subject);
+    move.entersLoop = move.entersLoop || (body && inner);
     if (!inner && !entered && move.before == from) return failure("it is used across a suspension");
     if (!inner) break;
     if (llvm::Error error = requireSingleEntry({block, move.before, move.before + 1}, subject)) return error;

@@ -18,9 +18,11 @@ struct Move {
   std::string bare;         ///< The declaration alone,
   std::string lines;        ///< and as whole lines with its comments, indented for its new place.
   bool endsSooner = false;  ///< It enters an inner block, or passes an object with a destructor.
+  bool entersLoop = false;
 };
 
-llvm::Expected<Move> planMove(const Subject& subject, unsigned object);
+/// Only a variable with no initial value ever goes into a loop.
+llvm::Expected<Move> planMove(const Subject& subject, unsigned object, bool intoLoops = false);
 
 /// The move, with no other change.
 llvm::Expected<Variant> declareLater(const Subject& subject, const Move& move);

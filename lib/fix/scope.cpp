@@ -32,6 +32,7 @@ class Narrower {
       keep(declareLater(subject_, *moved));
     if (!passesSuspension) tryFrom(*block, declared, nullptr);
     if (moved && (passesSuspension || !hasSafe())) tryFrom(moved->block, moved->before, moved);
+    if (!hasSafe() && subject_.object(object_).variable) tryInLoop();
     if (!move) {
       const std::string why = llvm::toString(move.takeError());
       if (refusal_.empty() ||
@@ -44,6 +45,19 @@ class Narrower {
   }
 
  private:
+  /// A buffer that is declared outside a loop is often filled anew in each round. Nothing here can prove that.
+  void tryInLoop() {
+    const auto move = llvm::expectedToOptional(planMove(subject_, object_, /*intoLoops=*/true));
+    if (!move || !move->entersLoop) return;
+    const std::size_t before = variants_.size();
+    tryFrom(move->block, move->before, &*move);
+    for (Variant& variant : llvm::drop_begin(variants_, before))
+      variant.doubts.insert(
+          variant.doubts.begin(),
+          text("`{0}` would move into the loop, and lose any value that it carries from one iteration to the next",
+               name_));
+  }
+
   static Range restOf(const Block& block, unsigned first) {
     return {block, first, static_cast<unsigned>(block.spans.size())};
   }
@@ -66,11 +80,13 @@ class Narrower {
     variants_.push_back(std::move(*variant));
   }
 
-  /// The statement after the last that mentions `variable`, or 0.
-  unsigned endOfUses(const VarDecl& variable, const Block& block) const {
+  /// The statement after the last that mentions `variable`, or 0. What is split off counts for the statement before.
+  unsigned endOfUses(const VarDecl& variable, const Enclosure& enclosure) const {
+    const Block& block = enclosure.range.block;
     unsigned end = 0;
     for (const unsigned offset : subject_.mentionsOf(variable))
-      if (block.whole.contains(offset)) end = std::min<unsigned>(block.indexAt(offset) + 1, block.spans.size());
+      if (const bool isSplit = enclosure.split && enclosure.split->moved.contains(offset); block.whole.contains(offset))
+        end = std::max(end, std::min<unsigned>(block.indexAt(offset) + !isSplit, block.spans.size()));
     return end;
   }
 
@@ -100,8 +116,8 @@ class Narrower {
       enclosure.carried.clear();
       for (const Decl* decl : range.declarations()) {
         const auto* variable = dyn_cast<VarDecl>(decl);
-        if (variable && endOfUses(*variable, range.block) > range.end) enclosure.carried.push_back(variable);
-        if ((!variable || (!variable->hasLocalStorage() && endOfUses(*variable, range.block) > range.end)) &&
+        if (variable && endOfUses(*variable, enclosure) > range.end) enclosure.carried.push_back(variable);
+        if ((!variable || (!variable->hasLocalStorage() && endOfUses(*variable, enclosure) > range.end)) &&
             range.end != range.block.spans.size())
           return failure("a name that is declared on :{0} would go out of scope with it",
                          subject_.naming.locate(decl->getLocation()).line);
@@ -109,10 +125,11 @@ class Narrower {
       const std::vector<unsigned> ending = endingWith(enclosure, false);
       for (const VarDecl* variable : enclosure.carried) {
         const unsigned holder = *subject_.objectOf(*variable);
-        const bool sharesDeclaration = !cast<DeclStmt>(subject_.outline.declarationOf(variable))->isSingleDecl();
+        const bool sharesDeclaration = !cast<DeclStmt>(subject_.outline.declarationOf(variable))->isSingleDecl() &&
+                                       !variable->getType()->isArithmeticType();
         if (sharesDeclaration || isa<DecompositionDecl>(variable) ||
             llvm::any_of(ending, [&](unsigned target) { return subject_.reaches(holder, target); }))
-          range.end = std::max(range.end, endOfUses(*variable, range.block));
+          range.end = std::max(range.end, endOfUses(*variable, enclosure));
       }
     }
     return llvm::Error::success();
@@ -120,7 +137,15 @@ class Narrower {
 
   void tryFrom(const Block& block, unsigned first, const Move* move) {
     const bool inBlock = move || block.statements[first] == subject_.object(object_).statement;
-    Enclosure tight{{block, first, std::max(first + 1, inBlock ? endOfUses(variable_, block) : 0)}, move};
+    Enclosure tight{{block, first, first + 1}, move};
+    if (inBlock) tight.range.end = std::max(first + 1, endOfUses(variable_, tight));
+    if (const unsigned last = tight.range.end - 1;
+        last > first && !block.isLabelled(last) && !Range{block, first, last}.suspends())
+      if (auto split = splitAround(subject_, variable_, *block.statements[last]);
+          split && subject_.count("#", {block.spans[first].begin, split->statement.end}) == 0) {
+        Enclosure shorter{{block, first, last}, move, {}, std::move(split)};
+        if (!llvm::errorToBool(close(shorter)) && shorter.range.end == last) enclose(shorter, false);
+      }
     // Everything that is still to come in the block, so that nothing ends sooner.
     Enclosure whole{restOf(block, first), move};
     if (isa<BreakStmt, ContinueStmt>(block.statements.back()) && whole.range.end > first + 1 &&
@@ -158,7 +183,7 @@ class Narrower {
 
     // Clang keeps an object whose address escapes in a loop that suspends, whatever its scope. GCC keeps every one.
     const bool inLoop = subject_.object(object_).inSuspendingLoop;
-    const bool bracesMayWork = subject_.model != FrameModel::Gcc && !toBlockEnd &&
+    const bool bracesMayWork = subject_.model != FrameModel::Gcc && !toBlockEnd && !enclosure.split &&
                                (suspends || !inLoop || !subject_.frame.objects[object_].escapes);
     const bool keepsConst =
         llvm::none_of(enclosure.carried, [](const VarDecl* v) { return v->getType().isConstQualified(); });

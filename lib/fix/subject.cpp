@@ -16,16 +16,16 @@ Subject::Subject(const Analysis& analysis, const SourceFrame& frame, FrameModel 
       model(model),
       naming(naming),
       outline(*analysis.body.function),
-      text(writtenBodyOf(*analysis.body.function)->getEndLoc(), naming) {
+      text(writtenBodyOf(*analysis.body.function)->getEndLoc(), naming),
+      body(text.exactSpan(writtenBodyOf(*analysis.body.function)->getSourceRange()).value_or(Span{})) {
   for (const auto [index, object] : llvm::enumerate(analysis.body.objects))
     if (object.variable) objects_[object.variable] = index;
-  const Stmt* body = writtenBodyOf(*analysis.body.function);
+  const Stmt* written = writtenBodyOf(*analysis.body.function);
   llvm::DenseSet<const Stmt*> seen;
-  noteNames(body, seen);
+  noteNames(written, seen);
 
-  const Span span = text.exactSpan(body->getSourceRange()).value_or(Span{});
   bool isMember = false;
-  forEachToken(preprocessor, text.at(span.begin), span.end, [&](const Token& token) {
+  forEachToken(preprocessor, text.at(body.begin), body.end, [&](const Token& token) {
     const unsigned offset = *text.offsetOf(token.getLocation());
     if (token.is(tok::hash)) words_["#"].push_back(offset);
     if (token.is(tok::raw_identifier) && !isMember) {
@@ -37,11 +37,11 @@ Subject::Subject(const Analysis& analysis, const SourceFrame& frame, FrameModel 
     isMember = token.isOneOf(tok::period, tok::arrow, tok::coloncolon);
   });
 
-  const auto* block = dyn_cast<CompoundStmt>(body);
+  const auto* block = dyn_cast<CompoundStmt>(written);
   if (const auto first =
           block && !block->body_empty() ? text.offsetOf(block->body_front()->getBeginLoc()) : std::nullopt)
     if (llvm::StringRef inner = text.indentationAt(*first);
-        inner.consume_front(text.indentationAt(span.end - 1)) && !inner.empty())
+        inner.consume_front(text.indentationAt(body.end - 1)) && !inner.empty())
       step_ = inner;
 }
 

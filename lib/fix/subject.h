@@ -37,6 +37,7 @@ class Subject {
   const Naming& naming;
   const Outline outline;
   const SourceText text;
+  const Span body;
 
   const Object& object(unsigned index) const { return analysis.body.objects[index]; }
   std::optional<unsigned> objectOf(const clang::VarDecl& variable) const;

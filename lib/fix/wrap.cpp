@@ -1,6 +1,7 @@
 #include "fix/wrap.h"
 
 #include <clang/AST/ASTContext.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "fix/proof.h"
 #include "model/error.h"
@@ -96,15 +97,57 @@ bool isOnlyRead(const VarDecl& variable, const Subject& subject) {
          });
 }
 
+/// How to write the arithmetic type that `auto` stands for, or "".
+std::string deducedName(QualType type, const Subject& subject) {
+  for (QualType sugar = type; const auto* alias = sugar->getAs<TypedefType>(); sugar = alias->desugar())
+    if (const llvm::StringRef name = identifierOf(alias->getDecl());
+        name == "size_t" || name == "ptrdiff_t" ||
+        ((name.starts_with("int") || name.starts_with("uint")) && name.ends_with("_t")))
+      if (alias->getDecl()->getDeclContext()->getRedeclContext()->isFileContext()) return "std::" + name.str();
+  // What stands for `long` here may stand for another type on another target.
+  const bool portable = type->isBuiltinType() && !type->isNullPtrType() &&
+                        !type->isSpecificBuiltinType(BuiltinType::Long) &&
+                        !type->isSpecificBuiltinType(BuiltinType::ULong);
+  return portable ? subject.naming.type(type.getUnqualifiedType()) : "";
+}
+
+/// `int x = a, y = b;` becomes `int x, y;` in front and `x = a, y = b;` in place.
+bool hoistTogether(const DeclStmt& declaration, const VarDecl& variable, const Enclosure& enclosure,
+                   const Subject& subject, Wrapper& wrapper) {
+  std::vector<llvm::StringRef> names;
+  for (const Decl* decl : declaration.decls()) {
+    const auto* each = dyn_cast<VarDecl>(decl);
+    if (!each || !each->getType()->isArithmeticType() || each->getType().hasQualifiers() ||
+        each->getType()->getContainedDeducedType() || each->hasAttrs() || !each->hasInit() ||
+        each->getInitStyle() != VarDecl::CInit || isa<InitListExpr>(each->getInit()->IgnoreImplicit()) ||
+        each->getLocation().isMacroID() || hidesAnother(*each, enclosure, subject))
+      return false;
+    names.push_back(each->getName());
+  }
+  const auto start = subject.text.exactSpan({declaration.getBeginLoc(), (*declaration.decl_begin())->getLocation()});
+  const auto first = llvm::find_if(
+      enclosure.carried, [&](const VarDecl* other) { return subject.outline.declarationOf(other) == &declaration; });
+  if (!start || subject.text[*start].contains('(')) return false;
+  if (*first != &variable) return true;
+  const Span type{start->begin, static_cast<unsigned>(start->end - names.front().size())};
+  wrapper.hoisted.push_back(subject.text[type].str() + llvm::join(names, ", ") + ";");
+  wrapper.inside.push_back(subject.text.edit(type, ""));
+  return true;
+}
+
 /// `int n = f();` becomes `int n;` in front and `n = f();` in place. A `const` is dropped only if nothing can tell.
 bool hoist(const VarDecl& variable, const Enclosure& enclosure, const Subject& subject, Wrapper& wrapper) {
+  const auto& declaration = *cast<DeclStmt>(subject.outline.declarationOf(&variable));
+  if (!declaration.isSingleDecl()) return hoistTogether(declaration, variable, enclosure, subject, wrapper);
   const auto parts = partsOf(variable, subject);
-  if (!parts || parts->type.empty() || !variable.getType()->isScalarType() ||
-      variable.getType()->getContainedDeducedType() || hidesAnother(variable, enclosure, subject) ||
+  const std::string type = !parts || parts->type.empty()                   ? ""
+                           : variable.getType()->getContainedDeducedType() ? deducedName(variable.getType(), subject)
+                                                                           : parts->type.str();
+  if (type.empty() || !variable.getType()->isScalarType() || hidesAnother(variable, enclosure, subject) ||
       (variable.getType().isConstQualified() && !isOnlyRead(variable, subject)))
     return false;
   const llvm::StringRef space = subject.text.whole()[parts->name.begin - 1] == ' ' ? " " : "";
-  wrapper.hoisted.push_back((parts->type + space + subject.text[parts->name] + ";").str());
+  wrapper.hoisted.push_back((type + space + subject.text[parts->name] + ";").str());
   const std::optional<Span> lines = subject.text.ownLines(parts->whole);
   const bool alone = lines && subject.text[*lines].trim() == subject.text[parts->whole] &&
                      subject.text.ownLines(enclosure.range.span());
@@ -120,7 +163,9 @@ std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosu
                                           Wrapper& wrapper) {
   const auto index = subject.objectOf(variable);
   const QualType type = variable.getType();
-  if (!index || hidesAnother(variable, enclosure, subject) || subject.reaches(*index, *index)) return std::nullopt;
+  if (!index || !cast<DeclStmt>(subject.outline.declarationOf(&variable))->isSingleDecl() ||
+      hidesAnother(variable, enclosure, subject) || subject.reaches(*index, *index))
+    return std::nullopt;
   const SourceText& code = subject.text;
   const auto parts = partsOf(variable, subject);
   if (parts && parts->value && parts->whole.end == enclosure.range.span().end &&
@@ -215,9 +260,17 @@ llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& en
 llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& enclosure, bool noInline) {
   const Range& range = enclosure.range;
   Variant variant;
-  if (llvm::Error error = proveLambda(subject, range.statements()).moveInto(variant.doubts)) return error;
+  const std::optional<Split>& split = enclosure.split;
+  std::vector<const Stmt*> code = range.statements();
+  if (split) code.push_back(split->expr);
+  if (llvm::Error error = proveLambda(subject, code).moveInto(variant.doubts)) return error;
   Wrapper wrapper{.close = "}();"};
   const std::vector<const Stmt*> exits = exitsOf(range);
+  if (split && !exits.empty()) return failure("its last use is in the statement that suspends, and a jump comes first");
+  if (split) {
+    wrapper.open = text("const auto {0} = ", split->name);
+    wrapper.last = text("return {0};", subject.text[split->moved]);
+  }
   const bool returnsOperand = exits.size() == 1 && isa<CoreturnStmt>(exits[0]) &&
                               returnOperand(*cast<CoreturnStmt>(exits[0]), enclosure, subject, wrapper);
   if (!exits.empty() && !returnsOperand)
@@ -230,8 +283,8 @@ llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& en
     return !hoist(*variable, enclosure, subject, unused);
   });
   for (const VarDecl* variable : enclosure.carried) {
-    const bool gets =
-        exits.empty() && variable == (needsResult == enclosure.carried.end() ? enclosure.carried.back() : *needsResult);
+    const bool gets = exits.empty() && !split &&
+                      variable == (needsResult == enclosure.carried.end() ? enclosure.carried.back() : *needsResult);
     if (gets && (needsResult != enclosure.carried.end() ||
                  subject.outline.declarationOf(variable) == range.statements().back()))
       type = returnVariable(*variable, enclosure, subject, wrapper);
@@ -248,6 +301,7 @@ llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& en
     variant.edits = {subject.text.edit(block.whole, wrapper.open + subject.text[block.whole].substr(1).str() + "();")};
   else
     variant.edits = editsOf(wrapper, enclosure, subject);
+  if (split) variant.edits.push_back(subject.text.edit(split->moved, split->name));
   return variant;
 }
 

@@ -7,6 +7,7 @@
 //                                         }();
 #pragma once
 
+#include "fix/expression.h"
 #include "fix/later.h"
 
 namespace corosize {
@@ -15,12 +16,14 @@ struct Enclosure {
   Range range;
   const Move* move = nullptr;                  ///< A declaration that joins the range at its start.
   std::vector<const clang::VarDecl*> carried;  ///< Declared in the range, and mentioned after it.
+  std::optional<Split> split;                  ///< A part of the next statement that joins the range at its end.
 };
 
 /// Scalars that are used later are declared in front of the braces.
 llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& enclosure);
 
-/// The lambda returns one variable that is used later, or the operand of a last co_return, or whether to jump.
+/// The lambda returns the split value, one variable that is used later, the operand of a last co_return, or whether
+/// to jump.
 llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& enclosure, bool noInline);
 
 }  // namespace corosize

@@ -166,7 +166,10 @@ class FlowBuilder {
       initialize(holders, comma->getRHS());
     } else if (isa<InitListExpr, CXXParenListInitExpr, LambdaExpr, CXXStdInitializerListExpr, ImplicitValueInitExpr,
                    StringLiteral>(expr)) {
-      for (const Stmt* part : evaluatedChildren(*expr)) initialize(holders, cast<Expr>(part));
+      for (const Stmt* part : evaluatedChildren(*expr)) {
+        const llvm::SaveAndRestore building(building_, isa<CXXDefaultInitExpr>(part) ? &holders : building_);
+        initialize(holders, cast<Expr>(part));
+      }
     } else if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(expr)) {
       evaluate(copy->getCommonExpr()->getSourceExpr());
       initialize(holders, copy->getSubExpr());
@@ -194,7 +197,7 @@ class FlowBuilder {
 
   Places scalarOrPlace(const Expr& expr) {
     if (const auto* name = dyn_cast<DeclRefExpr>(&expr)) return named(*name);
-    if (isa<CXXThisExpr>(expr)) return inLambda() ? captures() : only(Effects::direct(0));
+    if (isa<CXXThisExpr>(expr)) return building_ ? *building_ : inLambda() ? captures() : only(Effects::direct(0));
     if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expr)) return flow_.targetsOf(shared->getSourceExpr());
     if (const auto* conversion = dyn_cast<CastExpr>(&expr)) return converted(*conversion);
     if (const auto* binary = dyn_cast<BinaryOperator>(&expr)) return combined(*binary);
@@ -333,6 +336,7 @@ class FlowBuilder {
   PointerFlow& flow_;
   bool changed_ = false;
   const Stmt* current_ = nullptr;
+  const Places* building_ = nullptr;  ///< What `this` means in an aggregate's default member initialiser.
   std::map<std::pair<bool, unsigned>, const Stmt*> exits_;  ///< (is opaque, place) -> where it first left.
 };
 

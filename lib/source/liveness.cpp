@@ -40,15 +40,6 @@ const void* rootOf(const Expr* expr) {
   }
 }
 
-/// Its declaration leaves it with no value.
-bool startsBlank(const VarDecl* variable) {
-  if (!variable || isa<ParmVarDecl>(variable) || variable->isExceptionVariable()) return false;
-  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
-  return !variable->getInit() ||
-         (construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial() &&
-          !construction->requiresZeroInitialization());
-}
-
 /// A backward data flow problem with two bits for each place: used by name, and used through a pointer.
 class Solver {
  public:

@@ -117,6 +117,14 @@ std::optional<Invocation> invocationOf(const Stmt& stmt) {
   return call;
 }
 
+bool startsBlank(const VarDecl* variable) {
+  if (!variable || isa<ParmVarDecl>(variable) || variable->isExceptionVariable()) return false;
+  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
+  return !variable->getInit() ||
+         (construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial() &&
+          !construction->requiresZeroInitialization());
+}
+
 bool isIdentity(const FunctionDecl* function) {
   return function && function->isInStdNamespace() && function->getNumParams() == 1 &&
          llvm::is_contained(

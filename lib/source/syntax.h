@@ -36,6 +36,9 @@ struct Invocation {
 };
 std::optional<Invocation> invocationOf(const clang::Stmt& stmt);
 
+/// Whether its declaration leaves a variable with no value.
+bool startsBlank(const clang::VarDecl* variable);
+
 /// std::move and its kin, which return their argument.
 bool isIdentity(const clang::FunctionDecl* function);
 

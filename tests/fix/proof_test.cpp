@@ -46,6 +46,18 @@ TEST_CASE("an earlier object whose destructor reads through a pointer") {
               "`w`"));
 }
 
+TEST_CASE("a pointer that a default member initialiser takes") {
+  CHECK(
+      refuses("struct S { char b[900]; char* p = b; };\nTask f() { S s{}; char* q = s.p; fill(q, 0, 1); co_await "
+              "Tick{}; emit(*q); }",
+              "borrowed by `q`"));
+}
+
+TEST_CASE("a default argument is not the coroutine's to edit") {
+  CHECK(has(fix("At at(int v = digest(make(1)));\nTask f() { co_await at(); }").code,
+            "At at(int v = digest(make(1)));\nTask f() { co_await [&] { return at(); }(); }"));
+}
+
 TEST_CASE("a function that keeps its argument, even with --unsafe") {
   CHECK(refuses(after("keep(0, b); co_await Tick{};"), "kept by `keep`", "--unsafe"));
   CHECK(refuses("Task f(const char*& out) { char b[900]; fill(b, 0, 1); out = b; co_await Tick{}; }", "stored outside",

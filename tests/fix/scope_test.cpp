@@ -26,6 +26,28 @@ TEST_CASE("results that are used later are carried out, const where possible") {
   CHECK(has(fixed("std::string s(b); s += b; co_await Tick{}; emit(s[0]);"), "s += b; return s; }();"));
 }
 
+TEST_CASE("several numbers are declared in front") {
+  CHECK(has(fixed("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
+            "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"));
+  CHECK(has(fixed("const auto v = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);"),
+            "std::size_t v; const auto w = [&] {"));
+}
+
+TEST_CASE("a last use in the statement that suspends is split off, if the order cannot be seen") {
+  CHECK(has(fixed("co_await At{{}, n, peek(b)};"),
+            "const auto peek_result = [&] { char b[900]; fill(b, 0, n); return peek(b); }(); co_await At{{}, n, "
+            "peek_result};"));
+  CHECK(has(fixed("co_await At{{}, scratch(n), peek(b)};"), "`b` stays"));
+}
+
+TEST_CASE("a buffer moves into a loop only with --unsafe") {
+  const std::string source =
+      "Task f(int n) { char b[900]; while (n--) { fill(b, 0, n); emit(peek(b)); co_await Tick{}; } }";
+  CHECK(fix(source).code.empty());
+  CHECK(has(fix(source).said, "from one iteration to the next"));
+  CHECK(has(fix(source, "--unsafe").said, "0 still over budget"));
+}
+
 TEST_CASE("the scope grows over the uses of what points into it") {
   CHECK(has(fixed("const char* p = same(b); emit(1); emit(peek(p)); co_await Tick{};"), "emit(peek(p)); } co_await"));
 }
