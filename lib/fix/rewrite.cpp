@@ -83,8 +83,10 @@ class Rewriter {
     if (anyUnitFailed(reports_.back())) return false;
 
     std::map<Target*, std::vector<const Coroutine*>> successors;
-    for (Target* target : affected)
-      if ((successors[target] = successorsOf(target->frames, edits, reports_.back())).empty()) return false;
+    for (Target* target : affected) {
+      successors[target] = successorsOf(target->frames, edits, reports_.back());
+      if (successors[target].empty()) return false;
+    }
     for (const auto& [target, fix] : fixes)
       for (const auto [before, after] : llvm::zip(target->frames, successors[target]))
         if (after->size >= before->size) return false;

@@ -87,7 +87,7 @@ struct Lowering::State {
     }
     std::map<std::string, Layout> real = std::move(layouts.frames);
     layouts.frames.clear();
-    splitCoroutines(compiler, *module, layouts);
+    splitCoroutines(compiler, *module, symbols, layouts);
     real.merge(layouts.frames);
     layouts.frames = std::move(real);
   }
@@ -137,7 +137,9 @@ Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines) {
   state_->generator->HandleTranslationUnit(state_->compiler.getASTContext());
   llvm::Module* module = state_->generator->GetModule();
   if (!module) return layouts;  // The generator has reported an error.
-  splitCoroutines(state_->compiler, *module, layouts);
+  std::vector<std::string> symbols;
+  for (const clang::FunctionDecl* coroutine : coroutines) symbols.push_back(symbolOf(*coroutine));
+  splitCoroutines(state_->compiler, *module, symbols, layouts);
 
   std::vector<const clang::FunctionDecl*> unused;
   for (const clang::FunctionDecl* coroutine : coroutines)

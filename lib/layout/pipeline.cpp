@@ -46,10 +46,15 @@ struct Remarks : llvm::DiagnosticHandler {
 
 class Driver {
  public:
-  Driver(llvm::Module& module, Layouts& layouts) : module_(module), observer_(layouts) {
-    const Functions reached = functionsThatShapeFrames(module);
+  Driver(llvm::Module& module, const std::vector<std::string>& symbols, Layouts& layouts)
+      : module_(module), observer_(layouts) {
+    std::vector<llvm::Function*> wanted;
+    for (const std::string& symbol : symbols)
+      if (llvm::Function* function = module.getFunction(symbol); function && function->isPresplitCoroutine())
+        wanted.push_back(function);
+    unsplit_.assign(wanted.begin(), wanted.end());
+    const Functions reached = functionsThatShapeFrames(module, wanted);
     for (llvm::Function& function : module) {
-      if (function.isPresplitCoroutine()) unsplit_.emplace_back(&function);
       if (reached.contains(&function))
         tagAllocas(function, layouts.origins);
       else if (!function.isDeclaration())
@@ -88,7 +93,7 @@ class Driver {
 
   void beforeSplit(Component& component) {
     for (llvm::LazyCallGraph::Node& node : component) {
-      if (!node.getFunction().isPresplitCoroutine()) continue;
+      if (!node.getFunction().isPresplitCoroutine() || idle_.count(&node.getFunction()) || finished()) continue;
       observer_.beforeSplit(node.getFunction());
       remarks_->listening = true;
     }
@@ -125,8 +130,9 @@ class Driver {
 
 }  // namespace
 
-void splitCoroutines(clang::CompilerInstance& compiler, llvm::Module& module, Layouts& layouts) {
-  Driver driver(module, layouts);
+void splitCoroutines(clang::CompilerInstance& compiler, llvm::Module& module, const std::vector<std::string>& symbols,
+                     Layouts& layouts) {
+  Driver driver(module, symbols, layouts);
   if (driver.finished()) return;
   clang::CodeGenOptions& options = compiler.getCodeGenOpts();
   options.PassBuilderCallbacks = {

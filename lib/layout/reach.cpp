@@ -85,11 +85,11 @@ class Reach {
 
 }  // namespace
 
-Functions functionsThatShapeFrames(const llvm::Module& module) {
-  const bool small = module.getInstructionCount() <= kSmallModule;
+Functions functionsThatShapeFrames(const llvm::Module& module, llvm::ArrayRef<llvm::Function*> coroutines) {
   Reach reach;
-  for (const llvm::Function& function : module)
-    if (small || function.isPresplitCoroutine()) reach.add(&function);
+  for (const llvm::Function* coroutine : coroutines) reach.add(coroutine);
+  if (module.getInstructionCount() <= kSmallModule)
+    for (const llvm::Function& function : module) reach.add(&function);
   return std::move(reach).close();
 }
 

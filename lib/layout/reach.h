@@ -1,6 +1,7 @@
 // Which functions can change a frame?
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
 
 namespace llvm {
@@ -16,6 +17,6 @@ using Functions = llvm::DenseSet<const llvm::Function*>;
 /// optimiser that a pointer does not escape. Also the other users of any of these that has internal linkage, since
 /// LLVM specialises such a function for its callers and inlines it when one call is left. And small functions
 /// whose address they take, since such a call can become direct. In a small module, simply every function.
-Functions functionsThatShapeFrames(const llvm::Module& module);
+Functions functionsThatShapeFrames(const llvm::Module& module, llvm::ArrayRef<llvm::Function*> coroutines);
 
 }  // namespace corosize

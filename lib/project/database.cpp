@@ -164,7 +164,7 @@ llvm::Error selectUnits(const std::vector<Entry>& entries, const ProjectRequest&
 }
 
 std::string chooseRoot(const std::vector<Unit>& units) {
-  const std::string current = realPath(".");
+  std::string current = realPath(".");
   if (units.empty()) return current;
   llvm::StringRef shared = path::parent_path(units.front().file);
   for (const Unit& unit : units)

@@ -86,7 +86,8 @@ class RecordingFileSystem : public vfs::ProxyFileSystem {
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> recordingFileSystem(const std::string& directory, Inputs& inputs) {
   auto files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(inputs);
-  files->setCurrentWorkingDirectory(directory);
+  // The directory was checked when the unit was made. If it has gone since, the source will not be found.
+  std::ignore = files->setCurrentWorkingDirectory(directory);
   return files;
 }
 

@@ -145,7 +145,7 @@ class Grid {
   }
 
   void addInside(const Occupant& occupant, unsigned depth) {
-    const std::string indent(2 * depth, ' ');
+    const std::string indent(2 * std::size_t{depth}, ' ');
     const auto isNotable = [&](Bytes size) { return every_ || size * 20 >= coroutine_.size; };
     for (const Member& member : occupant.members)
       if (isNotable(member.size))

@@ -12,7 +12,7 @@ namespace {
 
 using Node = AwaitGraph::Node;
 
-constexpr unsigned kMaxDepth = 24;
+constexpr std::size_t kMaxDepth = 24;
 
 std::string fateOf(const Call& call, const Node* callee) {
   if (call.kind == CallKind::Detached) return "a root of its own; not counted";
@@ -87,6 +87,7 @@ std::string printChain(const Report& report, const Coroutine& coroutine, const S
                       layOut(tree.rows, "lrrrll", style, "  ");
   if (chain.bound == Bound::Recursive && !chain.cycle.empty()) {
     std::vector<std::string> names;
+    names.reserve(chain.cycle.size());
     for (const std::string& name : chain.cycle) names.push_back(printable(shorten(name, 40)));
     lines += text("  recursive: {0} -> {1}, {2} B per level\n", llvm::join(names, " -> "), names.front(),
                   chain.bytesPerLevel);

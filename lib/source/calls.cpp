@@ -2,6 +2,8 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <set>
 
@@ -186,7 +188,27 @@ std::vector<Forwarder> CallFinder::takeForwarders() {
     if (!forwarding_.lookup(function)) forwarding_.erase(function);
     forwards(*function, /*evenIfEmpty=*/true);
   }
-  return std::move(forwarders_);
+  return std::exchange(forwarders_, {});
+}
+
+std::vector<const FunctionDecl*> coroutinesOnOwnChains(const Naming& naming, const Definitions& definitions) {
+  const SourceManager& sources = naming.ast().getSourceManager();
+  llvm::SetVector<const FunctionDecl*> reached;
+  for (const FunctionDecl* coroutine : definitions.coroutines)
+    if (!sources.isInSystemHeader(sources.getFileLoc(coroutine->getLocation())) ||
+        !isDiscardableGVALinkage(naming.ast().GetGVALinkageForFunction(coroutine)))
+      reached.insert(coroutine);
+  // The finder asks for the symbol of each function that it finds to be called.
+  CallFinder finder(naming, definitions, [&](const FunctionDecl& callee) {
+    if (const FunctionDecl* definition = callee.getDefinition(); definition && coroutineBodyOf(*definition))
+      reached.insert(definition);
+    return std::string();
+  });
+  finder.takeForwarders();
+  for (std::size_t next = 0; next < reached.size(); ++next) finder.callsOf(*reached[next]);
+  std::vector<const FunctionDecl*> coroutines = definitions.coroutines;
+  std::erase_if(coroutines, [&](const FunctionDecl* coroutine) { return !reached.contains(coroutine); });
+  return coroutines;
 }
 
 }  // namespace corosize

@@ -32,4 +32,7 @@ class CallFinder {
   std::vector<Forwarder> forwarders_;
 };
 
+/// The coroutines but those of system headers that no chain from the others, or from another unit, can reach.
+std::vector<const clang::FunctionDecl*> coroutinesOnOwnChains(const Naming& naming, const Definitions& definitions);
+
 }  // namespace corosize

@@ -23,8 +23,8 @@ namespace {
 
 class Analyzer : public clang::ASTFrontendAction {
  public:
-  Analyzer(const Unit& unit, const std::string& root, const Overlay& overlay, Inputs& inputs)
-      : unit_(unit), root_(root), overlay_(overlay), inputs_(inputs) {}
+  Analyzer(const Job& job, const std::string& root, Inputs& inputs)
+      : job_(job), unit_(job.unit), root_(root), inputs_(inputs) {}
 
   Report report;
 
@@ -58,18 +58,22 @@ class Analyzer : public clang::ASTFrontendAction {
   void analyze(const clang::ASTContext& ast) {
     const Naming naming(ast, root_, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
+    // Another compiler lays them all out anyway.
+    const std::vector<const clang::FunctionDecl*> functions = job_.withSystem || unit_.compiler.family != Family::Ours
+                                                                  ? definitions.coroutines
+                                                                  : coroutinesOnOwnChains(naming, definitions);
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
-    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(definitions.coroutines);
+    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(functions);
 
     std::vector<Coroutine> coroutines;
     Comments comments(naming);
-    for (const clang::FunctionDecl* function : definitions.coroutines) {
+    for (const clang::FunctionDecl* function : functions) {
       coroutines.push_back(describeCoroutine(*function, naming));
       coroutines.back().symbol = lowering_->symbolOf(*function);
       coroutines.back().hazards = findHazards(*function, naming);
       comments.describe(*function, coroutines.back());
     }
-    std::vector<std::optional<Layout>> layouts = measure({unit_, root_, overlay_, inputs_}, lowered, coroutines);
+    std::vector<std::optional<Layout>> layouts = measure({unit_, root_, job_.overlay, inputs_}, lowered, coroutines);
 
     Joiner joiner({lowered.origins,
                    [&](const std::string& symbol) {
@@ -89,9 +93,9 @@ class Analyzer : public clang::ASTFrontendAction {
         skip(SkippedKind::Coroutine, coroutine, text("{0} gives it no frame", unit_.compiler.version));
         continue;
       }
-      if (index < definitions.coroutines.size()) {
-        coroutine.calls = calls.callsOf(*definitions.coroutines[index]);
-        explain(*definitions.coroutines[index], std::move(layout), joiner, naming, coroutine);
+      if (index < functions.size()) {
+        coroutine.calls = calls.callsOf(*functions[index]);
+        explain(*functions[index], std::move(layout), joiner, naming, coroutine);
       } else {
         joinUnseen(*layout, coroutine);
       }
@@ -131,9 +135,9 @@ class Analyzer : public clang::ASTFrontendAction {
         call.reason = model() == FrameModel::Gcc ? "GCC elides no frames" : "nothing is elided at -O0";
   }
 
+  const Job& job_;
   const Unit& unit_;
   const std::string& root_;
-  const Overlay& overlay_;
   Inputs& inputs_;
   std::optional<Lowering> lowering_;
   EffectTable effects_;
@@ -141,14 +145,15 @@ class Analyzer : public clang::ASTFrontendAction {
 
 }  // namespace
 
-llvm::Expected<Report> analyzeUnit(const Unit& unit, const std::string& root, const Overlay& overlay, Inputs& inputs) {
+llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inputs& inputs) {
+  const Unit& unit = job.unit;
   auto frontEnd = FrontEnd::create(unit, root, inputs);
   if (!frontEnd) return frontEnd.takeError();
   if (unit.namedByUser && !frontEnd->invocation().getLangOpts().Coroutines)
     return failure("its flags turn coroutines off; add -std=c++20 or later");
   prepareForLowering(frontEnd->invocation());
-  Analyzer analyzer(unit, root, overlay, inputs);
-  if (llvm::Error error = frontEnd->run(analyzer, overlay)) return error;
+  Analyzer analyzer(job, root, inputs);
+  if (llvm::Error error = frontEnd->run(analyzer, job.overlay)) return error;
   return std::move(analyzer.report);
 }
 

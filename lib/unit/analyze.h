@@ -4,15 +4,13 @@
 //          +-> layouts (our LLVM, or its compiler) +
 #pragma once
 
-#include "model/report.h"
-#include "project/files.h"
 #include "project/inputs.h"
-#include "project/unit.h"
+#include "unit/jobs.h"
 
 namespace corosize {
 
 /// Call it in a worker: it leaks the syntax tree, sets LLVM's options, and may crash with the compiler.
 /// Chains are left empty, since they cross units.
-llvm::Expected<Report> analyzeUnit(const Unit& unit, const std::string& root, const Overlay& overlay, Inputs& inputs);
+llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inputs& inputs);
 
 }  // namespace corosize

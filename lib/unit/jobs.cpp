@@ -24,7 +24,7 @@ Report failed(const Unit& unit, llvm::Error error) {
 
 /// What a job's result depends on besides the unit and the files that it reads.
 std::string settingsOf(const Job& job, const std::string& root) {
-  std::string settings = std::to_string(static_cast<int>(job.depth));
+  std::string settings = text("{0} {1}", static_cast<int>(job.depth), job.withSystem);
   for (const auto& [path, contents] : job.overlay) settings += relativeTo(root, path) + hashContents(contents);
   return settings;
 }
@@ -35,7 +35,7 @@ llvm::Expected<std::string> perform(const Job& job, const std::string& root, Inp
     if (screening.verdict == Screening::Nothing) return kReport + packReport({});
     if (screening.verdict == Screening::OnlySystem && job.depth == Depth::IfOwn) return kNames + screening.names;
   }
-  llvm::Expected<Report> report = analyzeUnit(job.unit, root, job.overlay, inputs);
+  llvm::Expected<Report> report = analyzeUnit(job, root, inputs);
   if (report) return kReport + packReport(*report);
   // That an edit does not compile is worth remembering. Other failures may be the machine's.
   if (job.overlay.empty()) return report.takeError();

@@ -29,6 +29,7 @@ struct Job {
   Unit unit;
   Overlay overlay;
   Depth depth = Depth::Always;
+  bool withSystem = false;  ///< Also measure the coroutines of system headers that are on no chain of the others.
 };
 
 struct Outcome {

@@ -38,12 +38,13 @@ std::set<std::string> wantedNames(const Report& report) {
 }  // namespace
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options) {
+  const bool withSystem = selection.all || !selection.headerFilter.empty();
   // A shard cannot know which of its plain functions the other shards call.
-  const bool needsSystem = selection.all || !selection.headerFilter.empty() || selection.shards > 1;
+  const Depth depth = withSystem || selection.shards > 1 ? Depth::IfAny : Depth::IfOwn;
   std::vector<Job> jobs;
   for (const auto [index, unit] : llvm::enumerate(project.units))
     if (index % selection.shards == selection.shard)
-      jobs.push_back({.unit = unit, .depth = needsSystem ? Depth::IfAny : Depth::IfOwn});
+      jobs.push_back({.unit = unit, .depth = depth, .withSystem = withSystem});
 
   // A unit with no coroutine of its own is parsed only once a chain calls a function that it may define.
   Report report;

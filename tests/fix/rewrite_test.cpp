@@ -17,7 +17,7 @@ TEST_CASE("every shrink_ frame of testdata/fixes.cpp comes under 256 bytes, and 
     INFO(compiler);
     const Workspace workspace;
     workspace.write("a.cpp", testdata("fixes.cpp"));
-    const std::string input = "a.cpp --compiler " + compiler + kFlags;
+    const std::string input = text("a.cpp --compiler {0}{1}", compiler, kFlags);
     const std::string expected = buildAndRun(workspace, compiler, "a.cpp -O2").out;
     workspace.output("corosize fix " + input);
     for (const Coroutine& coroutine : workspace.report(input).coroutines)
