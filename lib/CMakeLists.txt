@@ -21,3 +21,7 @@ target_compile_definitions(corosize_lib PUBLIC COROSIZE_VERSION="${PROJECT_VERSI
 target_link_libraries(corosize_lib PUBLIC ${COROSIZE_CLANG_LIBRARY} ${COROSIZE_LLVM_LIBRARY}
                                           nlohmann_json::nlohmann_json)
 include(report/page/embed.cmake)
+# Parsing these is more than half of a build.
+target_precompile_headers(corosize_lib PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
+                          <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <llvm/Support/FormatVariadic.h>
+                          <nlohmann/json.hpp> <set>)

@@ -10,6 +10,9 @@ target_compile_options(corosize-tests PRIVATE -O0)  # They spend their time in t
 target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_PROGRAM="$<TARGET_FILE:corosize>"
   COROSIZE_RUNTIME_LIBRARY="$<TARGET_FILE:corosize_runtime>")
+target_precompile_headers(corosize-tests PRIVATE <doctest/doctest.h> <llvm/Support/Error.h> <llvm/Support/FormatVariadic.h>
+                          <nlohmann/json.hpp>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(corosize-tests corosize corosize_runtime)
 
 foreach(suite IN LISTS suites)

@@ -20,7 +20,11 @@ struct Options {
 /// Of a template with many instantiations, the largest are shown.
 constexpr std::size_t kMaxFrames = 3;
 
-llvm::Expected<int> run(const Options& options) {
+llvm::Expected<int> run(Options& options) {
+  // `explain a.cpp:41 -- FLAGS` need not name the file twice.
+  if (ProjectRequest& project = options.input.project;
+      project.flags && project.files.empty() && llvm::StringRef(options.query).split(':').first.contains('.'))
+    project.files = {llvm::StringRef(options.query).split(':').first.str()};
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
   auto matches = lookUp(loaded->report, options.query, loaded->root);

@@ -35,6 +35,9 @@ llvm::Expected<ExternalCompiler> ExternalCompiler::create(const Build& build) {
   compiler.source_ = build.unit.spelling;
   if (!build.overlay.empty())
     if (llvm::Error error = compiler.mirrorSources()) return error;
+  // A precompiled header may be stale, and hides its coroutines. None is used once a token has been seen.
+  if (llvm::Error error = writeFile(compiler.output("first.h"), "static_assert(true, \"\");\n")) return error;
+  compiler.flags_.insert(compiler.flags_.begin(), {"-include", compiler.output("first.h")});
   return compiler;
 }
 
@@ -103,7 +106,8 @@ llvm::Expected<std::string> ExternalCompiler::run(const Arguments& extra) {
                                  "c++", source_.starts_with("-") ? "./" + source_ : source_});
   llvm::Expected<std::string> printed = runProgram(command, build_.unit.directory);
   for (const std::string& file : prerequisitesOf(llvm::expectedToOptional(readFile(output("unit.d"))).value_or("")))
-    recordFile(sourcePath(file), build_.inputs);
+    if (const std::string path = sourcePath(file); !isUnder(path, scratch_.directory()))
+      recordFile(path, build_.inputs);
   return printed;
 }
 

@@ -202,6 +202,11 @@ void SplitObserver::beforeSplit(llvm::Function& coroutine) {
     }
     // The tag stays, for what is left in the ramp and then inlined into another coroutine.
     value.setName("#" + std::to_string(pending.values.size()) + "#" + (tag ? "@" + std::to_string(*tag) + "@" : ""));
+    const auto isLifetimeMarker = [](const llvm::User* user) {
+      return llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd();
+    };
+    if (resident.markers != Markers::None && llvm::all_of(value.users(), isLifetimeMarker))
+      pending.neverUsed.emplace(resident.size, pending.values.size());
     pending.values.push_back(std::move(resident));
   };
   for (llvm::Argument& argument : coroutine.args()) rename(argument);
@@ -220,7 +225,9 @@ void SplitObserver::noteAlignment(llvm::StringRef symbol, Bytes align) { pending
 
 void SplitObserver::afterSplit(llvm::Module& module) {
   const llvm::DataLayout& data = module.getDataLayout();
-  for (const auto& [symbol, pending] : pending_) {
+  for (auto& entry : pending_) {
+    const llvm::StringRef symbol = entry.getKey();
+    Pending& pending = entry.getValue();
     llvm::StructType* frame = llvm::StructType::getTypeByName(module.getContext(), symbol.str() + ".Frame");
     if (!frame || pending.align == 0) continue;
     Layout& layout = layouts_.frames[symbol.str()];
@@ -244,6 +251,9 @@ void SplitObserver::afterSplit(llvm::Module& module) {
         only(Resident::Kind::Header, "suspension index");  // With no suspension, nothing addresses it.
       else
         llvm::append_range(field.residents, llvm::make_second_range(addresses[index]));
+      if (field.residents.empty() && !isPadding(*type, field.offset, field.size, layout.align))
+        if (const auto unused = pending.neverUsed.extract(field.size))
+          field.residents.push_back(pending.values[unused.mapped()]);
       for (Resident& resident : field.residents) {
         if (resident.size == 0) resident.size = field.size;
         if (resident.type.empty() && resident.kind == Resident::Kind::Spill) resident.type = typeName(*type);

@@ -36,6 +36,7 @@ class SplitObserver {
  private:
   struct Pending {
     std::vector<Resident> values;
+    std::multimap<Bytes, std::size_t> neverUsed;  ///< Size -> value. They can get a field that nothing addresses.
     Bytes promiseOffset = 0;
     Bytes promiseSize = 0;
     Bytes align = 0;

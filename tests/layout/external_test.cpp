@@ -83,6 +83,14 @@ TEST_CASE("a coroutine that only GCC compiles is not lost") {
   CHECK(report.skipped.at(0).name == "ours()");
 }
 
+TEST_CASE("GCC does not read a stale precompiled header") {
+  const Workspace workspace;
+  workspace.write("pch.hpp", "#include \"task.hpp\"\ninline Task f() { char b[100]; co_await Tick{}; }\n");
+  workspace.write("a.cpp", "#include \"pch.hpp\"\nTask g() { return f(); }\n");
+  workspace.output("g++ -std=c++20 pch.hpp && sed -i s/100/900/ pch.hpp");
+  CHECK(occupantOf(named(workspace.report("a.cpp --compiler g++ -- -std=c++20"), "f"), "b").size == 900);
+}
+
 TEST_CASE("compiler output that is cut short gives no frames") {
   CHECK(parseGccDump(";; Function f\n p = (struct _Z1fv.Frame *) operator new (.CO_FRAME (").frames.empty());
   CHECK(parseClangOutput("a.cpp:1:1: remark: Split '_Z1fv' (frame_size=40, align=").frames.empty());

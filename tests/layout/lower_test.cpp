@@ -41,6 +41,10 @@ TEST_CASE("values in registers are named after their variables") {
   CHECK(causeOf(g, "result of get()") == "spill");
 }
 
+TEST_CASE("a variable that is never used is named too") {
+  CHECK(causeOf(frameOf("Task f() { char b[300]; co_await Tick{}; }", "-O0"), "b") == "in-scope");
+}
+
 TEST_CASE("objects of disjoint scopes are occupants of one slot") {
   const Coroutine f = frameOf(
       R"(Task f() { { char a[500]; use(a); co_await Tick{}; use(a); } { char b[400]; use(b); co_await Tick{}; use(b); } })");

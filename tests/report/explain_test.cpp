@@ -35,6 +35,7 @@ TEST_CASE_FIXTURE(Fixture, "explain shows slots against suspensions, the fix and
     CHECK(has(out, part));
   CHECK(has(out, text("{0} B -> ", size)));
   CHECK(run("explain a.cpp:8").out == out);
+  CHECK(workspace.output("corosize explain a.cpp:8 -- -std=c++20 -O2") == out);
   CHECK(has(run("explain leaf").out, "1000  .headers.storage"));
   CHECK_MESSAGE(has(run("explain web::serve", "-DELIDABLE").out, "Request request"),
                 "it descends into an elided child");
