@@ -88,11 +88,14 @@ std::string describeNeed(const SourceObject& object, const Liveness& liveness, c
   switch (object.need) {
     case Need::Used: {
       const auto first = llvm::find(liveness.needs, Need::Used) - liveness.needs.begin();
-      const auto after = llvm::upper_bound(uses, frame.states[object.alive[first]].location);
+      // A use in the await's own operand comes before the suspension.
+      const unsigned state = object.alive[first];
+      const auto after = llvm::upper_bound(
+          uses, state == 0 ? frame.states[0].location : naming.locate(analysis.body.suspensions[state]->getEndLoc()));
       if (!object.isVariable && object.kind != ObjectKind::Local) return "its expression goes on after the suspension";
       if (after != uses.end()) return text("used after, on :{0}", after->line);
       if (uses.empty()) return "used after";
-      return text(object.inSuspendingLoop || uses.back().line == frame.states[object.alive[first]].location.line
+      return text(object.inSuspendingLoop || uses.back().line == frame.states[state].location.line
                       ? "used after, on :{0}"
                       : "used again in the loop, on :{0}",
                   uses.back().line);

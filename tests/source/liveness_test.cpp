@@ -41,6 +41,11 @@ TEST_CASE("a variable with no value yet is not needed") {
   CHECK(marks("Task f() { while (get()) { char b[99]; co_await Tick{}; use(b); } }", "b") == ".");
 }
 
+TEST_CASE("the use that is named is one after the suspension, not one in its operand") {
+  const Coroutine f = frameOf("Tick wait(int); Task f() { int x[99] = {}; use(x);\nco_await wait(x[0]);\nuse(x); }");
+  CHECK(occupantOf(f, "x").detail == "used after, on :3");
+}
+
 TEST_CASE("loops and jumps") {
   CHECK(marks("Task f() { int x = 0; while (get()) { use(&x); co_await Tick{}; } co_await Tick{}; }", "x") == "#.");
   CHECK(marks("Task f() { while (get()) { int x = 0; use(&x); co_await Tick{}; } }", "x") == ".");
