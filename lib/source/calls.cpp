@@ -205,7 +205,8 @@ std::vector<const FunctionDecl*> coroutinesOnOwnChains(const Naming& naming, con
     return std::string();
   });
   finder.takeForwarders();
-  for (std::size_t next = 0; next < reached.size(); ++next) finder.callsOf(*reached[next]);
+  std::size_t visited = 0;
+  while (visited < reached.size()) finder.callsOf(*reached[visited++]);  // Each visit may add to `reached`.
   std::vector<const FunctionDecl*> coroutines = definitions.coroutines;
   std::erase_if(coroutines, [&](const FunctionDecl* coroutine) { return !reached.contains(coroutine); });
   return coroutines;
