@@ -138,6 +138,10 @@ llvm::Error FrontEnd::run(FrontendAction& action, const Overlay& overlay) {
     return failure(
         "it needs C++ modules that are not built, or were built by another compiler ({0}); build them with {1}",
         error.message, ourCompiler().version);
+  // Only the compiler knows where its own headers are.
+  if (const std::string& problem = state_->unit.compiler.problem; error.isMissingHeader && !problem.empty())
+    return failure("it does not compile: {0}; its compiler did not say where its headers are ({1}), so make it run",
+                   error.message, problem);
   return failure("it does not compile: {0}; {1}", error.message,
                  !invocation().getLangOpts().Coroutines ? "coroutines need -std=c++20 or later, so add that flag"
                  : error.isMissingHeader ? "check the -I flags, and build the project first if the header is generated"

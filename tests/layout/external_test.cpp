@@ -73,6 +73,14 @@ TEST_CASE("without the project's compiler, every figure is marked approximate") 
   CHECK(workspace.run("test -e ran").status == 1);
 }
 
+TEST_CASE("a cross compiler that cannot be run is named as the cause of its missing headers") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kLambdas);
+  const Ran ran = workspace.run("corosize report a.cpp --compiler /absent/m68k-none-elf-g++ -- -std=c++20");
+  CHECK(ran.status == 2);
+  CHECK(has(ran.err, "cannot run /absent/m68k-none-elf-g++"));
+}
+
 TEST_CASE("a coroutine that only GCC compiles is not lost") {
   const Workspace workspace;
   workspace.write("a.cpp",
