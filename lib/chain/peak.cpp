@@ -27,8 +27,19 @@ using llvm::SaturatingAdd;
 
 /// How many unknown callees, and how many members of a cycle, a chain names.
 constexpr std::size_t kMaxNamed = 8;
+/// An elided frame behind more plain functions than this is counted twice, which keeps the chain an upper bound.
+constexpr unsigned kMaxForwarders = 16;
 
 Bytes ownBytes(const Node& node) { return node.coroutine && node.coroutine->allocates ? node.coroutine->size : 0; }
+
+/// The frame that a call to `callee` makes first: its own, or that of the one task which a plain function hands on.
+Bytes firstFrame(const Node* callee) {
+  for (unsigned depth = 0; callee && !callee->coroutine && depth < kMaxForwarders; ++depth) {
+    const bool one = callee->callees.size() == 1 && callee->calls->sites.front().kind == CallKind::Allocated;
+    callee = one ? costliest(callee->callees.front()) : nullptr;
+  }
+  return callee ? ownBytes(*callee) : 0;
+}
 
 /// The most that calls can add up to, when arms of one branch exclude each other.
 class ArmSum {
@@ -112,7 +123,7 @@ Weight weigh(const Node& node) {
     if (callee == &node) continue;
     inheritBound(call, callee, weight);
     if (!callee) continue;
-    const Bytes inside = call.kind == CallKind::Elided ? std::min(ownBytes(*callee), callee->chain.peakBytes) : 0;
+    const Bytes inside = call.kind == CallKind::Elided ? std::min(firstFrame(callee), callee->chain.peakBytes) : 0;
     running[index] = callee->chain.peakBytes - inside;
     idle[index] = callee->coroutine && callee->coroutine->lazy ? std::min(running[index], ownBytes(*callee) - inside)
                                                                : running[index];

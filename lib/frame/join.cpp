@@ -52,7 +52,7 @@ void fillStates(const SourceFrame& frame, const std::vector<Placement>& placemen
       coroutine.states[index].bytes += object.size;
       if (isNeeded) needed[index] += complete && !object.isScalar ? std::min(object.size, bytes) : object.size;
     }
-  // An elided child is needed while it is awaited.
+  // An elided child is needed while its task exists.
   for (const Slot& slot : coroutine.slots)
     for (const Occupant& occupant : slot.occupants)
       for (const unsigned index : occupant.needed)
@@ -60,31 +60,32 @@ void fillStates(const SourceFrame& frame, const std::vector<Placement>& placemen
   coroutine.needed = std::min(coroutine.size, llvm::alignTo(*llvm::max_element(needed), frame.pointerSize));
 }
 
-/// The states at which the task that `call` makes is alive.
-std::vector<unsigned> statesAwaiting(const Location& call, const SourceFrame& frame) {
-  for (const SourceObject& object : frame.objects)
-    if (object.kind == ObjectKind::Awaiter || object.kind == ObjectKind::Argument || object.kind == ObjectKind::Local)
-      for (const Location& where : object.debugLocations)
-        if (where.line == call.line && where.column == call.column) return object.alive;
-  return {};
+/// The call that makes an elided frame. Its place may be unknown, or shared by all the calls of a macro.
+const Call* callOf(const Elision& elision, const Calls& calls, CallKind kind) {
+  const auto score = [&](const Call& call) {
+    const bool here = call.location.line == elision.call.line && call.location.column == elision.call.column;
+    const bool same = call.callee == elision.child;
+    return call.kind == kind && (here || elision.call.line == 0) ? int{here} + int{same} : 0;
+  };
+  const auto best = llvm::max_element(calls.sites, [&](const Call& a, const Call& b) { return score(a) < score(b); });
+  return best != calls.sites.end() && score(*best) != 0 ? &*best : nullptr;
 }
 
-bool isAt(const Call& call, const Elision& elision) {
-  if (elision.call.line == 0) return call.callee == elision.child;
-  return call.location.line == elision.call.line && call.location.column == elision.call.column;
+void markElided(const Layout& layout, Calls& calls) {
+  for (const Elision& elision : layout.elisions)
+    if (const Call* found = callOf(elision, calls, CallKind::Allocated)) {
+      Call& call = calls.sites[found - calls.sites.data()];
+      call.kind = CallKind::Elided;
+      call.reason.clear();
+    }
 }
 
-void markElided(const Layout& layout, Coroutine& coroutine) {
-  for (const Elision& elision : layout.elisions) {
-    Call* best = nullptr;
-    for (Call& call : coroutine.calls.sites)
-      if (call.kind == CallKind::Allocated && isAt(call, elision) &&
-          (!best || (best->callee != elision.child && call.callee == elision.child)))
-        best = &call;
-    if (!best) continue;
-    best->kind = CallKind::Elided;
-    best->reason.clear();
-  }
+std::vector<unsigned> statesHolding(const Elision& elision, const Calls& calls, const SourceFrame& frame) {
+  std::vector<unsigned> states;
+  if (const Call* call = callOf(elision, calls, CallKind::Elided))
+    for (const auto [index, state] : llvm::enumerate(frame.states))
+      if (llvm::is_contained(call->across, state.location)) states.push_back(index);
+  return states;
 }
 
 }  // namespace
@@ -124,7 +125,8 @@ Placement Joiner::place(const Resident& resident, const SourceFrame& frame, Fram
                 .detail = "an elided child's frame",
                 .child = resident.name};
     occupant.call = occupant.location = relative(resident.call.value_or(resident.location));
-    occupant.held = occupant.needed = statesAwaiting(occupant.location, frame);
+    occupant.held = occupant.needed = statesHolding({resident.name, occupant.location}, coroutine.calls, frame);
+    if (occupant.held.empty()) occupant.detail += ", which Clang gives no lifetime bounds";
     return {.occupant = occupant};
   }
 
@@ -174,6 +176,7 @@ Placement Joiner::place(const Resident& resident, const SourceFrame& frame, Fram
 
 std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, FrameModel model, Coroutine& coroutine) {
   matchNamedFields(layout, frame);
+  markElided(layout, coroutine.calls);
   coroutine.size = layout.size;
   coroutine.align = layout.align;
   coroutine.allocates = layout.allocates;
@@ -199,7 +202,6 @@ std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, Fra
   if (covered < layout.size) coroutine.slots.push_back(unnamedSlot(covered, layout.size - covered, gap));
 
   fillStates(frame, placements, coroutine);
-  markElided(layout, coroutine);
   return placements;
 }
 

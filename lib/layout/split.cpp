@@ -126,8 +126,7 @@ const llvm::StoreInst* resumeStore(const llvm::Value& address) {
         store->getValueOperand()->getName().ends_with(".resume"))
       return store;
     const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
-    const auto* begin = llvm::dyn_cast<llvm::CoroBeginInst>(user);
-    if ((step && step->hasAllZeroIndices()) || begin)
+    if ((step && step->hasAllZeroIndices()) || llvm::isa<llvm::CoroBeginInst, llvm::BitCastInst>(user))
       if (const llvm::StoreInst* found = resumeStore(*user)) return found;
   }
   return nullptr;

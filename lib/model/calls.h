@@ -28,6 +28,8 @@ struct Call {
   bool atOnce = false;   ///< It is awaited in the expression that makes it.
   bool lends = false;    ///< Its arguments include tasks that are counted here.
   bool many = false;     ///< A loop keeps an unknown number of these alive.
+  /// The suspensions at which the task exists. Only the analysis of its own unit has them: they are not saved.
+  std::vector<Location> across;
 };
 
 /// One way through an `if`, `switch` or `?:`. Arms of one branch exclude each other. Arm 0 is the whole body, and

@@ -14,13 +14,13 @@ using Node = AwaitGraph::Node;
 
 constexpr std::size_t kMaxDepth = 24;
 
-std::string fateOf(const Call& call, const Node* callee) {
+std::string fateOf(const Call& call, const Node* callee, bool elided) {
   if (call.kind == CallKind::Detached) return "a root of its own; not counted";
   if (call.kind == CallKind::PassedIn) return "counted by the caller, which makes it";
   if (call.kind == CallKind::Unknown) return "unknown: " + call.reason;
   if (!callee) return "unknown: no analysed unit defines it";
-  if (call.kind == CallKind::Elided) return "elided into its parent's frame";
   if (!callee->coroutine) return "a plain function";
+  if (elided) return "elided into its parent's frame";
   if (!callee->coroutine->allocates) return "never suspends, so not allocated";
   return call.reason.empty() ? "allocated" : "allocated: " + call.reason;
 }
@@ -41,7 +41,8 @@ class Tree {
                     {fate, Tone::Faint}});
   }
 
-  void addCalls(const Node& node, bool onWorstPath, const std::string& indent, unsigned depth = 0) {
+  /// `elided` says that `node` is a plain function whose one task lies in the frame above it.
+  void addCalls(const Node& node, bool onWorstPath, bool elided, const std::string& indent, unsigned depth = 0) {
     shown_.insert(&node);
     for (const auto [index, call] : llvm::enumerate(node.calls->sites)) {
       const Node* callee = costliest(node.callees[index]);
@@ -49,16 +50,19 @@ class Tree {
       if (!node.coroutine && node.callees.size() == 1 && callee && !callee->coroutine && !callee->callees.empty() &&
           call.kind == CallKind::Allocated && !call.many && callee->chain.bound != Bound::Recursive &&
           depth < kMaxDepth)
-        return addCalls(*callee, onWorstPath, indent, depth + 1);
+        return addCalls(*callee, onWorstPath, elided, indent, depth + 1);
       const bool worst = onWorstPath && llvm::is_contained(node.worst, index) && callee;
       const bool last = index + 1 == node.calls->sites.size();
       const bool opens = callee && call.kind != CallKind::Detached && !callee->calls->sites.empty();
       const bool again = opens && (shown_.contains(callee) || indent.size() >= 3 * kMaxDepth);
+      const bool inside = elided || call.kind == CallKind::Elided;
       add(callee,
           text("{0}{1}{2} :{3}{4}", indent, last ? "`- " : "|- ", shorten(call.name, style_.width / 3),
                call.location.line, again ? " ..." : ""),
-          (call.many ? "many at once; " : "") + fateOf(call, callee), worst);
-      if (opens && !again) addCalls(*callee, worst, indent + (last ? "   " : "|  "));
+          (call.many ? "many at once; " : "") + fateOf(call, callee, inside), worst);
+      if (opens && !again)
+        addCalls(*callee, worst, inside && !callee->coroutine && callee->callees.size() == 1,
+                 indent + (last ? "   " : "|  "));
     }
   }
 
@@ -78,7 +82,7 @@ std::string printChain(const Report& report, const Coroutine& coroutine, const S
   const Node& root = graph.nodes()[&coroutine - report.coroutines.data()];
   Tree tree(style);
   tree.add(&root, shorten(coroutine.name, style.width / 3), "", true);
-  tree.addCalls(root, true, "");
+  tree.addCalls(root, true, false, "");
 
   const Chain& chain = coroutine.chain;
   std::string lines = text("\n  {0} {1}{2}{3} B alive at once, {4}; * marks the worst path\n",

@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
 
+#include <map>
 #include <set>
 
 #include "source/ownership.h"
@@ -109,7 +110,13 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
   Calls calls;
   std::vector<Ownership> owners;
   llvm::DenseSet<const Stmt*> resolved;  // Awaits and calls that get a task made here.
+  std::map<unsigned, Location> suspensions;
+  for (const Stmt* stmt : outline.order())
+    if (const auto* suspension = dyn_cast<CoroutineSuspendExpr>(stmt))
+      suspensions[outline[stmt].end] = naming_.locate(suspension->getKeywordLoc());
   const auto add = [&](Call call, const Expr& expr, Ownership ownership) {
+    for (auto at = suspensions.lower_bound(ownership.from); at != suspensions.end() && at->first <= ownership.until;)
+      call.across.push_back((at++)->second);
     call.location = naming_.locate(expr.getExprLoc());
     call.arm = outline[&expr].arm;
     call.awaited = !ownership.awaits.empty();

@@ -38,6 +38,24 @@ TEST_CASE("peaks and allocations are what the running program counts") {
   }
 }
 
+TEST_CASE("a frame that the optimiser elides unasked is counted once, and is needed while its generator exists") {
+  const Workspace workspace;
+  workspace.write("a.cpp", testdata("generators.cpp"));
+  for (const std::string level : {"-O0", "-O1", "-O2"}) {
+    INFO(level);
+    checkAgainstRun(workspace.report("a.cpp -- -std=c++20 " + level),
+                    buildAndRun(workspace, kClang, "a.cpp " + level).out, 4);
+  }
+  const Report report = workspace.report("a.cpp -- -std=c++20 -O2");
+  for (const std::string name : {"across", "before", "through"}) {
+    INFO(name);
+    const Occupant& child = occupantOf(named(report, name), "big(int)");
+    CHECK(child.cause == Cause::ChildFrame);
+    CHECK(child.needed.empty() == (name == "before"));
+  }
+  CHECK(has(workspace.output("corosize explain through a.cpp -- -std=c++20 -O2"), "elided into its parent's"));
+}
+
 TEST_CASE("chains cross units, and shards merge into the same report") {
   const Workspace workspace;
   for (const std::string name : {"units.hpp", "storage.cpp", "routes.cpp", "server.cpp"})
