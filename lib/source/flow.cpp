@@ -43,6 +43,7 @@ class FlowBuilder {
           only(Effects::deep(index));
       if (index < object) continue;
       const ParmVarDecl* parameter = function_.getParamDecl(index - object);
+      if (parameter->getType()->isArithmeticType()) continue;
       if (!parameter->getType()->isRecordType())
         store(variable(*parameter), only(Effects::direct(index)));
       else if (coroutineBodyOf(function_))  // It works on a copy.
@@ -83,11 +84,17 @@ class FlowBuilder {
     return values;
   }
 
+  /// No pointer fits in it, even as bytes.
+  bool isNarrowNumber(QualType type) const {
+    const ASTContext& ast = function_.getASTContext();
+    return !type.isNull() && type->isArithmeticType() && ast.getTypeSize(type) < ast.getTypeSize(ast.VoidPtrTy);
+  }
+
   void store(const Places& holders, const Places& values, bool assumed = false) {
     if (values.empty()) return;
     for (const unsigned holder : holders) {
       PointerFlow::Node& node = flow_.nodes_[holder];
-      if (assumed && !table_.mayBorrow(node.type)) continue;
+      if ((assumed && !table_.mayBorrow(node.type)) || isNarrowNumber(node.type)) continue;
       if (node.contents.contains(values)) continue;
       if (holder < flow_.firstLocal_ && holder != Effects::Result)
         for (const unsigned value : values) exits_.try_emplace({holder == Effects::Opaque, value}, current_);

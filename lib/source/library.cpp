@@ -124,7 +124,10 @@ QualType parameterType(const Invocation& call, unsigned index) {
 Effects specifiedEffects(const Invocation& call, const CXXRecordDecl* owner, EffectTable& table) {
   const FunctionDecl& callee = *call.callee;
   const auto elements = owner ? ownedElements(*owner) : std::nullopt;
-  const auto count = static_cast<unsigned>(call.arguments.size());
+  // Formatting takes its values by forwarding reference, yet only reads them, and writes only characters.
+  const bool formats =
+      !owner && listed(" format format_to format_to_n formatted_size print println ", identifierOf(&callee));
+  const unsigned count = formats ? 1 : call.arguments.size();
   // A container copies an element or another container. It does not point to the original.
   const auto onlyCopied = [&](unsigned index) {
     const QualType type = parameterType(call, index);

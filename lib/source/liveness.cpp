@@ -214,7 +214,11 @@ class Solver {
     for (const Expr* expr : handed) {
       if (!expr) continue;
       lent |= flow_.targetsOf(expr);
-      if (const auto object = objectOf(rootOf(expr))) awaited.set(*object);
+      const auto object = objectOf(rootOf(expr));
+      // A variable that hands out an element or a member is better explained by its own later uses.
+      const bool part = isa<MemberExpr, ArraySubscriptExpr>(expr->IgnoreParenImpCasts());
+      if (object && !(part && body_.objects[*object].variable && live_[suspension].test(byName(*object))))
+        awaited.set(*object);
     }
   }
 

@@ -26,6 +26,25 @@ TEST_CASE("states are initial, each suspension in source order, and final") {
   CHECK(f.states[4].kind == StateKind::Final);
 }
 
+TEST_CASE("a number points to nothing, and formatting only reads its values") {
+  CHECK(marks("Task f(int n) { char b[9]; char* p; void* any = &n; any = &p; *static_cast<char**>(any) = b; "
+              "co_await Tick{}; use(&n); }",
+              "b") == ".");
+  const Workspace workspace;
+  workspace.write("system/format",
+                  "namespace std { struct view { const char* text; };"
+                  "template <class... A> char* format_to(char*, view, A&&...); }");
+  workspace.write("a.cpp", R"(#include "task.hpp"
+      #include <format>
+      void put(char);
+      Task f(std::view name) { char b[90]; std::format_to(b, {"{}"}, name); co_await Tick{}; put(*name.text); })");
+  CHECK(causeOf(named(workspace.report("a.cpp -- -std=c++20 -isystem system"), "f"), "b") == "in-scope");
+}
+
+TEST_CASE("a variable that hands out one element is explained by its own uses") {
+  CHECK(causeOf(frameOf("Task f(int n) { Tick t[9]; use(t); co_await t[n]; use(t); }"), "t") == "used-after");
+}
+
 TEST_CASE("straight code") {
   CHECK(marks("Task f() { co_await Tick{}; { int x = get(); co_await Tick{}; use(&x); co_await Tick{}; } co_await "
               "Tick{}; }",
