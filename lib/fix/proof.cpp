@@ -51,6 +51,32 @@ llvm::Expected<std::vector<std::string>> proveEarlyEnd(const Subject& subject, l
   return doubts;
 }
 
+bool isOnlyFilled(const Subject& subject, const VarDecl& variable, Span span) {
+  const auto fills = [&](const Stmt* use) {
+    const Stmt* at = subject.outline[use].parent;
+    while (isa_and_nonnull<MemberExpr, ImplicitCastExpr>(at)) at = subject.outline[at].parent;
+    const auto call = at ? invocationOf(*at) : std::nullopt;
+    if (!call || !call->callee || !call->hasObject || !call->arguments.front() || !isStandard(*call->callee) ||
+        call->arguments.front()->IgnoreImpCasts() != use)
+      return false;
+    at = subject.outline[at].parent;
+    if (isa_and_nonnull<ExprWithCleanups>(at)) at = subject.outline[at].parent;
+    return isa_and_nonnull<CompoundStmt, IfStmt, ForStmt, CXXForRangeStmt, WhileStmt>(at) &&
+           (llvm::is_contained({OO_Equal, OO_PlusEqual}, call->callee->getOverloadedOperator()) ||
+            llvm::is_contained({"append", "assign", "push_back", "emplace_back", "reserve", "resize", "clear"},
+                               identifierOf(call->callee)));
+  };
+  std::ptrdiff_t mentions =
+      llvm::count_if(subject.mentionsOf(variable), [&](unsigned at) { return span.contains(at); });
+  for (const DeclRefExpr* use : subject.outline.usesOf(&variable)) {
+    const auto offset = subject.text.offsetOf(use->getLocation());
+    if (offset && !span.contains(*offset)) continue;
+    if (!fills(use)) return false;
+    --mentions;
+  }
+  return mentions <= 0;
+}
+
 llvm::Expected<std::vector<std::string>> proveLambda(const Subject& subject, llvm::ArrayRef<const Stmt*> code) {
   std::vector<std::string> doubts;
   std::string obstacle;

@@ -12,6 +12,9 @@ namespace corosize {
 llvm::Expected<std::vector<std::string>> proveEarlyEnd(const Subject& subject, llvm::ArrayRef<unsigned> objects,
                                                        llvm::function_ref<bool(unsigned object)> survives);
 
+/// Whether `span` does no more with a standard container than put values in, so that nothing learns its address.
+bool isOnlyFilled(const Subject& subject, const clang::VarDecl& variable, Span span);
+
 /// The doubts about running `code` in a lambda called in place, jumps aside. The error says why it cannot be.
 llvm::Expected<std::vector<std::string>> proveLambda(const Subject& subject, llvm::ArrayRef<const clang::Stmt*> code);
 

@@ -186,8 +186,10 @@ std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosu
   const auto doubts = llvm::expectedToOptional(proveEarlyEnd(subject, {*index}, [](unsigned) { return true; }));
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const bool moves = isPlain(type) || (record && record->isTriviallyCopyable());
-  if (!doubts || !doubts->empty() || !moves || type->isArrayType() || type->isReferenceType() ||
-      type.isVolatileQualified() || variable.hasAttrs() || isa<DecompositionDecl>(variable) ||
+  const bool unseen =
+      (doubts && doubts->empty()) || (isPlain(type) && isOnlyFilled(subject, variable, enclosure.range.span()));
+  if (!unseen || !moves || type->isArrayType() || type->isReferenceType() || type.isVolatileQualified() ||
+      variable.hasAttrs() || isa<DecompositionDecl>(variable) ||
       variable.isUsableInConstantExpressions(variable.getASTContext()))
     return std::nullopt;
   wrapper.open = text("{0}auto {1} = ", type.isConstQualified() ? "const " : "", variable.getName());

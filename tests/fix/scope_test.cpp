@@ -26,6 +26,15 @@ TEST_CASE("results that are used later are carried out, const where possible") {
   CHECK(has(fixed("std::string s(b); s += b; co_await Tick{}; emit(s[0]);"), "s += b; return s; }();"));
 }
 
+TEST_CASE("a container that is only filled inside is carried out, whatever sees its address later") {
+  CHECK(has(fixed("std::string s(b, 3); co_await Tick{}; opaque(&s);"), "std::string s(b, 3); return s; }();"));
+  CHECK(has(fixed("std::vector<int> v; if (n) v.push_back(peek(b)); co_await Tick{}; opaque(&v);"), "return v; }();"));
+  for (const std::string leak : {"opaque(&s);", "opaque(s.data());", "opaque(&s.append(b));", "[&] { opaque(&s); }();"})
+    CHECK_MESSAGE(
+        has(fixed("std::string s(b, 3); " + leak + " s += b; co_await Tick{}; opaque(&s);"), "cannot be carried out"),
+        leak);
+}
+
 TEST_CASE("several numbers are declared in front") {
   CHECK(has(fixed("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
             "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"));
