@@ -110,7 +110,8 @@ void Campaign::failedToCompile() {
     unproven_ = suspects.size() / 2;
     return;
   }
-  advance(suspects.empty() ? *last : *suspects.front(), "the edit that was tried does not compile");
+  advance(suspects.empty() ? *last : *suspects.front(),
+          "the edit that was tried does not compile, or draws a warning that is an error");
   unproven_ = ~std::size_t{0};
   tidy();
 }

@@ -60,7 +60,8 @@ void adviseOnBranch(const Subject& subject, const Placement& placement, Coroutin
 }  // namespace
 
 void propose(const Analysis& analysis, const SourceFrame& frame, const std::vector<Placement>& placements,
-             FrameModel model, const Naming& naming, const clang::Preprocessor& preprocessor, Coroutine& coroutine) {
+             FrameModel model, const Naming& naming, const clang::Preprocessor& preprocessor,
+             llvm::ArrayRef<std::string> warnings, Coroutine& coroutine) {
   std::vector<const Placement*> large;
   for (const Placement& placement : placements)
     if (placement.occupant.size >= leastSaving(coroutine.size) / 4 && placement.occupant.size >= leastSaving(0) &&
@@ -79,7 +80,10 @@ void propose(const Analysis& analysis, const SourceFrame& frame, const std::vect
     return;
   }
 
-  const Subject subject(analysis, frame, model, naming, preprocessor);
+  Subject subject(analysis, frame, model, naming, preprocessor);
+  subject.avoidsShadowing = llvm::any_of(warnings, [](llvm::StringRef flag) {
+    return flag == "-Weverything" || (flag.contains("shadow") && !flag.starts_with("-Wno-"));
+  });
   const std::string digest = hashContents(subject.text.whole());
   for (const Placement* placement : large) {
     const Occupant& occupant = placement->occupant;

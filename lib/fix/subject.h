@@ -38,6 +38,7 @@ class Subject {
   const Outline outline;
   const SourceText text;
   const Span body;
+  bool avoidsShadowing = false;  ///< The project warns about a name that hides another.
 
   const Object& object(unsigned index) const { return analysis.body.objects[index]; }
   std::optional<unsigned> objectOf(const clang::VarDecl& variable) const;

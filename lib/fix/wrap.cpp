@@ -3,6 +3,8 @@
 #include <clang/AST/ASTContext.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 #include "fix/proof.h"
 #include "model/error.h"
 
@@ -158,6 +160,26 @@ bool hoist(const VarDecl& variable, const Enclosure& enclosure, const Subject& s
   return true;
 }
 
+/// The name that `variable` has inside the lambda whose result takes its name.
+std::string innerName(const VarDecl& variable, Span range, const Subject& subject, Wrapper& wrapper) {
+  const std::string name = variable.getNameAsString();
+  const std::string renamed = name + "_result";
+  std::set<unsigned> offsets;
+  std::vector<SourceLocation> places{variable.getLocation()};
+  for (const DeclRefExpr* use : subject.outline.usesOf(&variable)) places.push_back(use->getLocation());
+  for (const SourceLocation place : places)
+    if (const auto offset = subject.text.offsetOf(place);
+        place.isFileID() && offset && range.contains(*offset) && subject.text.whole().substr(*offset).starts_with(name))
+      offsets.insert(*offset);
+  // Any other mention, such as one in a macro or an inner lambda, would be left behind.
+  if (!subject.avoidsShadowing || subject.count(renamed, subject.body) != 0 ||
+      subject.count(name, range) != offsets.size())
+    return name;
+  for (const unsigned offset : offsets)
+    wrapper.inside.push_back(subject.text.edit({offset, static_cast<unsigned>(offset + name.size())}, renamed));
+  return renamed;
+}
+
 /// Returns the lambda's return type, or "" to have it deduced.
 std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosure& enclosure, const Subject& subject,
                                           Wrapper& wrapper) {
@@ -193,7 +215,7 @@ std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosu
       variable.isUsableInConstantExpressions(variable.getASTContext()))
     return std::nullopt;
   wrapper.open = text("{0}auto {1} = ", type.isConstQualified() ? "const " : "", variable.getName());
-  wrapper.last = text("return {0};", variable.getName());
+  wrapper.last = text("return {0};", innerName(variable, enclosure.range.span(), subject, wrapper));
   return "";
 }
 

@@ -98,17 +98,34 @@ std::string ExternalCompiler::sourcePath(llvm::StringRef printed) const {
   return realPath(printed, build_.unit.directory);
 }
 
-llvm::Expected<std::string> ExternalCompiler::run(const Arguments& extra) {
+llvm::Expected<std::string> ExternalCompiler::run(const Arguments& extra, bool withWarnings) {
   Arguments command{build_.unit.compiler.program};
   llvm::append_range(command, flags_);
   llvm::append_range(command, extra);
-  command.insert(command.end(), {"-w", "-MD", "-MF", output("unit.d"), "-MT", "unit", "-o", output("unit.o"), "-x",
-                                 "c++", source_.starts_with("-") ? "./" + source_ : source_});
+  llvm::append_range(command, withWarnings ? build_.unit.warnings : Arguments{"-w"});
+  command.insert(command.end(), {"-MD", "-MF", output("unit.d"), "-MT", "unit", "-o", output("unit.o"), "-x", "c++",
+                                 source_.starts_with("-") ? "./" + source_ : source_});
   llvm::Expected<std::string> printed = runProgram(command, build_.unit.directory);
   for (const std::string& file : prerequisitesOf(llvm::expectedToOptional(readFile(output("unit.d"))).value_or("")))
     if (const std::string path = sourcePath(file); !isUnder(path, scratch_.directory()))
       recordFile(path, build_.inputs);
   return printed;
+}
+
+llvm::Error checkWarnings(const Build& build) {
+  const auto isFatal = [](llvm::StringRef flag) { return flag.starts_with("-Werror") || flag.ends_with("-errors"); };
+  if (build.overlay.empty() || llvm::none_of(build.unit.warnings, isFatal)) return llvm::Error::success();
+  const auto compile = [&](const Overlay& overlay) {
+    auto compiler = ExternalCompiler::create({build.unit, build.root, overlay, build.inputs});
+    return compiler ? compiler->run({"-fsyntax-only"}, /*withWarnings=*/true).takeError() : compiler.takeError();
+  };
+  llvm::Error edited = compile(build.overlay);
+  // The edits are not to blame for what fails without them.
+  if (edited && llvm::errorToBool(compile({}))) {
+    llvm::consumeError(std::move(edited));
+    return llvm::Error::success();
+  }
+  return edited;
 }
 
 }  // namespace corosize

@@ -20,7 +20,7 @@ class ExternalCompiler {
   static llvm::Expected<ExternalCompiler> create(const Build& build);
 
   /// The unit's command with `extra` after its flags. Returns what the compiler prints.
-  llvm::Expected<std::string> run(const Arguments& extra);
+  llvm::Expected<std::string> run(const Arguments& extra, bool withWarnings = false);
 
   /// Where the compiler may write a file of this name.
   std::string output(llvm::StringRef name) const { return scratch_ / name; }
@@ -38,5 +38,8 @@ class ExternalCompiler {
   Arguments flags_;
   std::string source_;
 };
+
+/// Fails if the overlay brings in a warning that the unit's own flags make an error.
+llvm::Error checkWarnings(const Build& build);
 
 }  // namespace corosize

@@ -98,6 +98,7 @@ std::optional<Unit> unitOf(Entry entry, const ProjectRequest& request, bool name
   Command command = cleanCommand(entry.CommandLine, unit.directory, unit.file);
   if (!command.isCxx && !namedByUser) return std::nullopt;
   unit.flags = std::move(command.flags);
+  if (request.runCompiler) unit.warnings = std::move(command.warnings);
   unit.linkTimeOptimization = command.linkTimeOptimization;
   const bool overridden = !request.compiler.empty();
   unit.compiler.program = !overridden                               ? command.compiler

@@ -122,6 +122,7 @@ Command cleanCommand(const Arguments& arguments, const std::string& directory, c
     const llvm::StringRef first = raw.front();
     if (matchesAny(arg, {OPT_x})) language = arg.getValue();
     if (matchesAny(arg, {OPT_flto_EQ, OPT_fno_lto})) command.linkTimeOptimization = first != "-fno-lto";
+    if (matchesAny(arg, {OPT_W_Group, OPT_pedantic_Group})) llvm::append_range(command.warnings, raw);
     if (matchesAny(arg, kRules) || llvm::any_of(kGccRules, [&](auto rule) { return first.starts_with(rule); })) return;
 
     if (matchesAny(arg, {OPT_INPUT})) {

@@ -10,6 +10,7 @@ namespace corosize {
 struct Command {
   std::string compiler;
   Arguments flags;
+  Arguments warnings;
   bool isCxx = false;  ///< It compiles C++ to an object: not C, assembly or a precompiled header.
   bool linkTimeOptimization = false;
 };

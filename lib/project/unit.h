@@ -29,6 +29,7 @@ struct Unit {
   std::string spelling;  ///< The path as the command gives it, which is what __FILE__ and `#include "..."` see.
   std::string name;      ///< Relative to the project root.
   Arguments flags;       ///< Without the compiler, the input and anything that writes a file.
+  Arguments warnings;    ///< The warning flags, which `flags` lacks. Only fixes heed them.
   bool linkTimeOptimization = false;
   bool namedByUser = false;
   Compiler compiler;

@@ -8,6 +8,7 @@
 
 #include "fix/propose.h"
 #include "frame/join.h"
+#include "layout/external.h"
 #include "layout/lower.h"
 #include "model/error.h"
 #include "project/flags.h"
@@ -126,7 +127,8 @@ class Analyzer : public clang::ASTFrontendAction {
       coroutine.notes.emplace_back("measured without link-time optimisation, whose inlining may change the size");
     ruleOutElision(coroutine.calls);
     const std::vector<Placement> placements = joiner.join(frame, std::move(*layout), model(), coroutine);
-    propose(analysis, frame, placements, model(), naming, getCompilerInstance().getPreprocessor(), coroutine);
+    propose(analysis, frame, placements, model(), naming, getCompilerInstance().getPreprocessor(), unit_.warnings,
+            coroutine);
   }
 
   void ruleOutElision(Calls& calls) {
@@ -154,6 +156,7 @@ llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inpu
   prepareForLowering(frontEnd->invocation());
   Analyzer analyzer(job, root, inputs);
   if (llvm::Error error = frontEnd->run(analyzer, job.overlay)) return error;
+  if (llvm::Error error = checkWarnings({unit, root, job.overlay, inputs})) return error;
   return std::move(analyzer.report);
 }
 

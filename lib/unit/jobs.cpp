@@ -25,6 +25,7 @@ Report failed(const Unit& unit, llvm::Error error) {
 /// What a job's result depends on besides the unit and the files that it reads.
 std::string settingsOf(const Job& job, const std::string& root) {
   std::string settings = text("{0} {1}", static_cast<int>(job.depth), job.withSystem);
+  for (const std::string& warning : job.unit.warnings) settings += " " + warning;
   for (const auto& [path, contents] : job.overlay) settings += relativeTo(root, path) + hashContents(contents);
   return settings;
 }

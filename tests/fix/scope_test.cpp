@@ -35,6 +35,22 @@ TEST_CASE("a container that is only filled inside is carried out, whatever sees 
         leak);
 }
 
+TEST_CASE("a fix draws no warning that the build makes an error") {
+  const std::string source =
+      "Task f(int n) { char b[900]; fill(b, 0, n); std::string s(b); s += b; co_await Tick{}; emit(s[0]); }";
+  for (const std::string compiler : {"", "--compiler g++"}) {
+    INFO(compiler);
+    CHECK(has(fix(source, compiler, "-Wshadow -Werror").code, "s_result(b); s_result += b; return s_result; }();"));
+    CHECK(has(fix(source, compiler, "-Wall -Werror=no-such-warning").code, "return s; }();"));
+  }
+  const Fixed macro =
+      fix("#define TEXT s\n"
+          "Task f(int n) { char b[900]; fill(b, 0, n); std::string s(b); TEXT += b; co_await Tick{}; emit(s[0]); }",
+          kGcc, "-Werror=shadow");
+  CHECK(macro.code.empty());
+  CHECK(has(macro.said, "draws a warning"));
+}
+
 TEST_CASE("several numbers are declared in front") {
   CHECK(has(fixed("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
             "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"));

@@ -11,6 +11,6 @@ struct Fixed {
 };
 
 /// `source` can use testdata/generated.hpp, and `void opaque(const void*)`, which has no body.
-Fixed fix(const std::string& source, const std::string& options = "");
+Fixed fix(const std::string& source, const std::string& options = "", const std::string& flags = "");
 
 }  // namespace corosize::test
