@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -41,6 +42,19 @@ bool comesFromParameters(const Expr& operand, const Outline& outline, unsigned d
       fromParameters = fromParameters || comesFromParameters(*variable->getInit(), outline, depth + 1);
   });
   return fromParameters;
+}
+
+/// The call or lambda that gets write access to the variable of `use`, unless it is the standard library's.
+const Expr* writerOf(const DeclRefExpr& use, const Outline& outline) {
+  for (const Expr* at = &use; !at->getType().isConstQualified();) {
+    const auto* parent = dyn_cast_or_null<Expr>(outline[at].parent);
+    if (!parent || isa<LambdaExpr>(parent)) return parent;
+    if (const auto call = invocationOf(*parent))
+      return at->isXValue() || (call->named && isStandard(*call->named)) ? nullptr : parent;
+    if (!isa<ImplicitCastExpr, ParenExpr, MemberExpr, UnaryOperator>(parent)) break;
+    at = parent;
+  }
+  return nullptr;
 }
 
 std::vector<Moment> momentsOf(const std::vector<Ownership>& owners, const Outline& outline, bool isCoroutine) {
@@ -127,6 +141,7 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
   };
 
   std::vector<const Expr*> exprs;
+  llvm::DenseSet<const Stmt*> accounted;  // Calls that make a task, and those that take it straight away.
   for (const Stmt* stmt : outline.order()) {
     const auto* expr = dyn_cast<Expr>(stmt);
     std::optional<Call> call = expr ? siteAt(*expr) : std::nullopt;
@@ -134,6 +149,9 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
     Ownership ownership = followTask(*expr, outline, tasks_);
     resolved.insert_range(ownership.awaits);
     resolved.insert_range(ownership.receivers);
+    const Stmt* taker = outline[expr].parent;
+    while (isa_and_nonnull<Expr>(taker) && !isa<CallExpr>(taker)) taker = outline[taker].parent;
+    accounted.insert_range(std::array<const Stmt*, 2>{expr, taker});
     if (ownership.detached) call->kind = CallKind::Detached;
     if (call->kind == CallKind::Allocated) call->reason = whyNotElided(*expr, *invocationOf(*expr), ownership);
     add(std::move(*call), *expr, std::move(ownership));
@@ -149,6 +167,20 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
          .name = naming_.excerpt(await->getOperand()->getSourceRange()),
          .reason = passedIn ? "the caller makes this task" : "this task is made elsewhere"},
         *await, {.from = outline[await].end, .until = outline[await].end, .awaitedAtOnce = true, .awaits = {await}});
+  }
+  // A local container that other code can fill holds frames which no call here makes.
+  llvm::DenseSet<const Decl*> filled;
+  for (const Stmt* stmt : outline.order()) {
+    const auto* use = dyn_cast<DeclRefExpr>(stmt);
+    if (!use || !outline.declarationOf(use->getDecl()) || !tasks_.canOwn(use->getDecl()->getType()) ||
+        tasks_.isTask(use->getType()) || !coroutineBodyOf(definition))
+      continue;
+    const Expr* writer = writerOf(*use, outline);
+    if (writer && !accounted.contains(writer) && filled.insert(use->getDecl()).second)
+      add({.kind = CallKind::Unknown,
+           .name = naming_.excerpt(writer->getSourceRange()),
+           .reason = "it may put tasks into `" + use->getDecl()->getNameAsString() + "`"},
+          *writer, {.from = outline[writer].end, .until = outline[writer].end, .awaitedAtOnce = true});
   }
   // A frame that it is given by value is its own to keep, whether it awaits that or not.
   const auto isPassedIn = [](const Call& call) { return call.kind == CallKind::PassedIn; };

@@ -115,7 +115,10 @@ class Follower {
     const Outline::Node declared = outline_[declaration];
     const bool isOwner = tasks_.canOwn(variable.getType());
     bool movedOut = false;
-    for (const DeclRefExpr* use : outline_.usesOf(&variable)) {
+    llvm::SmallVector<const DeclRefExpr*> uses(outline_.usesOf(&variable));
+    if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))
+      for (const BindingDecl* binding : bindings->flat_bindings()) llvm::append_range(uses, outline_.usesOf(binding));
+    for (const DeclRefExpr* use : uses) {
       const bool certain = outline_[use].arm == declared.arm && outline_[use].loop == declared.loop;
       if (outline_[use].end < result_.from) continue;
       const bool wasDetached = result_.detached;

@@ -49,6 +49,16 @@ Children childrenInOrder(const Stmt& stmt) {
   return children;
 }
 
+/// The function that a call through a constexpr pointer reaches.
+const FunctionDecl* constantTarget(const CallExpr& call) {
+  const auto* pointer = dyn_cast_or_null<VarDecl>(call.getCalleeDecl());
+  const APValue* value =
+      pointer && pointer->isConstexpr() && pointer->hasInit() ? pointer->getEvaluatedValue() : nullptr;
+  return value && value->isLValue()
+             ? dyn_cast_or_null<FunctionDecl>(value->getLValueBase().dyn_cast<const ValueDecl*>())
+             : nullptr;
+}
+
 }  // namespace
 
 Children evaluatedChildren(const Stmt& stmt) {
@@ -104,7 +114,7 @@ std::optional<Invocation> invocationOf(const Stmt& stmt) {
   }
   const auto* expr = dyn_cast<CallExpr>(&stmt);
   if (!expr) return std::nullopt;
-  call.callee = call.named = expr->getDirectCallee();
+  call.callee = call.named = expr->getDirectCallee() ? expr->getDirectCallee() : constantTarget(*expr);
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.named);
   if (const auto* member = dyn_cast<CXXMemberCallExpr>(expr); member && member->getImplicitObjectArgument())
     call.arguments.push_back(member->getImplicitObjectArgument());

@@ -95,6 +95,30 @@ TEST_CASE("an unknown callee or count makes the bound a lower one, and is named"
   }
 }
 
+TEST_CASE("a container that other code can fill makes the bound a lower one") {
+  const Report report = reportOf(std::string("#include <vector>\n") + kLeaf + R"(
+      void add(std::vector<Task>&);
+      void count(const std::vector<Task>&);
+      Task helper() { std::vector<Task> all; all.push_back(leaf()); add(all); for (Task& t : all) co_await t; }
+      Task lambda() { std::vector<Task> all; [&] { all.push_back(leaf()); }(); co_await Tick{}; }
+      Task reader() { std::vector<Task> all; all.push_back(leaf()); count(all); for (Task& t : all) co_await t; })");
+  CHECK(has(named(report, "helper").chain.unknown.at(0), "may put tasks into `all`"));
+  CHECK(named(report, "lambda").chain.bound == Bound::AtLeast);
+  CHECK(named(report, "reader").chain.bound == Bound::Complete);
+}
+
+TEST_CASE("tasks are followed into structured bindings and through constant pointers") {
+  const Report report = reportOf(std::string("#include <tuple>\n") + kLeaf + R"(
+      Task bound() { auto [a, b] = std::tuple{leaf(), leaf()}; co_await a; co_await b; }
+      Task constant() { constexpr auto start = &leaf; co_await start(); })",
+                                 "-O0");
+  for (const auto& [name, leaves] : {std::pair("bound", 2U), {"constant", 1U}}) {
+    const Coroutine& coroutine = named(report, name);
+    CHECK(coroutine.chain.bound == Bound::Complete);
+    CHECK(coroutine.chain.peakBytes == coroutine.size + leaves * named(report, "leaf").size);
+  }
+}
+
 TEST_CASE("a spawned task is a new root") {
   const Report report = reportOf(std::string(kLeaf) + "void spawn(Task); Task f() { spawn(leaf()); co_await Tick{}; }");
   CHECK(named(report, "f").calls.sites.at(0).kind == CallKind::Detached);
