@@ -4,7 +4,7 @@
 
 #include "fix/proof.h"
 #include "model/error.h"
-#include "source/library.h"
+#include "source/library_types.h"
 
 namespace corosize {
 

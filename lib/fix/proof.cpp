@@ -3,7 +3,7 @@
 #include <clang/AST/Attr.h>
 
 #include "model/error.h"
-#include "source/library.h"
+#include "source/library_types.h"
 
 namespace corosize {
 

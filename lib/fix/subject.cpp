@@ -2,7 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 
-#include "source/library.h"
+#include "source/library_types.h"
 #include "source/words.h"
 
 namespace corosize {

@@ -6,6 +6,7 @@
 
 #include "source/flow.h"
 #include "source/library.h"
+#include "source/library_types.h"
 
 namespace corosize {
 

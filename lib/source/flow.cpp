@@ -95,6 +95,7 @@ class FlowBuilder {
     for (const unsigned holder : holders) {
       PointerFlow::Node& node = flow_.nodes_[holder];
       if ((assumed && !table_.mayBorrow(node.type)) || isNarrowNumber(node.type)) continue;
+      if (flow_.belongsToCaller(holder) && values.test(holder | 1)) node.relinked = true;
       if (node.contents.contains(values)) continue;
       if (holder < flow_.firstLocal_ && holder != Effects::Result)
         for (const unsigned value : values) exits_.try_emplace({holder == Effects::Opaque, value}, current_);
@@ -386,8 +387,8 @@ Effects PointerFlow::summary() const {
       const bool given = holder >= Effects::FirstArgument && target == (holder | 1);  // direct -> deep, deep -> deep
       if (target >= firstLocal_)
         holdsFresh = true;
-      else if (!given && !(isOutside(holder) && isOutside(target)))
-        effects.edges.push_back({holder, target});
+      else if (given ? nodes_[holder].relinked : !(isOutside(holder) && isOutside(target)))
+        effects.edges.push_back({holder, target, /*assumed=*/given});
     }
     if (holdsFresh && !isOutside(holder)) effects.edges.push_back({holder, Effects::Fresh});
   };

@@ -61,6 +61,7 @@ class PointerFlow {
     const clang::VarDecl* variable = nullptr;
     Places contents;
     Escape escape;
+    bool relinked = false;  ///< The caller's memory, into which a pointer from the same argument is stored.
   };
 
   std::vector<Node> nodes_;  ///< Starts with the places of Effects.

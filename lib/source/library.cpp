@@ -4,7 +4,10 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/Sequence.h>
+
+#include "source/handover.h"
+#include "source/library_types.h"
 
 namespace corosize {
 
@@ -12,34 +15,6 @@ using namespace clang;
 
 namespace {
 
-using Types = llvm::SmallVector<QualType, 4>;
-
-/// Whether `name` is one of the words of `list`, which starts and ends with a space.
-bool listed(llvm::StringRef list, llvm::StringRef name) {
-  return !name.empty() && list.contains(" " + name.str() + " ");
-}
-
-/// They own their elements, and their destructors do no more than destroy those and free memory.
-constexpr llvm::StringLiteral kContainers =
-    " basic_string vector deque list forward_list map multimap set multiset unordered_map unordered_multimap"
-    " unordered_set unordered_multiset stack queue priority_queue valarray unique_ptr basic_ostringstream"
-    " basic_istringstream basic_stringstream basic_regex path ";
-/// They hold their template arguments by value, and nothing else.
-constexpr llvm::StringLiteral kValues =
-    " array optional variant expected pair tuple allocator default_delete char_traits less greater equal_to hash"
-    " regex_traits ";
-/// They point to nothing of the caller's, but destroying one can be seen.
-constexpr llvm::StringLiteral kHandles =
-    " basic_ostream basic_istream basic_iostream basic_ios ios_base basic_ofstream basic_ifstream basic_fstream"
-    " error_code error_condition exception_ptr source_location ";
-/// These classes and functions keep what they are given, or run unknown code with it.
-constexpr llvm::StringLiteral kKeepers =
-    " thread jthread async promise packaged_task future shared_future function move_only_function copyable_function"
-    " function_ref any coroutine_handle stop_callback locale basic_streambuf basic_filebuf basic_stringbuf"
-    " basic_spanbuf basic_spanstream basic_ospanstream basic_ispanstream basic_osyncstream basic_syncbuf strstream"
-    " ostrstream istrstream strstreambuf memory_resource polymorphic_allocator monotonic_buffer_resource"
-    " synchronized_pool_resource unsynchronized_pool_resource set_default_resource rdbuf imbue copyfmt pword"
-    " register_callback notify_all_at_thread_exit make_exception_ptr throw_with_nested error_category ";
 /// C functions that are done with their pointers when they return.
 constexpr llvm::StringLiteral kCFunctions =
     " memcpy memmove memset memcmp memchr memrchr memmem bzero explicit_bzero strlen strnlen strcpy strncpy stpcpy"
@@ -54,21 +29,23 @@ constexpr llvm::StringLiteral kCFunctions =
 constexpr llvm::StringLiteral kAccessors =
     " get size empty length capacity begin end cbegin cend rbegin rend data c_str front back value has_value index ";
 
-void appendTypes(llvm::ArrayRef<TemplateArgument> arguments, Types& types) {
-  for (const TemplateArgument& argument : arguments) {
-    if (argument.getKind() == TemplateArgument::Type) types.push_back(argument.getAsType());
-    if (argument.getKind() == TemplateArgument::Pack) appendTypes(argument.pack_elements(), types);
-  }
+/// Whether the program defines an operator for `record` beside it, which the library finds by its arguments.
+bool hasFreeOperator(const CXXRecordDecl& record) {
+  const ASTContext& ast = record.getASTContext();
+  const auto takesIt = [&](const NamedDecl* found) {
+    const FunctionDecl* function = found->getUnderlyingDecl()->getAsFunction();
+    return function && !ast.getSourceManager().isInSystemHeader(function->getLocation()) &&
+           llvm::any_of(function->parameters(), [&](const ParmVarDecl* parameter) {
+             const QualType type = parameter->getType().getNonReferenceType();
+             return type->isDependentType() || declaresSameEntity(type->getAsCXXRecordDecl(), &record);
+           });
+  };
+  return llvm::any_of(llvm::seq<int>(OO_Plus, NUM_OVERLOADED_OPERATORS), [&](int kind) {
+    const DeclarationName name =
+        record.getASTContext().DeclarationNames.getCXXOperatorName(OverloadedOperatorKind(kind));
+    return llvm::any_of(record.getEnclosingNamespaceContext()->lookup(name), takesIt);
+  });
 }
-
-Types templateTypes(const CXXRecordDecl* record) {
-  Types types;
-  if (const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record))
-    appendTypes(instance->getTemplateArgs().asArray(), types);
-  return types;
-}
-
-bool keeps(const NamedDecl* decl) { return decl && isStandard(*decl) && listed(kKeepers, identifierOf(decl)); }
 
 /// Whether a library template instantiated with `type` can run code of the program's that keeps a pointer.
 bool bringsUnknownCode(QualType type, EffectTable& table, unsigned depth = 0) {
@@ -78,7 +55,9 @@ bool bringsUnknownCode(QualType type, EffectTable& table, unsigned depth = 0) {
   const CXXRecordDecl* record = core->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition()) return false;
   const auto brings = [&](QualType part) { return depth > 8 || bringsUnknownCode(part, table, depth + 1); };
-  if (isStandard(*record)) return keeps(record) || llvm::any_of(templateTypes(record), brings);
+  // The program's own std::hash or std::formatter is not the library's.
+  if (isStandard(*record) && record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
+    return keeps(record) || llvm::any_of(templateTypes(record), brings);
   if (record->isLambda()) {
     if (record->isGenericLambda()) return true;
     Invocation call{
@@ -87,12 +66,19 @@ bool bringsUnknownCode(QualType type, EffectTable& table, unsigned depth = 0) {
     return llvm::any_of(table.of(call).edges, [](const Effects::Edge& edge) { return edge.holder != Effects::Result; });
   }
   // Plain data has no code, unless it is used through operators or members.
-  return llvm::any_of(record->decls(),
+  return hasFreeOperator(*record) ||
+         llvm::any_of(record->decls(),
                       [](const Decl* member) {
                         return !member->isImplicit() && isa<FunctionDecl, FunctionTemplateDecl, FriendDecl>(member);
                       }) ||
          llvm::any_of(record->bases(), [&](const CXXBaseSpecifier& base) { return brings(base.getType()); }) ||
          llvm::any_of(record->fields(), [&](const FieldDecl* field) { return brings(field->getType()); });
+}
+
+/// These take their values by forwarding reference, yet only read them, and write only characters.
+bool formats(const FunctionDecl& callee) {
+  return !isa<CXXMethodDecl>(callee) &&
+         listed(" format format_to format_to_n formatted_size print println ", identifierOf(&callee));
 }
 
 bool runsUnknownCode(const FunctionDecl& callee, const CXXRecordDecl* owner, EffectTable& table) {
@@ -104,30 +90,46 @@ bool runsUnknownCode(const FunctionDecl& callee, const CXXRecordDecl* owner, Eff
   // A stream that is built on a buffer keeps it.
   if (isa<CXXConstructorDecl>(callee) && listed(" basic_ostream basic_istream basic_iostream ", identifierOf(owner)))
     return true;
-  Types types = templateTypes(owner);
-  if (const TemplateArgumentList* arguments = callee.getTemplateSpecializationArgs())
-    appendTypes(arguments->asArray(), types);
-  return llvm::any_of(types, [&](QualType type) { return bringsUnknownCode(type, table); });
+  return llvm::any_of(instantiatedWith(callee, owner), [&](QualType type) {
+    const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+    return (formats(callee) && record && !isStandard(*record)) || bringsUnknownCode(type, table);
+  });
 }
 
-/// The type of argument `index` as the callee sees it, with the object as a pointer.
-QualType parameterType(const Invocation& call, unsigned index) {
-  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
-  if (call.hasObject && index == 0)
-    return method && method->isInstance() ? method->getThisType() : call.callee->getASTContext().BoolTy;
-  index -= call.hasObject;
-  return index < call.callee->getNumParams() ? call.callee->getParamDecl(index)->getType()
-                                             : call.callee->getASTContext().BoolTy;
+/// A container's template arguments but the helpers, which repeat them.
+Types storedTypes(const CXXRecordDecl& container) {
+  Types types = templateTypes(&container);
+  llvm::erase_if(types, [](QualType type) {
+    const CXXRecordDecl* helper = type->getAsCXXRecordDecl();
+    return helper && isStandard(*helper) && listed(" allocator less greater equal_to hash ", identifierOf(helper));
+  });
+  return types;
+}
+
+/// Whether a pointer can be stored through a value of this type, even a constant or a temporary one: the result of
+/// std::tie, a span of pointers, an atomic_ref.
+bool writesThrough(QualType type, EffectTable& table) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !isStandard(*record)) return false;
+  const auto isSlot = [&](QualType target) {
+    return (!target.isConstQualified() && table.mayBorrow(target)) || writesThrough(target, table);
+  };
+  const Types parts = templateTypes(record);
+  if (listed(" __normal_iterator __wrap_iter reverse_iterator move_iterator subrange ", identifierOf(record)) &&
+      !parts.empty())
+    return parts.front()->isPointerType() ? isSlot(parts.front()->getPointeeType())
+                                          : writesThrough(parts.front(), table);
+  const bool owns = ownedElements(*record).has_value();
+  return llvm::any_of(parts, [&](QualType part) {
+    return owns && !part->isReferenceType() ? writesThrough(part, table) : isSlot(part.getNonReferenceType());
+  });
 }
 
 /// A library function keeps a pointer only in its result or in an object that it is allowed to change.
 Effects specifiedEffects(const Invocation& call, const CXXRecordDecl* owner, EffectTable& table) {
   const FunctionDecl& callee = *call.callee;
   const auto elements = owner ? ownedElements(*owner) : std::nullopt;
-  // Formatting takes its values by forwarding reference, yet only reads them, and writes only characters.
-  const bool formats =
-      !owner && listed(" format format_to format_to_n formatted_size print println ", identifierOf(&callee));
-  const unsigned count = formats ? 1 : call.arguments.size();
+  const unsigned count = formats(callee) ? 1 : call.arguments.size();
   // A container copies an element or another container. It does not point to the original.
   const auto onlyCopied = [&](unsigned index) {
     const QualType type = parameterType(call, index);
@@ -137,45 +139,50 @@ Effects specifiedEffects(const Invocation& call, const CXXRecordDecl* owner, Eff
     };
     const auto* method = dyn_cast<CXXMethodDecl>(&callee);
     const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee);
-    return (elements && llvm::any_of(*elements, same)) || (constructor && constructor->isCopyOrMoveConstructor()) ||
+    // In a map from strings to views, a string may become either.
+    const auto copies = [&](QualType element) { return same(element) || !table.mayBorrow(element); };
+    return (elements && llvm::any_of(*elements, same) && llvm::all_of(storedTypes(*owner), copies)) ||
+           (constructor && constructor->isCopyOrMoveConstructor()) ||
            (method && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator()));
   };
 
   Effects effects;
   const bool streams =
       callee.getOverloadedOperator() == OO_LessLess || callee.getOverloadedOperator() == OO_GreaterGreater;
-  const bool exchanges =
-      listed(" swap splice merge reset ", identifierOf(&callee)) || identifierOf(owner) == "unique_ptr";
+  const bool ownsResult =
+      identifierOf(&callee) == "make_shared" && !table.mayBorrow(instantiatedWith(callee, owner).front());
+  const bool compares = llvm::is_contained(
+      {OO_EqualEqual, OO_ExclaimEqual, OO_Less, OO_Greater, OO_LessEqual, OO_GreaterEqual, OO_Spaceship, OO_Minus},
+      callee.getOverloadedOperator());
   for (unsigned from = 0; from < count; ++from) {
     const QualType type = parameterType(call, from);
-    const bool ofObject = from == 0 || !(streams || (elements && call.hasObject));
+    const bool ofObject = !ownsResult && (from == 0 || !(streams || (elements && call.hasObject)));
     if (ofObject && !type->isRecordType()) effects.edges.push_back({Effects::Result, Effects::direct(from), true});
     if (ofObject) effects.edges.push_back({Effects::Result, Effects::deep(from), true});
-    // Memory that a container owns counts as part of it. When that memory changes hands, whoever points to the old
-    // owner must be able to reach the new one.
-    const bool gives = (type->isRValueReferenceType() || exchanges) && !type->getPointeeType().isNull() &&
-                       (exchanges || type->getPointeeType().isDestructedType());
-    if (gives && callee.getReturnType()->isRecordType())
-      effects.edges.push_back({Effects::direct(from), Effects::Result});
-
     for (unsigned to = 0; to < count; ++to) {
       const QualType holder = parameterType(call, to);
       // An iterator passed by value writes through itself.
       const QualType written = holder->isRecordType() ? holder : holder->getPointeeType();
-      if (to == from || written.isNull() || written.isConstQualified()) continue;
-      if (gives && !holder->isRecordType()) effects.edges.push_back({Effects::direct(from), Effects::direct(to)});
-      if (!table.mayBorrow(written) || holder->isRValueReferenceType() ||
-          (elements && call.hasObject && to != 0 && !exchanges))
-        continue;
-      for (const unsigned place : {Effects::direct(to), Effects::deep(to)}) {
-        if (place == Effects::deep(to) && call.hasObject && to == 0 && (elements || isa<CXXConstructorDecl>(callee)))
-          continue;
+      if (to == from || written.isNull()) continue;
+      const auto keep = [&](unsigned place) {
         if (!onlyCopied(from)) effects.edges.push_back({place, Effects::direct(from), true});
         effects.edges.push_back({place, Effects::deep(from), true});
-      }
+      };
+      const bool isObject = call.hasObject && to == 0;
+      const bool constructs = isa<CXXConstructorDecl>(callee);
+      const bool changes = !written.isConstQualified() && table.mayBorrow(written) &&
+                           !holder->isRValueReferenceType() &&
+                           !(elements && call.hasObject && !isObject && !exchanges(callee, owner));
+      if (changes) keep(Effects::direct(to));
+      // Of a standard template, the arguments tell what lies behind it.
+      const CXXRecordDecl* record = written->getAsCXXRecordDecl();
+      const bool known = record && isStandard(*record) && !templateTypes(record).empty();
+      if (known ? writesThrough(written, table) && !constructs && !compares : changes && !(isObject && constructs))
+        keep(Effects::deep(to));
     }
   }
   effects.edges.push_back({Effects::Result, Effects::Fresh, true});
+  if (!formats(callee)) addHandovers(call, owner, effects);
   return effects;
 }
 
@@ -189,43 +196,7 @@ bool isCFunction(const FunctionDecl& callee, llvm::StringRef& name) {
           callee.getASTContext().getSourceManager().isInSystemHeader(callee.getLocation()));
 }
 
-bool onlyFrees(QualType type, llvm::SmallPtrSetImpl<const Decl*>& open) {
-  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record) return true;
-  if (!record->hasDefinition()) return false;
-  if (record->hasTrivialDestructor() || !open.insert(record).second) return true;
-  const auto frees = [&](QualType part) { return onlyFrees(part, open); };
-  if (isStandard(*record) && (listed(kContainers, identifierOf(record)) || listed(kValues, identifierOf(record)))) {
-    const Types parts = templateTypes(record);
-    // A deleter or an allocator of the program's own may do anything, and so may a derived class's destructor.
-    const auto isCustom = [](QualType part) {
-      const CXXRecordDecl* helper = part->getAsCXXRecordDecl();
-      return part->isFunctionPointerType() || (helper && (!isStandard(*helper) || keeps(helper)));
-    };
-    const bool pointer = identifierOf(record) == "unique_ptr";
-    const bool allocates = listed(kContainers, identifierOf(record)) && parts.size() > 1;
-    const CXXRecordDecl* pointee = pointer ? parts.front()->getAsCXXRecordDecl() : nullptr;
-    return !(allocates && isCustom(parts.back())) &&
-           !(pointee && pointee->hasDefinition() && pointee->isPolymorphic()) && llvm::all_of(parts, frees);
-  }
-  const CXXDestructorDecl* destructor = record->getDestructor();
-  const auto* body = dyn_cast_or_null<CompoundStmt>(destructor ? destructor->getBody() : nullptr);
-  return (!destructor || !destructor->isUserProvided() || (body && body->body_empty())) &&
-         llvm::all_of(record->bases(), [&](const CXXBaseSpecifier& base) { return frees(base.getType()); }) &&
-         llvm::all_of(record->fields(), [&](const FieldDecl* field) { return frees(field->getType()); });
-}
-
 }  // namespace
-
-std::optional<Types> ownedElements(const CXXRecordDecl& record) {
-  const llvm::StringRef name = identifierOf(&record);
-  // The C library's FILE and Boost's error code are as good as the standard's.
-  if (name == "_IO_FILE" || (name == "error_code" && record.getQualifiedNameAsString() == "boost::system::error_code"))
-    return Types{};
-  if (!isStandard(record)) return std::nullopt;
-  if (listed(kContainers, name) || listed(kValues, name) || listed(kHandles, name)) return templateTypes(&record);
-  return std::nullopt;
-}
 
 std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table) {
   const FunctionDecl& callee = *call.callee;
@@ -261,11 +232,6 @@ std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table
       return edge.holder == Effects::Result && edge.target == Effects::direct(0);
     });
   return effects;
-}
-
-bool destructorOnlyFrees(QualType type) {
-  llvm::SmallPtrSet<const Decl*, 8> open;
-  return type->isReferenceType() || onlyFrees(type, open);
 }
 
 }  // namespace corosize

@@ -3,7 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 
-#include "source/library.h"
+#include "source/library_types.h"
 
 namespace corosize {
 
