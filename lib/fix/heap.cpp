@@ -26,9 +26,12 @@ bool hasOwnAllocator(const CXXRecordDecl* record) {
 llvm::Error requireReferenceWorks(const VarDecl& variable, const Subject& subject) {
   const auto uses = subject.outline.usesOf(&variable);
   for (const unsigned offset : subject.mentionsOf(variable)) {
-    const llvm::StringRef before = subject.text.whole().take_front(offset).rtrim(" \t\r\n(");
-    if (before.ends_with("decltype") || before.ends_with("decltype(auto)"))
-      return failure("decltype on :{0} would see a reference", subject.lineOf(offset));
+    // From the last semicolon, so that a macro, a decltype(auto) variable and a lambda's return type all count.
+    const llvm::StringRef before = subject.text.whole().take_front(offset);
+    const Span statement{static_cast<unsigned>(before.rfind(';') + 1), offset + 1};
+    if (subject.count("decltype", statement) + subject.count("__decltype", statement) != 0 ||
+        (before.substr(subject.body.begin).contains("decltype(auto)") && before.rtrim().ends_with("return")))
+      return failure("decltype on :{0} could see a reference", subject.lineOf(offset));
   }
   for (const DeclRefExpr* use : uses)
     if (const auto* moved = dyn_cast_or_null<ImplicitCastExpr>(subject.outline[use].parent); moved && moved->isXValue())

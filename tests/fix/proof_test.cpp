@@ -117,6 +117,20 @@ TEST_CASE("a name that would start to mean an outer variable") {
               "something else"));
 }
 
+TEST_CASE("a reference to the heap that decltype would tell from the object") {
+  const auto moves = [](const std::string& use) {
+    return !fix("struct Big { char text[900]; };\n#define COPY(x) decltype(x) c = x\n"
+                "Task f() { Big b; opaque(&b); co_await Tick{}; " +
+                    use + " opaque(&b); emit(c.text[0]); }",
+                "--heap")
+                .code.empty();
+  };
+  CHECK(moves("auto& c = b;"));
+  for (const std::string use : {"decltype(b) c = b;", "decltype(auto) c = b;", "COPY(b);",
+                                "auto&& c = [&]() -> decltype(auto) { emit(1); return b; }();"})
+    CHECK_MESSAGE(!moves(use), use);
+}
+
 TEST_CASE("an initialiser that must not move") {
   CHECK(refuses("Task f(int n) { Block k = make(n++); co_await Tick{}; emit(digest(k)); }", "stays"));
 }
