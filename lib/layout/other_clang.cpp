@@ -126,12 +126,20 @@ void readFields(const llvm::Module& module, const Layouts& ours, const std::stri
   const auto model = ours.frames.find(symbol);
   if (model == ours.frames.end()) return;
   const std::map<Bytes, Address> addresses = addressesIn(module, symbol);
+  // The code of an elided child addresses its own fields, inside the parent's.
+  const auto inChild = [&](Bytes offset) {
+    return llvm::any_of(model->second.fields, [&](const Field& field) {
+      return offset > field.offset && offset < field.offset + field.size &&
+             llvm::any_of(field.residents, [](const Resident& r) { return r.kind == Resident::Kind::Child; });
+    });
+  };
   std::set<Bytes> starts;
   for (const Field& field : model->second.fields) starts.insert(field.offset);
   const bool alike = layout.rounded
                          ? llvm::alignTo(model->second.size, layout.align) == layout.size && !model->second.allocates
                          : layout.size == model->second.size;
-  if (alike && llvm::all_of(llvm::make_first_range(addresses), [&](Bytes offset) { return starts.contains(offset); })) {
+  if (alike && llvm::all_of(llvm::make_first_range(addresses),
+                            [&](Bytes offset) { return starts.contains(offset) || inChild(offset); })) {
     layout.size = model->second.size;
     layout.fields = model->second.fields;
     layout.elisions = model->second.elisions;

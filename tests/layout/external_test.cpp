@@ -53,6 +53,10 @@ TEST_CASE("another Clang is asked for its sizes") {
     CHECK_FALSE(named(report, size.first).approximate);
   }
   CHECK(causeOf(named(report, "loop_braces"), "buf") == "loop");
+
+  workspace.write("generators.cpp", testdata("generators.cpp"));
+  const Report elided = workspace.report("generators.cpp --compiler ./clang++ -- -std=c++20 -O2");
+  CHECK(causeOf(named(elided, "across"), "big(int)") == "child-frame");
 }
 
 TEST_CASE("without the project's compiler, every figure is marked approximate") {
