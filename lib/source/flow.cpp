@@ -213,6 +213,12 @@ class FlowBuilder {
     if (const auto* member = dyn_cast<MemberExpr>(&expr)) {
       const Places base = evaluate(member->getBase());
       if (isa<VarDecl>(member->getMemberDecl())) return only(Effects::Global);
+      // A union can show a pointer as a number.
+      if (const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+          field && field->getParent()->isUnion() && !table_.mayBorrow(field->getType()) &&
+          llvm::any_of(field->getParent()->fields(),
+                       [&](const FieldDecl* other) { return table_.mayBorrow(other->getType()); }))
+        lose(load(base));
       return member->getMemberDecl()->getType()->isReferenceType() ? load(base) : base;
     }
     if (isa<MaterializeTemporaryExpr, CompoundLiteralExpr>(expr)) {
@@ -304,6 +310,13 @@ class FlowBuilder {
         !allocator->isReservedGlobalPlacementOperator())
       lose(memory);
     initialize(memory, allocation.getInitializer());
+    // Pointers that are built in storage of another type can be copied as bytes.
+    for (const Expr* placement : allocation.placement_arguments())
+      if (const QualType storage = placement->IgnoreParenCasts()->getType();
+          (storage->isPointerType() || storage->isArrayType()) &&
+          !ASTContext::hasSameUnqualifiedType(QualType(storage->getPointeeOrArrayElementType(), 0),
+                                              allocation.getAllocatedType()))
+        lose(load(memory));
     return memory;
   }
 

@@ -215,6 +215,9 @@ std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table
     if (name == "memcpy" || name == "memmove")
       effects.edges.insert(effects.edges.end(),
                            {{Effects::direct(0), Effects::deep(1)}, {Effects::Opaque, Effects::deep(1)}});
+    // So can sending them through a pipe.
+    if (listed(" write pwrite send sendto fwrite ", name))
+      effects.edges.push_back({Effects::Opaque, Effects::deep(name == "fwrite" ? 0 : 1)});
   } else if (isStandard(callee) && callee.getASTContext().getSourceManager().isInSystemHeader(callee.getLocation())) {
     const CXXRecordDecl* owner = method ? method->getParent() : nullptr;
     effects = specifiedEffects(call, owner, table);
