@@ -162,8 +162,8 @@ bool hoist(const VarDecl& variable, const Enclosure& enclosure, const Subject& s
 
 /// The name that `variable` has inside the lambda whose result takes its name.
 std::string innerName(const VarDecl& variable, Span range, const Subject& subject, Wrapper& wrapper) {
-  const std::string name = variable.getNameAsString();
-  const std::string renamed = name + "_result";
+  std::string name = variable.getNameAsString();
+  std::string renamed = name + "_result";
   std::set<unsigned> offsets;
   std::vector<SourceLocation> places{variable.getLocation()};
   for (const DeclRefExpr* use : subject.outline.usesOf(&variable)) places.push_back(use->getLocation());
