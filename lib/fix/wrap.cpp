@@ -164,6 +164,7 @@ bool hoist(const VarDecl& variable, const Enclosure& enclosure, const Subject& s
 std::string innerName(const VarDecl& variable, Span range, const Subject& subject, Wrapper& wrapper) {
   std::string name = variable.getNameAsString();
   std::string renamed = name + "_result";
+  if (!subject.avoidsShadowing || subject.count(renamed, subject.body) != 0) return name;
   std::set<unsigned> offsets;
   std::vector<SourceLocation> places{variable.getLocation()};
   for (const DeclRefExpr* use : subject.outline.usesOf(&variable)) places.push_back(use->getLocation());
@@ -172,9 +173,7 @@ std::string innerName(const VarDecl& variable, Span range, const Subject& subjec
         place.isFileID() && offset && range.contains(*offset) && subject.text.whole().substr(*offset).starts_with(name))
       offsets.insert(*offset);
   // Any other mention, such as one in a macro or an inner lambda, would be left behind.
-  if (!subject.avoidsShadowing || subject.count(renamed, subject.body) != 0 ||
-      subject.count(name, range) != offsets.size())
-    return name;
+  if (subject.count(name, range) != offsets.size()) return name;
   for (const unsigned offset : offsets)
     wrapper.inside.push_back(subject.text.edit({offset, static_cast<unsigned>(offset + name.size())}, renamed));
   return renamed;

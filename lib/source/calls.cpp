@@ -3,9 +3,9 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
-#include <array>
 #include <map>
 #include <set>
 
@@ -55,6 +55,27 @@ const Expr* writerOf(const DeclRefExpr& use, const Outline& outline) {
     at = parent;
   }
   return nullptr;
+}
+
+/// Each local container of tasks with its first writer, other than one of `sites` or a call that takes a site's task.
+llvm::MapVector<const ValueDecl*, const Expr*> filledByOthers(llvm::ArrayRef<const Expr*> sites, const Outline& outline,
+                                                              TaskTypes& tasks) {
+  llvm::DenseSet<const Stmt*> accounted(sites.begin(), sites.end());
+  for (const Expr* site : sites) {
+    const Stmt* taker = outline[site].parent;
+    while (isa_and_nonnull<Expr>(taker) && !isa<CallExpr>(taker)) taker = outline[taker].parent;
+    accounted.insert(taker);
+  }
+  llvm::MapVector<const ValueDecl*, const Expr*> writers;
+  for (const Stmt* stmt : outline.order()) {
+    const auto* use = dyn_cast<DeclRefExpr>(stmt);
+    if (!use || !outline.declarationOf(use->getDecl()) || !tasks.canOwn(use->getDecl()->getType()) ||
+        tasks.isTask(use->getType()))
+      continue;
+    if (const Expr* writer = writerOf(*use, outline); writer && !accounted.contains(writer))
+      writers.try_emplace(use->getDecl(), writer);
+  }
+  return writers;
 }
 
 std::vector<Moment> momentsOf(const std::vector<Ownership>& owners, const Outline& outline, bool isCoroutine) {
@@ -141,7 +162,6 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
   };
 
   std::vector<const Expr*> exprs;
-  llvm::DenseSet<const Stmt*> accounted;  // Calls that make a task, and those that take it straight away.
   for (const Stmt* stmt : outline.order()) {
     const auto* expr = dyn_cast<Expr>(stmt);
     std::optional<Call> call = expr ? siteAt(*expr) : std::nullopt;
@@ -149,9 +169,6 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
     Ownership ownership = followTask(*expr, outline, tasks_);
     resolved.insert_range(ownership.awaits);
     resolved.insert_range(ownership.receivers);
-    const Stmt* taker = outline[expr].parent;
-    while (isa_and_nonnull<Expr>(taker) && !isa<CallExpr>(taker)) taker = outline[taker].parent;
-    accounted.insert_range(std::array<const Stmt*, 2>{expr, taker});
     if (ownership.detached) call->kind = CallKind::Detached;
     if (call->kind == CallKind::Allocated) call->reason = whyNotElided(*expr, *invocationOf(*expr), ownership);
     add(std::move(*call), *expr, std::move(ownership));
@@ -169,19 +186,12 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
         *await, {.from = outline[await].end, .until = outline[await].end, .awaitedAtOnce = true, .awaits = {await}});
   }
   // A local container that other code can fill holds frames which no call here makes.
-  llvm::DenseSet<const Decl*> filled;
-  for (const Stmt* stmt : outline.order()) {
-    const auto* use = dyn_cast<DeclRefExpr>(stmt);
-    if (!use || !outline.declarationOf(use->getDecl()) || !tasks_.canOwn(use->getDecl()->getType()) ||
-        tasks_.isTask(use->getType()) || !coroutineBodyOf(definition))
-      continue;
-    const Expr* writer = writerOf(*use, outline);
-    if (writer && !accounted.contains(writer) && filled.insert(use->getDecl()).second)
+  if (coroutineBodyOf(definition))
+    for (const auto& [container, writer] : filledByOthers(exprs, outline, tasks_))
       add({.kind = CallKind::Unknown,
            .name = naming_.excerpt(writer->getSourceRange()),
-           .reason = "it may put tasks into `" + use->getDecl()->getNameAsString() + "`"},
+           .reason = "it may put tasks into `" + container->getNameAsString() + "`"},
           *writer, {.from = outline[writer].end, .until = outline[writer].end, .awaitedAtOnce = true});
-  }
   // A frame that it is given by value is its own to keep, whether it awaits that or not.
   const auto isPassedIn = [](const Call& call) { return call.kind == CallKind::PassedIn; };
   for (const ParmVarDecl* parameter : definition.parameters())

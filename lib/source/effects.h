@@ -21,6 +21,8 @@ struct Effects {
   static unsigned direct(unsigned index) { return FirstArgument + 2 * index; }
   /// Everything that can be reached from there.
   static unsigned deep(unsigned index) { return direct(index) + 1; }
+  /// The deep place of the argument that `place`, direct or deep, belongs to.
+  static unsigned behind(unsigned place) { return place | 1; }
 
   struct Edge {
     unsigned holder;

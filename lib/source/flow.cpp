@@ -95,7 +95,7 @@ class FlowBuilder {
     for (const unsigned holder : holders) {
       PointerFlow::Node& node = flow_.nodes_[holder];
       if ((assumed && !table_.mayBorrow(node.type)) || isNarrowNumber(node.type)) continue;
-      if (flow_.belongsToCaller(holder) && values.test(holder | 1)) node.relinked = true;
+      if (flow_.belongsToCaller(holder) && values.test(Effects::behind(holder))) node.relinked = true;
       if (node.contents.contains(values)) continue;
       if (holder < flow_.firstLocal_ && holder != Effects::Result)
         for (const unsigned value : values) exits_.try_emplace({holder == Effects::Opaque, value}, current_);
@@ -397,7 +397,7 @@ Effects PointerFlow::summary() const {
   const auto addEdges = [&](unsigned holder, const Places& contents) {
     bool holdsFresh = false;
     for (const unsigned target : contents) {
-      const bool given = holder >= Effects::FirstArgument && target == (holder | 1);  // direct -> deep, deep -> deep
+      const bool given = holder >= Effects::FirstArgument && target == Effects::behind(holder);
       if (target >= firstLocal_)
         holdsFresh = true;
       else if (given ? nodes_[holder].relinked : !(isOutside(holder) && isOutside(target)))
