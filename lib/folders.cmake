@@ -9,11 +9,12 @@ foreach(header IN LISTS fenced)
 endforeach()
 
 # Parsing these is more than half of a build. The first folder of each side precompiles them for the others.
-set(shared_headers <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h> <llvm/Support/Error.h>
-                   <llvm/Support/FormatVariadic.h> <map> <set>)
-set(parent_headers ${shared_headers} <nlohmann/json.hpp>)
-set(worker_headers ${shared_headers} <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
-                   <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
+set(base_headers <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h> <llvm/Support/Error.h>
+                 <llvm/Support/FormatVariadic.h> <map> <set>)
+set(parent_headers ${base_headers} <nlohmann/json.hpp> <model/report.h>)
+set(worker_headers ${base_headers} <model/report.h> <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
+                   <clang/AST/StmtCXX.h> <clang/Analysis/CFG.h> <clang/Basic/SourceManager.h>
+                   <clang/Lex/Preprocessor.h>)
 
 function(folder name)
   string(REPLACE / _ target corosize_${name})
@@ -37,6 +38,9 @@ function(folder name)
     set(side worker)
   else()
     set(side parent)
+    if(name MATCHES "^(support|project)$")  # These may not see the model.
+      set(side base)
+    endif()
     target_include_directories(${target} PRIVATE ${COROSIZE_FENCE})
   endif()
   if(${side}_precompiled)

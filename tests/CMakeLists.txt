@@ -12,8 +12,7 @@ target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
   COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_BINARY_DIR="${CMAKE_BINARY_DIR}"
   COROSIZE_PROGRAM="$<TARGET_FILE:corosize>"
   COROSIZE_OTHER_CLANG="${COROSIZE_OTHER_CLANG}" COROSIZE_RUNTIME_LIBRARY="$<TARGET_FILE:corosize_runtime>")
-target_precompile_headers(corosize-tests PRIVATE <doctest/doctest.h> <llvm/Support/Error.h> <llvm/Support/FormatVariadic.h>
-                          <nlohmann/json.hpp>)
+target_precompile_headers(corosize-tests PRIVATE <doctest/doctest.h> <model/report.h> <nlohmann/json.hpp>)
 set_source_files_properties(harness/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(corosize-tests corosize corosize_runtime)
 

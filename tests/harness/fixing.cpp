@@ -28,6 +28,29 @@ Fixed fix(const std::string& source, const std::string& options, const std::stri
   return {code == source ? "" : code, std::move(said)};
 }
 
+void checkEach(const std::vector<Case>& cases, const std::string& options, const std::string& flags) {
+  const auto opening = [](std::size_t index) { return text("namespace case{0} {{\n", index); };
+  constexpr llvm::StringLiteral kClosing = "\n}  // case\n";
+  std::string all;
+  for (const auto [index, each] : llvm::enumerate(cases)) all += opening(index) + each.source + kClosing.str();
+  const Fixed whole = fix(all, options, flags);
+
+  for (const auto [index, each] : llvm::enumerate(cases)) {
+    const llvm::StringRef fixed = whole.code.empty() ? all : whole.code;
+    const std::string code = fixed.split(opening(index)).second.split(kClosing).first.str();
+    // A frame's line names it, and those that belong to it are indented.
+    std::string said;
+    bool isOurs = false;
+    for (const llvm::StringRef line : llvm::split(whole.said, '\n')) {
+      if (!line.starts_with(" ")) isOurs = line.contains(text(" case{0}::", index));
+      if (isOurs) said += line.str() + "\n";
+    }
+    INFO(code, "\n", said);
+    CHECK((code != each.source) == each.changes);
+    CHECK(has(each.changes ? code : said, each.expected));
+  }
+}
+
 Report offers(const std::string& source, const std::string& options) {
   const Workspace workspace;
   return workspace.report("a.cpp --fixes " + options + prepare(workspace, source));

@@ -13,6 +13,16 @@ struct Fixed {
 /// `source` can use testdata/generated.hpp, and `void opaque(const void*)`, which has no body.
 Fixed fix(const std::string& source, const std::string& options = "", const std::string& flags = "");
 
+struct Case {
+  std::string source;
+  std::string expected;  ///< A part of the new code; or if it is not to change, of what `fix` says about it.
+  bool changes = true;
+};
+constexpr bool kStays = false;
+
+/// Checks many cases, which share each compile: each is in a namespace of its own, in one file.
+void checkEach(const std::vector<Case>& cases, const std::string& options = "", const std::string& flags = "");
+
 /// The same source's coroutines, with the fixes that `fix` would choose from.
 Report offers(const std::string& source, const std::string& options = "");
 

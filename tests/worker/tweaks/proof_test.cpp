@@ -19,42 +19,25 @@ std::string codesFor(const std::string& source, const std::string& object) {
 /// `body` follows a filled buffer b.
 std::string after(const std::string& body) { return "Task f(int n) { char b[900]; fill(b, 0, n); " + body + " }"; }
 
-TEST_CASE("a pointer") {
-  CHECK(refuses(after("const char* p = b + 1; co_await Tick{}; emit(*p);"), "borrowed by `p`"));
-}
-TEST_CASE("a returned pointer") {
-  CHECK(refuses(after("auto p = same(b); co_await Tick{}; emit(*p);"), "borrowed by `p`"));
-}
-TEST_CASE("a reference") { CHECK(refuses(after("char& r = b[1]; co_await Tick{}; emit(r);"), "borrowed")); }
-TEST_CASE("a view") {
-  CHECK(refuses(after("auto v = std::string_view(b).substr(1); co_await Tick{}; emit(v[0]);"), "borrowed by `v`"));
-}
-TEST_CASE("a lambda") {
-  CHECK(refuses(after("auto g = [&] { return b[0]; }; co_await Tick{}; emit(g());"), "borrowed by `g`"));
-}
-TEST_CASE("a container of pointers") {
-  CHECK(refuses(after("std::vector<char*> l; l.push_back(b); co_await Tick{}; emit(*l[0]);"), "`l`"));
+TEST_CASE("a pointer, a reference, a view, a lambda and a container") {
+  checkEach({{after("const char* p = b + 1; co_await Tick{}; emit(*p);"), "borrowed by `p`", kStays},
+             {after("auto p = same(b); co_await Tick{}; emit(*p);"), "borrowed by `p`", kStays},
+             {after("char& r = b[1]; co_await Tick{}; emit(r);"), "borrowed", kStays},
+             {after("auto v = std::string_view(b).substr(1); co_await Tick{}; emit(v[0]);"), "borrowed by `v`", kStays},
+             {after("auto g = [&] { return b[0]; }; co_await Tick{}; emit(g());"), "borrowed by `g`", kStays},
+             {after("std::vector<char*> l; l.push_back(b); co_await Tick{}; emit(*l[0]);"), "`l`", kStays}});
 }
 
-TEST_CASE("an iterator into memory that the object owns") {
-  CHECK(
-      refuses("struct S { std::vector<int> v{1}; char pad[900]; };\n"
+TEST_CASE("an iterator into owned memory, a destructor that reads, and a default member initialiser") {
+  checkEach({{"struct S { std::vector<int> v{1}; char pad[900]; };\n"
               "Task f() { S s; fill(s.pad, 0, 1); auto i = s.v.begin(); co_await Tick{}; emit(*i); }",
-              "borrowed by `i`"));
-}
-
-TEST_CASE("an earlier object whose destructor reads through a pointer") {
-  CHECK(
-      refuses("struct W { const char* p; ~W() { emit(*p); } };\nTask f() { W w; char b[900]; fill(b, 0, 1); w.p = b; "
+              "borrowed by `i`", kStays},
+             {"struct W { const char* p; ~W() { emit(*p); } };\nTask f() { W w; char b[900]; fill(b, 0, 1); w.p = b; "
               "co_await Tick{}; }",
-              "`w`"));
-}
-
-TEST_CASE("a pointer that a default member initialiser takes") {
-  CHECK(
-      refuses("struct S { char b[900]; char* p = b; };\nTask f() { S s{}; char* q = s.p; fill(q, 0, 1); co_await "
+              "`w`", kStays},
+             {"struct S { char b[900]; char* p = b; };\nTask f() { S s{}; char* q = s.p; fill(q, 0, 1); co_await "
               "Tick{}; emit(*q); }",
-              "borrowed by `q`"));
+              "borrowed by `q`", kStays}});
 }
 
 TEST_CASE("a default argument is not the coroutine's to edit") {
@@ -102,22 +85,16 @@ TEST_CASE("a return in a lambda inside the range is left alone") {
             "[&] { if (n) return 1; return +b[1]; }()); }();"));
 }
 
-TEST_CASE("a jump into the range") {
-  CHECK(refuses(after("again: emit(peek(b)); if (n--) goto again; co_await Tick{};"), "a jump can enter"));
-}
-
-TEST_CASE("a name that would vanish") {
-  CHECK(refuses(after("using Count = int; emit(peek(b)); co_await Tick{}; emit(Count{});"), "would go out of scope"));
-}
-
-TEST_CASE("a name that would start to mean an outer variable") {
-  CHECK(refuses("char b[4];\n" + after("co_await Tick{}; emit(sizeof b);"), "used across a suspension"));
-  CHECK(refuses("char b[4];\n#define SIZE sizeof(decltype(b))\n" + after("co_await Tick{}; emit(SIZE);"),
-                "used across a suspension"));
-  CHECK(refuses("int v;\n" + after("emit(v); int v = peek(b); co_await Tick{}; emit(v);"), "`v`"));
-  CHECK(
-      refuses("constexpr int N = 900;\nTask f() { char b[N]; constexpr int N = 300; co_await Tick{}; fill(b, 0, N); }",
-              "something else"));
+TEST_CASE("a jump into the range, a name that would vanish, and one that would start to mean an outer variable") {
+  checkEach(
+      {{after("again: emit(peek(b)); if (n--) goto again; co_await Tick{};"), "a jump can enter", kStays},
+       {after("using Count = int; emit(peek(b)); co_await Tick{}; emit(Count{});"), "would go out of scope", kStays},
+       {"char b[4];\n" + after("co_await Tick{}; emit(sizeof b);"), "used across a suspension", kStays},
+       {"char b[4];\n#define SIZE sizeof(decltype(b))\n" + after("co_await Tick{}; emit(SIZE);"),
+        "used across a suspension", kStays},
+       {"int v;\n" + after("emit(v); int v = peek(b); co_await Tick{}; emit(v);"), "`v`", kStays},
+       {"constexpr int N = 900;\nTask f() { char b[N]; constexpr int N = 300; co_await Tick{}; fill(b, 0, N); }",
+        "something else", kStays}});
 }
 
 TEST_CASE("a reference to the heap that decltype would tell from the object") {

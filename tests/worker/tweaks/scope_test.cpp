@@ -7,10 +7,7 @@ namespace {
 const std::string kGcc = "--compiler g++";
 
 /// `body` follows a filled buffer b.
-std::string fixed(const std::string& body, const std::string& options = "") {
-  const Fixed result = fix("Task f(int n) { char b[900]; fill(b, 0, n); " + body + " }", options);
-  return result.code + "\n" + result.said;
-}
+std::string after(const std::string& body) { return "Task f(int n) { char b[900]; fill(b, 0, n); " + body + " }"; }
 
 TEST_CASE("braces keep comments and follow the indentation") {
   CHECK(fix("Task f() {\n\t// why\n\tchar b[900];  // what\n\n\tfill(b, 0, 1);\n\tco_await Tick{};\n}\n").code ==
@@ -18,21 +15,22 @@ TEST_CASE("braces keep comments and follow the indentation") {
 }
 
 TEST_CASE("results that are used later are carried out, const where possible") {
-  CHECK(has(fixed("int v = peek(b); co_await Tick{}; emit(v);"),
-            "int v; { char b[900]; fill(b, 0, n); v = peek(b); } co_await"));
-  CHECK(has(fixed("const int v = peek(b); co_await Tick{}; emit(v);"),
-            "const int v = [&] { char b[900]; fill(b, 0, n); return peek(b); }();"));
-  CHECK(has(fixed("std::string s = b; co_await Tick{}; emit(s[0]);"), "std::string s = [&]() -> std::string {"));
-  CHECK(has(fixed("std::string s(b); s += b; co_await Tick{}; emit(s[0]);"), "s += b; return s; }();"));
+  checkEach({{after("int v = peek(b); co_await Tick{}; emit(v);"),
+              "int v; { char b[900]; fill(b, 0, n); v = peek(b); } co_await"},
+             {after("const int v = peek(b); co_await Tick{}; emit(v);"),
+              "const int v = [&] { char b[900]; fill(b, 0, n); return peek(b); }();"},
+             {after("std::string s = b; co_await Tick{}; emit(s[0]);"), "std::string s = [&]() -> std::string {"},
+             {after("std::string s(b); s += b; co_await Tick{}; emit(s[0]);"), "s += b; return s; }();"}});
 }
 
 TEST_CASE("a container that is only filled inside is carried out, whatever sees its address later") {
-  CHECK(has(fixed("std::string s(b, 3); co_await Tick{}; opaque(&s);"), "std::string s(b, 3); return s; }();"));
-  CHECK(has(fixed("std::vector<int> v; if (n) v.push_back(peek(b)); co_await Tick{}; opaque(&v);"), "return v; }();"));
+  std::vector<Case> cases{
+      {after("std::string s(b, 3); co_await Tick{}; opaque(&s);"), "std::string s(b, 3); return s; }();"},
+      {after("std::vector<int> v; if (n) v.push_back(peek(b)); co_await Tick{}; opaque(&v);"), "return v; }();"}};
   for (const std::string leak : {"opaque(&s);", "opaque(s.data());", "opaque(&s.append(b));", "[&] { opaque(&s); }();"})
-    CHECK_MESSAGE(
-        has(fixed("std::string s(b, 3); " + leak + " s += b; co_await Tick{}; opaque(&s);"), "cannot be carried out"),
-        leak);
+    cases.push_back({after("std::string s(b, 3); " + leak + " s += b; co_await Tick{}; opaque(&s);"),
+                     "cannot be carried out", kStays});
+  checkEach(cases);
 }
 
 TEST_CASE("a fix draws no warning that the build makes an error") {
@@ -52,38 +50,38 @@ TEST_CASE("a fix draws no warning that the build makes an error") {
 }
 
 TEST_CASE("several numbers are declared in front") {
-  CHECK(has(fixed("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
-            "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"));
+  std::vector<Case> cases{{after("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
+                           "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"}};
   // A deduced type is not spelled out, and a constant stays one.
   for (const std::string first : {"auto v", "const std::size_t v"})
-    CHECK(has(fixed(first + " = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);"),
-              "cannot be carried out"));
+    cases.push_back({after(first + " = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);"),
+                     "cannot be carried out", kStays});
+  checkEach(cases);
 }
 
 TEST_CASE("a last use in the statement that suspends is split off, if the order cannot be seen") {
-  CHECK(has(fixed("co_await At{{}, n, peek(b)};"),
-            "const auto peek_result = [&] { char b[900]; fill(b, 0, n); return peek(b); }(); co_await At{{}, n, "
-            "peek_result};"));
-  CHECK(has(fixed("co_await At{{}, scratch(n), peek(b)};"), "`b` stays"));
+  checkEach({{after("co_await At{{}, n, peek(b)};"),
+              "const auto peek_result = [&] { char b[900]; fill(b, 0, n); return peek(b); }(); co_await At{{}, n, "
+              "peek_result};"},
+             {after("co_await At{{}, scratch(n), peek(b)};"), "`b` stays", kStays}});
 }
 
 TEST_CASE("a buffer moves into a loop only with --unsafe") {
   const std::string source =
       "Task f(int n) { char b[900]; while (n--) { fill(b, 0, n); emit(peek(b)); co_await Tick{}; } }";
-  CHECK(fix(source).code.empty());
-  CHECK(has(fix(source).said, "from one iteration to the next"));
+  checkEach({{source, "from one iteration to the next", kStays}});
   CHECK(has(fix(source, "--unsafe").said, "0 still over budget"));
 }
 
 TEST_CASE("the scope grows over the uses of what points into it") {
-  CHECK(has(fixed("const char* p = same(b); emit(1); emit(peek(p)); co_await Tick{};"), "emit(peek(p)); } co_await"));
+  checkEach(
+      {{after("const char* p = same(b); emit(1); emit(peek(p)); co_await Tick{};"), "emit(peek(p)); } co_await"}});
 }
 
 TEST_CASE("a declaration moves to its first use, into a branch if need be") {
-  CHECK(has(fix("Task f() { char b[900]; co_await Tick{}; opaque(b); }").code,
-            "{ co_await Tick{}; char b[900]; opaque(b); }"));
-  CHECK(has(fix("Task f(int n) { char b[900]; if (n) { co_await Tick{}; fill(b, 0, 1); } }").code,
-            "co_await Tick{}; char b[900]; fill"));
+  checkEach({{"Task f() { char b[900]; co_await Tick{}; opaque(b); }", "{ co_await Tick{}; char b[900]; opaque(b); }"},
+             {"Task f(int n) { char b[900]; if (n) { co_await Tick{}; fill(b, 0, 1); } }",
+              "co_await Tick{}; char b[900]; fill"}});
 }
 
 TEST_CASE("a loop takes a lambda that is not inlined, and GCC a plain one") {
@@ -93,12 +91,12 @@ TEST_CASE("a loop takes a lambda that is not inlined, and GCC a plain one") {
 }
 
 TEST_CASE("jumps out of a lambda are made after it") {
+  std::vector<Case> cases;
   for (const std::string jump : {"break;", "continue;", "co_return;", "goto out;"})
-    CHECK(has(fix("Task f(int n) { while (n--) { char b[900]; fill(b, 0, n); if (peek(b)) " + jump +
-                      " emit(peek(b)); co_await Tick{}; } out:; }",
-                  kGcc)
-                  .code,
-              "if (peek(b)) return true; emit(peek(b)); return false; }()) " + jump));
+    cases.push_back({"Task f(int n) { while (n--) { char b[900]; fill(b, 0, n); if (peek(b)) " + jump +
+                         " emit(peek(b)); co_await Tick{}; } out:; }",
+                     "if (peek(b)) return true; emit(peek(b)); return false; }()) " + jump});
+  checkEach(cases, kGcc);
 }
 
 TEST_CASE("a lambda can return the operand of co_return") {
@@ -112,8 +110,8 @@ TEST_CASE("a lambda can return the operand of co_return") {
 }
 
 TEST_CASE("phases that each suspend come to share a slot") {
-  CHECK(has(fixed("co_await Tick{}; emit(peek(b)); char c[900]; fill(c, 0, 1); co_await Tick{}; emit(peek(c));"),
-            "emit(peek(b)); } char c[900];"));
+  checkEach({{after("co_await Tick{}; emit(peek(b)); char c[900]; fill(c, 0, 1); co_await Tick{}; emit(peek(c));"),
+              "emit(peek(b)); } char c[900];"}});
 }
 
 TEST_CASE("objects that share a slot go together") {
@@ -123,19 +121,18 @@ TEST_CASE("objects that share a slot go together") {
 }
 
 TEST_CASE("calls are kept from being inlined") {
-  CHECK(has(fix("Task f(int n) { while (n--) { scratch(n); co_await Tick{}; } }").code,
-            "[[clang::noinline]] scratch(n);"));
-  CHECK(has(fix("Task f(int n) { while (n--) { int v = scratch(n); co_await Tick{}; emit(v); } }").code,
-            "int v = [&]() __attribute__((noinline)) { return scratch(n); }();"));
+  checkEach({{"Task f(int n) { while (n--) { scratch(n); co_await Tick{}; } }", "[[clang::noinline]] scratch(n);"},
+             {"Task f(int n) { while (n--) { int v = scratch(n); co_await Tick{}; emit(v); } }",
+              "int v = [&]() __attribute__((noinline)) { return scratch(n); }();"}});
 }
 
 TEST_CASE("a statement is split only where that keeps the order of evaluation") {
-  CHECK(has(fix("Task f(int n) { co_await At{{}, 1, digest(make(n))}; }").code,
-            "const auto digest_result = digest(make(n)); co_await At{{}, 1, digest_result};"));
-  CHECK(has(fix("Task f(int n) { co_await At{{}, ++n, digest(make(n))}; }").code,
-            "At{{}, ++n, [&] { return digest(make(n)); }()}"));
-  CHECK(has(fix("Task f(int n) { co_await At{{}, 1, n ? digest(make(n)) : 0}; }").code,
-            "n ? [&] { return digest(make(n)); }() : 0"));
+  checkEach(
+      {{"Task f(int n) { co_await At{{}, 1, digest(make(n))}; }",
+        "const auto digest_result = digest(make(n)); co_await At{{}, 1, digest_result};"},
+       {"Task f(int n) { co_await At{{}, ++n, digest(make(n))}; }", "At{{}, ++n, [&] { return digest(make(n)); }()}"},
+       {"Task f(int n) { co_await At{{}, 1, n ? digest(make(n)) : 0}; }",
+        "n ? [&] { return digest(make(n)); }() : 0"}});
 }
 
 TEST_CASE("a by-value argument gets lifetime bounds") {
