@@ -15,6 +15,7 @@ constexpr auto spellings(Cause) {
                     "destructor", "awaiter",     "in-scope", "temporary", "call-argument", "loop",
                     "inlined",    "child-frame", "spill",    "compiler",  "unexplained"};
 }
+static_assert(spellings(Cause{}).size() == static_cast<std::size_t>(Cause::Unexplained) + 1);
 constexpr auto spellings(StateKind) { return std::array{"initial", "await", "yield", "final"}; }
 constexpr auto spellings(Basis) { return std::array{"lowered", "compiler", "source"}; }
 constexpr auto spellings(Bound) { return std::array{"complete", "at-least", "recursive"}; }

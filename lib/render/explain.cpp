@@ -96,9 +96,13 @@ class Grid {
   }
 
   void addSlot(const Slot& slot) {
+    const auto isImplicitAwaiter = [&](const Occupant& o) {
+      return o.cause == Cause::Awaiter && !o.held.empty() && o.held.front() < coroutine_.states.size() &&
+             llvm::is_contained({StateKind::Initial, StateKind::Final}, coroutine_.states[o.held.front()].kind);
+    };
     // Those that merely fit into the slot tell little, and the awaiters that every coroutine has tell nothing.
     const auto* notable = llvm::find_if(llvm::ArrayRef(slot.occupants).drop_front(), [&](const Occupant& o) {
-      return o.size * 4 < slot.size || llvm::StringRef(o.name).ends_with("_suspend()");
+      return o.size * 4 < slot.size || isImplicitAwaiter(o);
     });
     const std::size_t shown =
         every_ ? slot.occupants.size() : std::min<std::size_t>(notable - slot.occupants.data(), kMaxSharers);
@@ -115,7 +119,7 @@ class Grid {
       if (index == 0 || (every_ && occupant.type != slot.occupants[index - 1].type)) addInside(occupant, 1);
     }
     const auto rest = llvm::ArrayRef(slot.occupants).drop_front(shown);
-    if (llvm::all_of(rest, [](const Occupant& o) { return llvm::StringRef(o.name).ends_with("_suspend()"); })) return;
+    if (llvm::all_of(rest, isImplicitAwaiter)) return;
     Row row{{"shared"}, {""}, {text("{0} more", rest.size())}, {""}, {""}};
     addMarks(row, rest, false);
     rows.push_back(std::move(row));

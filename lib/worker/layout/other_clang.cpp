@@ -162,7 +162,7 @@ void placeFields(const std::map<Bytes, Address>& addresses, const Layout& model,
   std::multimap<std::string, const Resident*> known;
   for (const Field& field : model.fields)
     for (const Resident& resident : field.residents) {
-      const bool fixed = resident.kind == Resident::Kind::Promise || resident.name.ends_with(" pointer");
+      const bool fixed = resident.kind == Resident::Kind::Promise || &field < model.fields.data() + 2;  // Two pointers.
       if (fixed) layout.fields.push_back(field);
       if (!fixed && resident.kind == Resident::Kind::Storage && !resident.origins.empty())
         known.emplace(origins[resident.origins.front()].name, &resident);

@@ -6,13 +6,13 @@
 namespace corosize {
 
 struct Tweak {
-  /// Whether it is for this kind of occupant of the frame.
+  /// Whether it is for this kind of occupant of the frame. It is asked about large locals and temporaries only.
   bool (*applies)(const Subject& subject, const Placement& placement);
 
   /// The ways to write it, the plainest first. The error is the refusal.
   llvm::Expected<Variants> (*propose)(const Subject& subject, const Placement& placement);
 
-  /// It keeps the object and costs an allocation, so it is offered only where no other is safe.
+  /// It keeps the object and costs an allocation, so it is offered only where none before it in the table is safe.
   bool usesHeap = false;
 };
 
