@@ -3,6 +3,7 @@
 #include "budgets.h"
 #include "commands.h"
 #include "output.h"
+#include "render/explain.h"
 #include "render/patch.h"
 #include "render/rewrite.h"
 #include "support/error.h"
@@ -16,6 +17,8 @@ struct Options {
   bool diff = false;
   bool unsafe = false;
   bool heap = false;
+  bool split = false;
+  Arguments only;
   std::string exportTo;
 };
 
@@ -31,13 +34,22 @@ llvm::Expected<int> run(const Options& options) {
   // A unit that failed may instantiate or include what we would edit, so only source files' own coroutines are safe.
   const bool partial = anyUnitFailed(loaded->report);
   if (partial) warn("headers are left alone, since some units could not be analysed");
+  std::vector<const Coroutine*> named;
+  for (const std::string& query : options.only) {
+    auto matches = lookUp(loaded->report, query, loaded->root);
+    if (!matches) return matches.takeError();
+    llvm::append_range(named, *matches);
+  }
   const auto wanted = [&](const Coroutine& c) {
-    return c.size > policy->frameBudget(c) && (!partial || isSourceFile(c.location.file));
+    return (named.empty() ? c.size > policy->frameBudget(c) : llvm::is_contained(named, &c)) &&
+           (!partial || isSourceFile(c.location.file));
   };
 
   std::vector<Safety> kinds{Safety::Safe};
   if (options.unsafe) kinds.push_back(Safety::Unsafe);
   if (options.heap) kinds.push_back(Safety::Heap);
+  if (options.split) kinds.push_back(Safety::Split);
+  loaded->run.progress = trialProgress();
   auto rewrite = planRewrite(loaded->report, wanted, kinds, workbenchFor(options.input, *loaded, &*policy));
   if (!rewrite) return rewrite.takeError();
 
@@ -71,6 +83,11 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
       ->type_name("FILE");
   command.add_flag("--unsafe", options->unsafe, "Also apply fixes that are not proved; review each");
   command.add_flag("--heap", options->heap, "Also put large objects on the heap, at one more allocation each");
+  command.add_flag("--split", options->split,
+                   "Also move branches and phases into coroutines of their own, at one more allocation each");
+  command.add_option("--only", options->only, "Fix just this coroutine, whatever its budget; may be repeated")
+      ->type_name("NAME|FILE:LINE")
+      ->allow_extra_args(false);
   addBudgetOption(command, "--max-stack", options->budgets.settings.maxStack,
                   "What safe fixes may leave on the thread's stack, for one coroutine (16KiB)");
   addInputOptions(command, options->input);

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 
 #include "render/wording.h"
@@ -28,6 +29,24 @@ void say(Tone tone, llvm::StringRef kind, llvm::StringRef message) {
       text("corosize: {0} {1}\n", Style{wantsColour(STDERR_FILENO)}.paint(tone, kind), llvm::join(lines, "\n")).c_str(),
       stderr);
 }
+
+/// A terminal gets one line that is written over. A log gets a new one now and then, and none from a short run.
+class Ticker {
+ public:
+  void show(const std::string& words, bool isLast) {
+    using namespace std::chrono_literals;
+    const auto now = std::chrono::steady_clock::now();
+    if (Process::StandardErrIsDisplayed() && Process::GetEnv("TERM") != "dumb") {
+      std::fputs(("\r\x1b[K" + (isLast ? "" : words)).c_str(), stderr);
+    } else if (now - shown_ >= 10s) {
+      std::fputs(text("corosize: {0}\n", words).c_str(), stderr);
+      shown_ = now;
+    }
+  }
+
+ private:
+  std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace
 
@@ -54,8 +73,15 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
 }
 
 void showProgress(std::size_t done, std::size_t total) {
-  if (!Process::StandardErrIsDisplayed() || Process::GetEnv("TERM") == "dumb") return;
-  std::fputs(("\r\x1b[K" + (done == total ? "" : text("analysed {0} of {1} units", done, total))).c_str(), stderr);
+  static Ticker ticker;
+  ticker.show(text("analysed {0} of {1} units", done, total), done == total);
+}
+
+std::function<void(std::size_t, std::size_t)> trialProgress() {
+  return [ticker = Ticker(), round = 1U](std::size_t done, std::size_t total) mutable {
+    ticker.show(text("trial {0}: compiled {1} of {2} units", round, done, total), done == total);
+    round += done == total;
+  };
 }
 
 void warn(const std::string& message) { say(Tone::Magenta, "warning:", message); }

@@ -3,6 +3,8 @@
 
 #include <llvm/Support/Error.h>
 
+#include <functional>
+
 #include "render/style.h"
 
 namespace corosize {
@@ -22,6 +24,10 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
                            int status = kClean);
 
 void showProgress(std::size_t done, std::size_t total);
+
+/// Progress for a command that compiles round after round. Off a terminal it is a line now and then.
+std::function<void(std::size_t done, std::size_t total)> trialProgress();
+
 void warn(const std::string& message);
 void complain(const std::string& message);
 

@@ -23,9 +23,22 @@ Bytes heldBy(const Proposal& proposal, const Coroutine& frame) {
   return bytes;
 }
 
+/// The bytes of the slots whose size is set by something on these lines.
+Bytes heldOn(std::pair<unsigned, unsigned> lines, const std::string& file, const Coroutine& frame) {
+  Bytes bytes = 0;
+  for (const Slot& slot : frame.slots) {
+    const Occupant& occupant = slot.occupants.front();
+    const Location& where = occupant.call ? *occupant.call : occupant.location;
+    if (where.file == file && where.line >= lines.first && where.line <= lines.second && !isOverhead(occupant.cause) &&
+        occupant.cause != Cause::Parameter)
+      bytes += slot.size;
+  }
+  return bytes;
+}
+
 /// Whether every slot of the object is kept as large by one that no proposal is about.
 bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<std::string>& leaving) {
-  return llvm::none_of(frame.slots, [&](const Slot& slot) {
+  return !proposal.isRegion && llvm::none_of(frame.slots, [&](const Slot& slot) {
     Bytes staying = 0;
     for (const Occupant& occupant : slot.occupants)
       if (!leaving.contains(occupant.name)) staying = std::max(staying, occupant.size);
@@ -37,24 +50,28 @@ bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<s
 
 }  // namespace
 
+bool isAllowed(const Proposal& proposal, llvm::ArrayRef<Safety> kinds) {
+  return llvm::is_contained(kinds, proposal.variants.front().safety) &&
+         (!proposal.splits || llvm::is_contained(kinds, Safety::Split));
+}
+
 Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds, const Workbench& bench)
     : frames_(std::move(frames)) {
   std::vector<std::vector<Proposal>> all;
   all.reserve(frames_.size());
   for (const Coroutine* frame : frames_) all.push_back(bench.proposalsOf(*frame));
   for (const Proposal& proposal : all.front()) {
-    if (!llvm::is_contained(kinds, proposal.variants.front().safety)) continue;
+    if (!isAllowed(proposal, kinds)) continue;
     Proposal common = proposal;
     for (const std::vector<Proposal>& others : all) keepCommonVariants(common, others);
     if (!common.variants.empty())
       entries_.push_back({std::move(common)});
     else
-      refusals_.push_back({proposal.variants.front().edits.back().begin,
-                           because(reason(Code::Stays, proposal.object), Code::NoCommonEdit)});
+      refuse(proposal, proposal.variants.front(), Code::NoCommonEdit);
   }
   llvm::stable_sort(entries_, [](const Entry& a, const Entry& b) {
-    return std::tuple(a.fix().safety, a.proposal.shares, b.proposal.bytes) <
-           std::tuple(b.fix().safety, b.proposal.shares, a.proposal.bytes);
+    return std::tuple(a.proposal.splits, a.fix().safety, a.proposal.shares, b.proposal.bytes) <
+           std::tuple(b.proposal.splits, b.fix().safety, b.proposal.shares, a.proposal.bytes);
   });
   tidy();
 }
@@ -64,7 +81,20 @@ void Campaign::tidy() {
   std::set<std::string> leaving;
   for (const Entry& entry : entries_) leaving.insert(entry.proposal.object);
   std::erase_if(entries_, [&](const Entry& entry) { return isFutile(entry.proposal, *frames_.front(), leaving); });
+  // Small moves count together, but not if even all of them are too little.
+  Bytes hoped = 0;
+  for (const Entry& entry : entries_) hoped += entry.proposal.splits ? 0 : entry.proposal.bytes;
+  if (hoped < leastSaving(frames_.front()->size))
+    std::erase_if(entries_, [](const Entry& entry) { return entry.proposal.isRegion && !entry.proposal.splits; });
   finished_ = entries_.empty();
+}
+
+void Campaign::refuse(const Proposal& proposal, const Fix& tried, Code why) {
+  if (proposal.splits)
+    refusals_.push_back(
+        {proposal.location, because(reason(Code::NotSplit, text(":{0}", proposal.location.line)), why)});
+  else if (!proposal.isRegion)
+    refusals_.push_back({tried.edits.back().begin, because(reason(Code::Stays, proposal.object), why)});
 }
 
 std::vector<const Campaign::Entry*> Campaign::chosen() const {
@@ -72,6 +102,8 @@ std::vector<const Campaign::Entry*> Campaign::chosen() const {
   std::vector<Edit> taken;
   std::size_t unproven = 0;
   for (const Entry& entry : entries_) {
+    // A split costs an allocation, so it waits for what the others leave.
+    if (entry.proposal.splits && !entries_.front().proposal.splits) break;
     if (conflict(entry.fix().edits, taken) || (!entry.compiles && unproven++ >= unproven_)) continue;
     chosen.push_back(&entry);
     llvm::append_range(taken, entry.fix().edits);
@@ -89,6 +121,7 @@ Fix Campaign::trial() const {
     for (const Reason& doubt : part.doubts)
       if (!llvm::is_contained(fix.doubts, doubt)) fix.doubts.push_back(doubt);
     llvm::append_range(fix.edits, part.edits);
+    fix.splits |= entry->proposal.splits;
   }
   normalize(fix.edits);
   return fix;
@@ -100,10 +133,31 @@ bool Campaign::isFor(llvm::StringRef digest) const {
 
 void Campaign::advance(const Entry& chosen, Code why) {
   Entry& entry = entries_[&chosen - entries_.data()];
-  const Location where = entry.fix().edits.back().begin;
   entry.compiles = false;
-  if (++entry.variant == entry.proposal.variants.size() && !entry.proposal.shares)
-    refusals_.push_back({where, because(reason(Code::Stays, entry.proposal.object), why)});
+  if (entry.variant + 1 == entry.proposal.variants.size() && !entry.proposal.shares)
+    refuse(entry.proposal, entry.fix(), why);
+  ++entry.variant;
+}
+
+bool Campaign::isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, llvm::ArrayRef<Edit> edits,
+                      const Coroutine& after) const {
+  const Proposal& proposal = entry.proposal;
+  if (proposal.isRegion) {
+    if (proposal.splits || proposal.endLine == 0) return false;
+    const std::string& file = proposal.location.file;
+    const std::pair lines(linesAfter(proposal.location, edits).first,
+                          linesAfter({file, proposal.endLine, 1}, edits).second);
+    // Where the lines hold other statements too, what they held before is the measure.
+    return heldOn(lines, file, after) >=
+           std::max(proposal.bytes, heldOn({proposal.location.line, proposal.endLine}, file, *frames_.front()));
+  }
+  // Of several objects with one name, we cannot tell which have gone.
+  Bytes hoped = 0;
+  for (const Entry* other : tried) hoped += other->proposal.object == proposal.object ? other->proposal.bytes : 0;
+  const Bytes before = heldBy(proposal, *frames_.front());
+  const Bytes gone = before - std::min(before, heldBy(proposal, after));
+  const bool isLast = entry.variant + 1 == proposal.variants.size();
+  return gone < leastSaving(0) || (gone + leastSaving(0) <= hoped && !isLast);
 }
 
 void Campaign::failedToCompile() {
@@ -119,7 +173,7 @@ void Campaign::failedToCompile() {
   tidy();
 }
 
-void Campaign::measured(llvm::ArrayRef<const Coroutine*> after) {
+void Campaign::measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<Edit> edits) {
   const std::vector<const Entry*> tried = chosen();
   const bool wasPartial = std::exchange(unproven_, ~std::size_t{0}) != ~std::size_t{0};
   for (const Entry* entry : tried) entries_[entry - entries_.data()].compiles = true;
@@ -131,21 +185,15 @@ void Campaign::measured(llvm::ArrayRef<const Coroutine*> after) {
   };
   const bool saved = llvm::all_of(llvm::zip(frames_, after), saves);
   std::vector<const Entry*> idle;
-  for (const Entry* entry : tried) {
-    // Of several objects with one name, we cannot tell which have gone.
-    Bytes hoped = 0;
-    for (const Entry* other : tried)
-      hoped += other->proposal.object == entry->proposal.object ? other->proposal.bytes : 0;
-    const Bytes before = heldBy(entry->proposal, *frames_.front());
-    const Bytes gone = before - std::min(before, heldBy(entry->proposal, *after.front()));
-    const bool isLast = entry->variant + 1 == entry->proposal.variants.size();
-    if (gone < leastSaving(0) || (gone + leastSaving(0) <= hoped && !isLast)) idle.push_back(entry);
-  }
+  llvm::copy_if(tried, std::back_inserter(idle),
+                [&](const Entry* entry) { return isIdle(*entry, tried, edits, *after.front()); });
   if (idle.empty() && saved) {
     for (const Coroutine* frame : after) sizes_.push_back(frame->size);
     finished_ = true;
     return;
   }
+  // If each did its part and the frame is no smaller, the moved statements may have cost what the objects saved.
+  if (idle.empty()) llvm::copy_if(tried, std::back_inserter(idle), [](const Entry* e) { return e->proposal.isRegion; });
   for (const Entry* entry : idle.empty() ? tried : idle) advance(*entry, Code::SavesNothing);
   tidy();
 }

@@ -10,6 +10,8 @@
 
 namespace corosize {
 
+bool isAllowed(const Proposal& proposal, llvm::ArrayRef<Safety> kinds);
+
 class Campaign {
  public:
   /// `frames` are the instantiations and layouts of one definition. Only what all of them propose is tried.
@@ -24,8 +26,8 @@ class Campaign {
   /// Whether every proposal was made from these contents of the file.
   bool isFor(llvm::StringRef digest) const;
 
-  /// What the trial made of each frame, in the order of frames().
-  void measured(llvm::ArrayRef<const Coroutine*> after);
+  /// What the trial made of each frame, in the order of frames(). `edits` are all that were tried with it.
+  void measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<Edit> edits);
   void failedToCompile();
 
   /// Once finished: the size of each frame with trial() applied. Empty if nothing worked.
@@ -43,6 +45,9 @@ class Campaign {
   };
   std::vector<const Entry*> chosen() const;
   void advance(const Entry& entry, Code why);
+  void refuse(const Proposal& proposal, const Fix& tried, Code why);
+  bool isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, llvm::ArrayRef<Edit> edits,
+              const Coroutine& after) const;
   void tidy();
 
   std::vector<const Coroutine*> frames_;

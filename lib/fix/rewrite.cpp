@@ -14,7 +14,7 @@ namespace {
 
 /// One definition, followed through the passes.
 struct Target {
-  std::vector<const Coroutine*> original;
+  std::vector<const Coroutine*> original;  ///< None for a coroutine that a split has made.
   std::vector<const Coroutine*> frames;
   std::vector<std::string> steps;
   std::vector<Reason> doubts;
@@ -24,7 +24,7 @@ struct Target {
 
 class Rewriter {
  public:
-  Rewriter(std::vector<Target>& targets, Workbench& bench, Rewrite& rewrite)
+  Rewriter(std::list<Target>& targets, Workbench& bench, Rewrite& rewrite)
       : targets_(targets), bench_(bench), rewrite_(rewrite) {}
 
   /// Returns whether anything changed.
@@ -103,7 +103,22 @@ class Rewriter {
       llvm::append_range(target->doubts, fix.doubts);
     }
     bench_.overlay = std::move(*files);
+    if (llvm::any_of(fixes, [](const auto& one) { return one.second.splits; })) noteNewFrames(edits);
     return true;
+  }
+
+  /// The coroutines that stand in new text, and are no target's successors, get their turn too.
+  void noteNewFrames(llvm::ArrayRef<Edit> edits) {
+    for (const std::vector<const Coroutine*>& frames : definitionsIn(reports_.back())) {
+      const Coroutine& frame = *frames.front();
+      const auto makes = [&](const Edit& edit) {
+        const unsigned first = linesAfter({edit.begin.file, edit.begin.line}, edits).first;
+        return edit.begin.file == frame.location.file && frame.location.line >= first &&
+               frame.location.line <= first + llvm::count(edit.replacement, '\n');
+      };
+      const auto follows = [&](const Target& target) { return llvm::is_contained(target.frames, &frame); };
+      if (llvm::any_of(edits, makes) && llvm::none_of(targets_, follows)) targets_.push_back({{}, frames});
+    }
   }
 
   static std::set<std::string> unitsOf(const Target& target) {
@@ -126,17 +141,45 @@ class Rewriter {
     return llvm::Error::success();
   }
 
-  std::vector<Target>& targets_;
+  std::list<Target>& targets_;
   Workbench& bench_;
   Rewrite& rewrite_;
   std::list<Report> reports_;  ///< The targets' frames point into these.
 };
 
+/// `frame` is as it was if nothing has changed, since its lines are then those that users know.
+std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llvm::ArrayRef<Safety> kinds,
+                               const Workbench& bench) {
+  std::vector<Reason> remarks;
+  if (frame.approximate) remarks.emplace_back(Code::CannotMeasure);
+  const bool splits = llvm::is_contained(kinds, Safety::Split);
+  for (const Remark& refusal : llvm::concat<const Remark>(frame.refusals, target.refusals))
+    if (splits || !llvm::is_contained({Code::NotSplit, Code::StaysUnsplit}, refusal.reason.clauses.front().code))
+      remarks.push_back(refusal.reason);
+  for (const Proposal& proposal : bench.proposalsOf(frame)) {
+    const Fix& fix = proposal.variants.front();
+    if (isAllowed(proposal, kinds) || proposal.shares || proposal.bytes < leastSaving(frame.size)) continue;
+    const std::string what = proposal.isRegion ? text("the code on :{0}", proposal.location.line) : proposal.object;
+    if (fix.safety == Safety::Heap) remarks.push_back(reason(Code::NeedsHeap, what));
+    if (fix.safety == Safety::Split) remarks.push_back(reason(Code::NeedsSplit, proposal.bytes));
+    if (fix.safety == Safety::Unsafe && (splits || !proposal.splits))
+      remarks.push_back(because(reason(Code::NeedsUnsafe, what), fix.doubts.front()));
+  }
+  if (const std::vector<const Occupant*> largest = largestOccupants(frame); remarks.empty() && !largest.empty()) {
+    const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;
+    remarks.push_back(
+        because(reason(isNeeded ? Code::AllNeeded : Code::NoFixKnown, isNeeded ? frame.needed : leastSaving(frame.size),
+                       largest.front()->size, largest.front()->name),
+                largest.front()->detail));
+  }
+  return remarks;
+}
+
 }  // namespace
 
 llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,
                                     llvm::ArrayRef<Safety> kinds, Workbench bench) {
-  std::vector<Target> targets;
+  std::list<Target> targets;
   for (const std::vector<const Coroutine*>& frames : definitionsIn(report))
     if (llvm::any_of(frames, [&](const Coroutine* frame) { return wanted(*frame); }))
       targets.push_back({frames, frames});
@@ -146,21 +189,13 @@ llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<boo
   for (bool changed = true; changed;)
     if (llvm::Error error = rewriter.pass(kinds).moveInto(changed)) return error;
 
-  for (const Target& target : targets)
-    for (const auto [original, frame] : llvm::zip(target.original, target.frames)) {
-      Shrunk shrunk{original, frame->size, target.steps, target.doubts};
-      if (frame->approximate) shrunk.remarks.emplace_back(Code::CannotMeasure);
-      const Coroutine& described = target.steps.empty() ? *original : *frame;  // Its lines are those that users know.
-      for (const Remark& refusal : llvm::concat<const Remark>(described.refusals, target.refusals))
-        shrunk.remarks.push_back(refusal.reason);
-      for (const Proposal& proposal : bench.proposalsOf(described))
-        if (const Fix& fix = proposal.variants.front();
-            !llvm::is_contained(kinds, fix.safety) && !proposal.shares && proposal.bytes >= leastSaving(frame->size))
-          shrunk.remarks.push_back(fix.safety == Safety::Heap
-                                       ? reason(Code::NeedsHeap, proposal.object)
-                                       : because(reason(Code::NeedsUnsafe, proposal.object), fix.doubts.front()));
-      rewrite.frames.push_back(std::move(shrunk));
-    }
+  for (const Target& target : targets) {
+    for (const Coroutine* frame : target.original.empty() ? target.frames : std::vector<const Coroutine*>())
+      rewrite.added.push_back(*frame);
+    for (const auto [original, frame] : llvm::zip(target.original, target.frames))
+      rewrite.frames.push_back({original, frame->size, target.steps, target.doubts,
+                                whyItStays(target, target.steps.empty() ? *original : *frame, kinds, bench)});
+  }
   return rewrite;
 }
 

@@ -8,18 +8,6 @@
 namespace corosize {
 namespace {
 
-/// The first and last line on which what was at `where` can be after the edits.
-std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits) {
-  unsigned line = where.line;
-  for (const Edit& edit : edits) {
-    if (edit.begin.file != where.file || where < edit.begin) continue;
-    const unsigned added = llvm::count(edit.replacement, '\n');
-    if (where < edit.end) return {line - (where.line - edit.begin.line), line - (where.line - edit.begin.line) + added};
-    line += added - (edit.end.line - edit.begin.line);
-  }
-  return {line, line};
-}
-
 /// A coroutine that is moved into a lambda gets that lambda in its name.
 std::string withoutLambdas(std::string name) {
   for (std::size_t at = 0; (at = name.find("(lambda)::")) != std::string::npos;) name.erase(at, 10);
@@ -87,6 +75,17 @@ std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report) {
       found->second.push_back(&coroutine);
   const auto groups = llvm::make_second_range(byPlace);
   return {groups.begin(), groups.end()};
+}
+
+std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits) {
+  unsigned line = where.line;
+  for (const Edit& edit : edits) {
+    if (edit.begin.file != where.file || where < edit.begin) continue;
+    const unsigned added = llvm::count(edit.replacement, '\n');
+    if (where < edit.end) return {line - (where.line - edit.begin.line), line - (where.line - edit.begin.line) + added};
+    line += added - (edit.end.line - edit.begin.line);
+  }
+  return {line, line};
 }
 
 std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,

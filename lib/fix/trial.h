@@ -40,6 +40,9 @@ void doubtHeaderEdits(std::vector<Fix>& fixes);
 /// The listed coroutines of one place each: its instantiations, and the layouts that units give it.
 std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report);
 
+/// The first and last line on which what was at `where` can be after the edits.
+std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits);
+
 /// The frame in `after` that each of `frames` has become through `edits`; none if one of them is missing.
 std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,
                                            const Report& after);

@@ -60,7 +60,7 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
     const std::vector<const Coroutine*> successors =
         broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, *after);
     if (!successors.empty())
-      attempt.campaign->measured(successors);
+      attempt.campaign->measured(successors, edits);
     else if (attempts.size() == 1)
       attempt.campaign->failedToCompile();
     else
@@ -111,9 +111,9 @@ llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)
     if (llvm::none_of(frames, [&](const Coroutine* frame) { return wanted(*frame); })) continue;
     campaigns.emplace_back(frames, Safety::Safe, bench);
     for (const Safety kind : {Safety::Unsafe, Safety::Heap})
-      if (llvm::any_of(bench.proposalsOf(*frames.front()),
-                       [&](const Proposal& p) { return p.variants.front().safety == kind; }))
+      if (llvm::any_of(bench.proposalsOf(*frames.front()), [&](const Proposal& p) { return isAllowed(p, kind); }))
         campaigns.emplace_back(frames, std::vector{Safety::Safe, kind}, bench);
+    if (Campaign split(frames, Safety::Split, bench); !split.finished()) campaigns.push_back(std::move(split));
   }
   if (llvm::Error error = runCampaigns(campaigns, bench)) return error;
 

@@ -45,6 +45,14 @@ enum class Code {
   UnboundedChild,
   InlinedLocal,
 
+  // Why objects that are never alive together have slots of their own.
+  GccSharesNothing,
+  NotSharedUnoptimised,
+  NotSharedUnbounded,
+  MeetAtTerminate,
+  MeetAtThrow,
+  MeetInCleanUp,
+
   // Where an address goes.
   ItsAddress,
   AddressOf,
@@ -159,6 +167,29 @@ enum class Code {
   CannotMeasure,
   NeedsHeap,
   NeedsUnsafe,
+  NeedsSplit,
+  AllNeeded,
+  NoFixKnown,
+
+  // Why code does not become a coroutine of its own.
+  NotSplit,
+  StaysUnsplit,
+  WaitsNowhereElse,
+  DoesNotWait,
+  IsGenerator,
+  Yields,
+  FrameDestroysItself,
+  FrameOutlivesTask,
+  CannotAwaitOwnKind,
+  AllocationFailsQuietly,
+  LosesExceptions,
+  LeavesHandler,
+  TaskTypeNotWritten,
+  MayReschedule,
+  PromiseSeesArguments,
+  AwaitSeesCoroutine,
+  CancelsSooner,
+  OthersRunFirst,
 
   // Why a fix is in doubt.
   DestructorRunsSooner,
@@ -180,6 +211,7 @@ enum class Code {
   PassByReference,
   SplitBranch,
   RaiseSearchLimit,
+  MergeAwaits,
 };
 
 /// "used-after-on"; "" for a number that is no code.

@@ -27,6 +27,7 @@ enum class Safety {
   Safe,    ///< Proved to keep behaviour.
   Unsafe,  ///< See the doubts.
   Heap,    ///< Keeps behaviour, and adds an allocation.
+  Split,   ///< Keeps behaviour, and adds a coroutine.
 };
 
 /// Edits that were applied in memory and measured.
@@ -37,6 +38,7 @@ struct Fix {
   Bytes sizeBefore = 0;
   Bytes sizeAfter = 0;
   std::vector<Edit> edits;  ///< Sorted; they do not overlap.
+  bool splits = false;      ///< It makes new coroutines, even where a doubt makes it unsafe.
 };
 
 /// A message about a place.
@@ -60,6 +62,10 @@ struct Proposal {
   std::string digest;         ///< Of the file that the edits are for.
   std::vector<Fix> variants;  ///< The plainest first; never empty. All are of one safety, and have no sizes.
   std::vector<Leaver> leavers;
+  /// It is about statements, and `object` is empty. The objects from `location` up to `endLine` hold `bytes`.
+  bool isRegion = false;
+  unsigned endLine = 0;
+  bool splits = false;    ///< It makes new coroutines, even where a doubt makes it unsafe.
   Bytes stackBefore = 0;  ///< The bytes of the coroutine's large objects that are on the stack already.
 };
 

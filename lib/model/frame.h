@@ -60,6 +60,7 @@ struct Slot {
   Bytes offset = 0;
   Bytes size = 0;
   std::vector<Occupant> occupants;  ///< Largest first; never empty.
+  Reason unshared;                  ///< Why it exists, if its occupants would fit into another slot's idle times.
 };
 
 enum class StateKind { Initial, Await, Yield, Final };

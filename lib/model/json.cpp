@@ -54,6 +54,7 @@ void fields(auto& io, Occupant& v) {
 void fields(auto& io, Slot& v) {
   io.always("offset", v.offset);
   io.always("size", v.size);
+  io.reason("unshared", "unshared_code", v.unshared);
   io.always("occupants", v.occupants);
 }
 void fields(auto& io, LiveObject& v) {
@@ -144,6 +145,9 @@ void fields(auto& io, Proposal& v) {
   io.always("stack_before", v.stackBefore);
   io.always("bytes", v.bytes);
   io.always("shares", v.shares);
+  io.always("is_region", v.isRegion);
+  io.always("end_line", v.endLine);
+  io.always("splits", v.splits);
   io.always("digest", v.digest);
   io.always("variants", v.variants);
 }

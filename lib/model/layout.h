@@ -28,6 +28,9 @@ enum class Markers {
   Clear,    ///< Neither: only LLVM's limit on its search keeps it.
 };
 
+/// A block with no way out, at which paths meet that end no lifetime.
+enum class DeadEnd { None, Throw, Terminate };
+
 /// What the optimised code does with an object, through any pointer that LLVM can trace to it.
 struct Access {
   enum Kind {
@@ -60,6 +63,7 @@ struct Resident {
   std::optional<Location> call;    ///< The call in the coroutine that it was inlined through.
   std::string callee;              ///< The function called there.
   Markers markers = Markers::None;
+  DeadEnd deadEnd = DeadEnd::None;  ///< One that is reached while it is alive.
   std::vector<Access> accesses;
 };
 

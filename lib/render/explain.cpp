@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <map>
 #include <set>
 
 #include "model/spelling.h"
@@ -180,10 +181,24 @@ class Grid {
   std::vector<unsigned> columns_;
 };
 
+std::string printUnshared(const Frame& frame, const Style& style) {
+  std::map<Reason, std::pair<std::size_t, Bytes>> groups;
+  for (const Slot& slot : frame.slots)
+    if (!slot.unshared.empty()) {
+      auto& [count, bytes] = groups[slot.unshared];
+      ++count;
+      bytes += slot.size;
+    }
+  std::string lines;
+  for (const auto& [why, group] : groups)
+    lines +=
+        text("  {0} {1} B in {2} could lie in others that are idle then: {3}\n", style.paint(Tone::Bold, "not shared:"),
+             group.second, counted(group.first, "slot"), printable(word(why)));
+  return lines;
+}
+
 std::string printFix(const Fix& fix, const Style& style) {
-  const char* flag = fix.safety == Safety::Safe   ? ""
-                     : fix.safety == Safety::Heap ? "; needs --heap"
-                                                  : "; needs --unsafe";
+  const std::string flag = fix.safety == Safety::Safe ? "" : text("; needs --{0}", spell(fix.safety));
   std::string lines = text("  {0} {1}    {2} (verified{3})\n", style.paint(Tone::Bold, "fix:"), printable(fix.title),
                            style.paint(Tone::Green, text("{0} B -> {1} B", fix.sizeBefore, fix.sizeAfter)), flag);
   for (const Reason& doubt : fix.doubts) lines += "       " + style.paint(Tone::Yellow, "doubt: " + word(doubt)) + "\n";
@@ -213,6 +228,7 @@ std::string printExplanation(const Report& report, const Coroutine& coroutine, b
   if (grid.omitted || grid.columns() < grid.suspensions) legend += "--full shows all";
   if (!legend.empty()) lines += "  " + style.paint(Tone::Faint, llvm::StringRef(legend).rtrim()) + "\n";
 
+  lines += printUnshared(coroutine, style);
   for (const Fix& fix : coroutine.fixes) lines += printFix(fix, style);
   for (const Remark& refusal : coroutine.refusals)
     lines += text("  {0} {1}\n", style.paint(Tone::Bold, "no fix:"), printable(word(refusal.reason)));

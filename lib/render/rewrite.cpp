@@ -28,9 +28,13 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
     saved += coroutine.size - std::min(coroutine.size, frame.size);
     stillOver += over;
   }
+  for (const Coroutine& coroutine : rewrite.added)
+    lines += text("{0}: {1}: new, {2} B\n", printable(placeText(coroutine.location)),
+                  style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizeText(coroutine.size, coroutine));
   if (rewrite.frames.empty()) return "No frame is over its budget, so there is nothing to fix.\n";
-  return lines + text("{0} {1} by {2} B in {3}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
-                      counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver);
+  return lines + text("{0} {1} by {2} B in {3}{5}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
+                      counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver,
+                      rewrite.added.empty() ? "" : ", with " + counted(rewrite.added.size(), "new frame"));
 }
 
 }  // namespace corosize

@@ -36,7 +36,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::GccKeepsLocals: return "GCC keeps every local in the frame";
     case Code::ValueKept: return "its value is kept for later code";
     case Code::KeptWithoutCause: return "its scope spans no suspension, yet the compiler keeps it";
-    case Code::SearchLimit: return "LLVM's search for the end of its lifetime hit its limit";
+    case Code::SearchLimit:
+      return "LLVM's search for the end of its lifetime hit its limit, dom-tree-reachability-max-bbs-to-explore";
     case Code::SharedCleanUp: return "LLVM sees a path from it to a suspension, through shared clean-up code";
     case Code::JumpPassesDeclaration: return "a jump can pass its declaration, so it has no lifetime bounds";
     case Code::UnboundedTemporary: return "Clang gives this temporary no lifetime bounds";
@@ -48,6 +49,18 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::ElidedChild: return "an elided child's frame";
     case Code::UnboundedChild: return "an elided child's frame, which Clang gives no lifetime bounds";
     case Code::InlinedLocal: return "local of `{0}`{1?, inlined on :#}";
+
+    case Code::GccSharesNothing: return "GCC shares no slots";
+    case Code::NotSharedUnoptimised: return "Clang shares no slots at -O0";
+    case Code::NotSharedUnbounded: return "Clang gives them no lifetime bounds, so they count as alive throughout";
+    case Code::MeetAtTerminate:
+      return "each is alive where a destructor may throw during unwinding; those paths meet in one call of "
+             "std::terminate, so LLVM takes them all to be alive there (noexcept destructors avoid it)";
+    case Code::MeetAtThrow:
+      return "each is alive at a call that never returns, such as a throw; those paths end in one block, so LLVM takes "
+             "them all to be alive there";
+    case Code::MeetInCleanUp:
+      return "LLVM sees their lifetimes overlap in shared clean-up code, or their alignments differ";
 
     case Code::ItsAddress: return "its address is {0}";
     case Code::AddressOf: return "the address of `{0}` is {1}";
@@ -163,6 +176,30 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::CannotMeasure: return "no fix can be measured, since its compiler gave no size";
     case Code::NeedsHeap: return "`{0}` can go on the heap with --heap";
     case Code::NeedsUnsafe: return "`{0}` stays without --unsafe: {1}";
+    case Code::NeedsSplit: return "--split can move {0} B into a coroutine that is allocated only when it runs";
+    case Code::AllNeeded: return "{0} B are needed at one suspension; the largest part is {1} B for `{2}`{3? (#)}";
+    case Code::NoFixKnown: return "no edit saves {0} B or more; the largest part is {1} B for `{2}`{3? (#)}";
+
+    case Code::NotSplit: return "{0} cannot become a coroutine of its own: {1}";
+    case Code::StaysUnsplit: return "`{0}` cannot move to a coroutine of its own: {1}";
+    case Code::WaitsNowhereElse: return "it is in scope wherever this one waits, so that would only rename the frame";
+    case Code::DoesNotWait: return "the code around it never waits";
+    case Code::IsGenerator: return "this is a generator, which cannot await its own kind";
+    case Code::Yields: return "the co_yield on :{0} speaks to this coroutine";
+    case Code::FrameDestroysItself: return "this task type is detached: its frame can destroy itself at the end";
+    case Code::FrameOutlivesTask:
+      return "this task type can be detached: destroying a task may leave its frame running";
+    case Code::CannotAwaitOwnKind: return "this task type has no awaiter, so it cannot await its own kind";
+    case Code::AllocationFailsQuietly: return "this task type reports a failed allocation to its caller";
+    case Code::LosesExceptions: return "this task type is not seen to pass an exception on to whoever awaits it";
+    case Code::LeavesHandler: return "the handlers of the `try` on :{0} would not get the same exceptions";
+    case Code::TaskTypeNotWritten: return "the return type does not show how to write a task without a result";
+    case Code::MayReschedule: return "awaiting this task type may let other tasks run before or after it";
+    case Code::PromiseSeesArguments: return "the promise or its allocation takes the coroutine's arguments";
+    case Code::AwaitSeesCoroutine: return "the await on :{0} can tell which coroutine it is in";
+    case Code::CancelsSooner:
+      return "a cancelled task would stop on :{0}, before the code up to its next await has run";
+    case Code::OthersRunFirst: return "events that the code up to :{0} makes ready would run before what follows it";
 
     case Code::DestructorRunsSooner: return "the destructor of `{0}` would run sooner, and does more than free memory";
     case Code::DestructorMayDiffer: return "the destructor of `{0}` may do more in another build";
@@ -186,6 +223,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::SplitBranch:
       return "only the branch on :{0} needs `{1}`; as a coroutine of its own, it would take {2} B of {3} B out of this "
              "frame and cost an allocation only when it is taken";
+    case Code::MergeAwaits:
+      return "each branch from :{0} ends by awaiting `{1}`; one await after them would free {2} B of slots";
     case Code::RaiseSearchLimit:
       return "compiling with `-mllvm {0}` lets LLVM see more lifetimes end: {1} B -> {2} B (measured)";
   }

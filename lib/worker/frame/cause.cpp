@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
+
 #include "support/error.h"
 
 namespace corosize {
@@ -46,6 +48,42 @@ std::pair<Cause, Reason> causeOf(const SourceObject& object, const Resident& res
   const bool spans = !(object.kind == ObjectKind::Argument ? object.alive : object.reserved).empty();
   if (!spans || resident.kind == Resident::Kind::Spill) return compilerCause(object, resident, model);
   return {object.kind == ObjectKind::Local ? Cause::InScope : Cause::Temporary, object.detail};
+}
+
+void explainUnshared(std::vector<Slot>& slots, llvm::ArrayRef<const Resident*> residents, FrameModel model) {
+  constexpr Bytes kLeast = 16;
+  // Another Clang does not show us its lifetime markers.
+  std::vector<unsigned> order;
+  for (const auto [index, slot] : llvm::enumerate(slots))
+    if (const Resident* resident = residents[index];
+        resident && slot.size >= kLeast && !slot.occupants[0].held.empty() && !isOverhead(slot.occupants[0].cause) &&
+        resident->kind == (model == FrameModel::Gcc ? Resident::Kind::Named : Resident::Kind::Storage))
+      order.push_back(index);
+  llvm::stable_sort(order, [&](unsigned a, unsigned b) { return slots[a].size > slots[b].size; });
+
+  // Packs them as LLVM would if it saw the source's lifetimes.
+  std::vector<std::pair<unsigned, std::set<unsigned>>> packed;  // A slot, and the states at which it is taken.
+  for (const unsigned index : order) {
+    std::set<unsigned> held;
+    for (const Occupant& occupant : slots[index].occupants) held.insert(occupant.held.begin(), occupant.held.end());
+    const auto host = llvm::find_if(packed, [&](const auto& other) {
+      return llvm::none_of(held, [&](unsigned state) { return other.second.contains(state); });
+    });
+    if (host == packed.end()) {
+      packed.emplace_back(index, std::move(held));
+      continue;
+    }
+    host->second.merge(held);
+    const Resident& own = *residents[index];
+    const Resident& other = *residents[host->first];
+    const DeadEnd meeting = std::min(own.deadEnd, other.deadEnd);
+    slots[index].unshared = model == FrameModel::Gcc                ? Code::GccSharesNothing
+                            : model == FrameModel::ClangUnoptimized ? Code::NotSharedUnoptimised
+                            : own.markers == Markers::None || other.markers == Markers::None ? Code::NotSharedUnbounded
+                            : meeting == DeadEnd::Terminate                                  ? Code::MeetAtTerminate
+                            : meeting == DeadEnd::Throw && own.deadEnd == other.deadEnd      ? Code::MeetAtThrow
+                                                                                             : Code::MeetInCleanUp;
+  }
 }
 
 void nameCompilerStorage(const Resident& resident, const Origin* origin, Occupant& occupant) {

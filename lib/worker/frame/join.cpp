@@ -204,6 +204,7 @@ std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, Fra
   std::vector<Placement> placements;
   const Cause gap = layout.gapsAreUnknown ? Cause::Unexplained : Cause::Padding;
   Bytes covered = 0;
+  std::vector<const Resident*> largest;
   for (const Field& field : layout.fields) {
     if (field.offset < covered || field.size == 0 || field.offset + field.size > layout.size) continue;
     if (field.offset > covered) joined.slots.push_back(unnamedSlot(covered, field.offset - covered, gap));
@@ -211,18 +212,25 @@ std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, Fra
     for (const Resident& resident : field.residents)
       for (Placement& placement : place(resident, frame, model, definition, calls)) {
         slot.occupants.push_back(placement.occupant);
+        placement.slot = joined.slots.size();
         placements.push_back(std::move(placement));
       }
     if (field.residents.size() > 1)
       llvm::stable_sort(slot.occupants, [](const Occupant& a, const Occupant& b) {
         return std::tie(b.size, a.location, a.name) < std::tie(a.size, b.location, b.name);
       });
+    largest.resize(joined.slots.size());
+    const auto first =
+        llvm::max_element(field.residents, [](const Resident& a, const Resident& b) { return a.size < b.size; });
+    largest.push_back(first == field.residents.end() ? nullptr : &*first);
     joined.slots.push_back(slot.occupants.empty() ? unnamedSlot(field.offset, field.size, Cause::Unexplained)
                                                   : std::move(slot));
     covered = field.offset + field.size;
   }
   if (covered < layout.size) joined.slots.push_back(unnamedSlot(covered, layout.size - covered, gap));
 
+  largest.resize(joined.slots.size());
+  explainUnshared(joined.slots, largest, model);
   fillStates(frame, placements, joined);
   return placements;
 }

@@ -22,6 +22,7 @@ struct Placement {
   std::optional<unsigned> object;  ///< Index into SourceFrame::objects; none for an inlined local.
   Occupant occupant;
   std::vector<Access> accesses;
+  unsigned slot = 0;  ///< Index into Frame::slots.
 };
 
 class Joiner {

@@ -18,14 +18,15 @@ bool isMarker(const llvm::User* user, llvm::Intrinsic::ID id, const llvm::Alloca
   return marker && marker->getIntrinsicID() == id && marker->getArgOperand(0) == &alloca;
 }
 
-/// The question that LLVM asks in SpillUtils.cpp, without its limit on the number of blocks.
-bool reachesSuspension(const llvm::Instruction& start, const llvm::AllocaInst& alloca) {
+/// Whether `test` holds for an instruction on a path from `start` on which `alloca` has not ended.
+bool reachesAlive(const llvm::Instruction& start, const llvm::AllocaInst& alloca,
+                  llvm::function_ref<bool(const llvm::Instruction&)> test) {
   Blocks seen;
   for (llvm::SmallVector<const llvm::Instruction*> work{&start}; !work.empty();) {
     const llvm::Instruction* at = work.pop_back_val();
     const llvm::BasicBlock* block = at->getParent();
     for (; at && !isMarker(at, llvm::Intrinsic::lifetime_end, alloca); at = at->getNextNode())
-      if (llvm::isa<llvm::AnyCoroSuspendInst>(at)) return true;
+      if (test(*at)) return true;
     if (at) continue;
     for (const llvm::BasicBlock* next : llvm::successors(block))
       if (seen.insert(next).second) work.push_back(&next->front());
@@ -33,12 +34,31 @@ bool reachesSuspension(const llvm::Instruction& start, const llvm::AllocaInst& a
   return false;
 }
 
+/// CoroFrame.cpp shares a slot between objects that StackLifetime finds alive together nowhere, and that counts an
+/// object as alive in a block if it is on any path there. Clang makes one block for all of a function's calls of
+/// std::terminate, and one for all that follows its calls that never return.
+DeadEnd deadEndOf(const llvm::AllocaInst& alloca) {
+  DeadEnd found = DeadEnd::None;
+  const auto note = [&](const llvm::Instruction& at) {
+    if (llvm::isa<llvm::UnreachableInst>(at) && at.getParent()->hasNPredecessorsOrMore(2))
+      found = std::max(found, at.getParent()->isLandingPad() ? DeadEnd::Terminate : DeadEnd::Throw);
+    return found == DeadEnd::Terminate;
+  };
+  for (const llvm::User* user : alloca.users())
+    if (isMarker(user, llvm::Intrinsic::lifetime_start, alloca))
+      reachesAlive(*llvm::cast<llvm::Instruction>(user), alloca, note);
+  return found;
+}
+
+/// The question that LLVM asks in SpillUtils.cpp, without its limit on the number of blocks.
 Markers markersOf(const llvm::AllocaInst& alloca, const Blocks& loops) {
   Markers markers = Markers::None;
   for (const llvm::User* user : alloca.users()) {
     if (!isMarker(user, llvm::Intrinsic::lifetime_start, alloca)) continue;
     const auto* start = llvm::cast<llvm::Instruction>(user);
-    if (reachesSuspension(*start, alloca)) return Markers::Span;
+    if (reachesAlive(*start, alloca,
+                     [](const llvm::Instruction& at) { return llvm::isa<llvm::AnyCoroSuspendInst>(at); }))
+      return Markers::Span;
     markers = markers == Markers::Reenter || loops.contains(start->getParent()) ? Markers::Reenter : Markers::Clear;
   }
   return markers;
@@ -115,6 +135,7 @@ Resident residentOf(llvm::Value& value, const llvm::Function& coroutine, const B
     resident.type = typeName(*alloca->getAllocatedType());
     resident.size = alloca->getAllocationSize(coroutine.getDataLayout()).value_or(llvm::TypeSize::getZero());
     resident.markers = markersOf(*alloca, loops);
+    if (resident.markers == Markers::Span) resident.deadEnd = deadEndOf(*alloca);
     const bool own = tag && origins[*tag].function == coroutine.getName();
     if (own) resident.accesses = accessesOf(*alloca);
     place(resident, own ? outermost(positionOf(*alloca)) : inlinedPositionOf(*alloca));

@@ -44,10 +44,14 @@ std::vector<const Decl*> Range::declarations() const {
 llvm::Expected<Block> blockAround(const Stmt& stmt, const Subject& subject) {
   const Stmt* parent = subject.outline[&stmt].parent;
   while (parent && !isa<CompoundStmt>(parent)) parent = subject.outline[parent].parent;
-  const auto whole = parent ? subject.text.exactSpan(parent->getSourceRange()) : std::nullopt;
+  return parent ? blockOf(*cast<CompoundStmt>(parent), subject) : refusal(Code::BlockInMacro);
+}
+
+llvm::Expected<Block> blockOf(const CompoundStmt& stmt, const Subject& subject) {
+  const auto whole = subject.text.exactSpan(stmt.getSourceRange());
   if (!whole) return refusal(Code::BlockInMacro);
-  if (isa_and_nonnull<StmtExpr>(subject.outline[parent].parent)) return refusal(Code::InStatementExpression);
-  Block block{.stmt = cast<CompoundStmt>(parent), .whole = *whole};
+  if (isa_and_nonnull<StmtExpr>(subject.outline[&stmt].parent)) return refusal(Code::InStatementExpression);
+  Block block{.stmt = &stmt, .whole = *whole};
   for (const Stmt* statement : block.stmt->body()) {
     block.statements.push_back(withoutLabels(statement));
     std::optional<Span> span = subject.text.statementSpan(*block.statements.back());

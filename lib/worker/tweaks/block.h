@@ -34,7 +34,10 @@ struct Range {
   std::vector<const clang::Decl*> declarations() const;
 };
 
-/// The innermost block around `stmt`. It is an error if macros hide where its statements start and end.
+/// It is an error if macros hide where its statements start and end.
+llvm::Expected<Block> blockOf(const clang::CompoundStmt& stmt, const Subject& subject);
+
+/// The innermost block around `stmt`.
 llvm::Expected<Block> blockAround(const clang::Stmt& stmt, const Subject& subject);
 
 /// An error if a jump can enter one of the statements, at any depth.

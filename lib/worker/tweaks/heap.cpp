@@ -4,12 +4,11 @@
 //                                 auto& parser = *parser_storage;
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/TargetInfo.h>
-#include <clang/Format/Format.h>
-#include <clang/Tooling/Inclusions/HeaderIncludes.h>
 
 #include "support/error.h"
 #include "worker/tweaks/proof.h"
 #include "worker/tweaks/tweak.h"
+#include "worker/tweaks/wrapper.h"
 
 namespace corosize {
 
@@ -71,21 +70,6 @@ llvm::Error requireReferenceWorks(const VarDecl& variable, const Subject& subjec
   return llvm::Error::success();
 }
 
-std::optional<Edit> includeMemory(const Subject& subject) {
-  const SourceText& code = subject.text;
-  const llvm::StringRef mark = code.whole().starts_with("\xEF\xBB\xBF") ? code.whole().take_front(3) : "";
-  // Only what is above the coroutine can declare std::unique_ptr for it.
-  const unsigned start = code.offsetOf(subject.analysis.body.function->getBeginLoc()).value_or(0);
-  const tooling::HeaderIncludes includes(subject.naming.locate(code.at(0)).file, code.whole().slice(mark.size(), start),
-                                         format::getGoogleStyle(format::FormatStyle::LK_Cpp).IncludeStyle);
-  const auto insertion = includes.insert("memory", /*IsAngled=*/true, tooling::IncludeDirective::Include);
-  if (!insertion) return std::nullopt;
-  const unsigned offset = insertion->getOffset() + mark.size();
-  const bool atLineStart = offset == mark.size() || code.whole()[offset - 1] == '\n';
-  return code.edit({offset, offset},
-                   ((atLineStart ? "" : code.newline()) + "#include <memory>" + code.newline()).str());
-}
-
 bool isLargeVariable(const Subject& subject, const Placement& placement) {
   constexpr Bytes kLeast = 256;
   return isLocal(subject, placement) && subject.object(*placement.object).variable && placement.occupant.size >= kLeast;
@@ -141,12 +125,13 @@ llvm::Expected<Variants> moveToHeap(const Subject& subject, const Placement& pla
                      : text("const std::unique_ptr<{0}> {1}({2});{3}auto& {4} = *{1};", type, owner, creation, gap,
                             variable.getName());
   }
-  Variant variant{.title =
-                      text("put `{0}` on the heap: the same lifetime, and one more allocation{1}", variable.getName(),
-                           subject.naming.ast().getLangOpts().CXXExceptions
-                               ? ""
-                               : ", whose failure ends the program, since this build has no exceptions")};
-  if (auto include = includeMemory(subject)) variant.edits.push_back(std::move(*include));
+  Variant variant{.title = text("put `{0}` on the heap: the same lifetime, and one more allocation{1}{2}",
+                                variable.getName(),
+                                subject.outline[declaration].loop ? " in each iteration of its loop" : "",
+                                subject.naming.ast().getLangOpts().CXXExceptions
+                                    ? ""
+                                    : ", whose failure ends the program, since this build has no exceptions")};
+  if (auto line = include("memory", subject)) variant.edits.push_back(std::move(*line));
   variant.edits.push_back(code.edit(*whole, made));
   return Variants{std::move(variant)};
 }

@@ -28,6 +28,20 @@ bool namesItsFunction(const Stmt& stmt) {
                        place->getIdentKind()));
 }
 
+void doubtVaryingCode(const Subject& subject, Span span, Doubts& doubts,
+                      llvm::function_ref<bool(const VaryingCode&)> matters) {
+  for (const VaryingCode& code : subject.varying) {
+    if (code.end <= span.begin || span.end <= code.begin || !matters(code) ||
+        (code.kind == VaryingCode::Directive && code.begin < span.begin && span.end <= code.end))
+      continue;
+    doubts.push_back(reason(code.kind == VaryingCode::Dependent ? Code::DependsOnArguments
+                            : code.kind == VaryingCode::Macro   ? Code::MacroMayDiffer
+                                                                : Code::CodeLeftOut,
+                            subject.lineOf(code.begin)));
+    return;
+  }
+}
+
 }  // namespace
 
 llvm::Expected<Doubts> proveEarlyEnd(const Subject& subject, llvm::ArrayRef<unsigned> objects,
@@ -74,16 +88,20 @@ void crossCheck(const Subject& subject, llvm::ArrayRef<unsigned> objects, llvm::
 }
 
 void requireSameInEveryBuild(const Subject& subject, Span span, bool rewritten, Doubts& doubts) {
-  for (const VaryingCode& code : subject.varying) {
-    if (code.end <= span.begin || span.end <= code.begin || (code.kind == VaryingCode::Dependent && !rewritten) ||
-        (code.kind == VaryingCode::Directive && code.begin < span.begin && span.end <= code.end))
-      continue;
-    doubts.push_back(reason(code.kind == VaryingCode::Dependent ? Code::DependsOnArguments
-                            : code.kind == VaryingCode::Macro   ? Code::MacroMayDiffer
-                                                                : Code::CodeLeftOut,
-                            subject.lineOf(code.begin)));
-    return;
-  }
+  doubtVaryingCode(subject, span, doubts,
+                   [&](const VaryingCode& code) { return rewritten || code.kind != VaryingCode::Dependent; });
+}
+
+void requireMovableInEveryBuild(const Subject& subject, Span span, Doubts& doubts) {
+  doubtVaryingCode(subject, span, doubts, [](const VaryingCode& code) {
+    const auto has = [&](llvm::StringRef list) {
+      return llvm::any_of(code.words.keys(), [&](llvm::StringRef word) { return listed(list, word); });
+    };
+    return code.kind != VaryingCode::Dependent &&
+           (has(" co_await co_yield co_return break continue goto case default alloca setjmp ") ||
+            (has(" __func__ __FUNCTION__ __PRETTY_FUNCTION__ __builtin_FUNCTION source_location ") &&
+             !has(" assert ")));
+  });
 }
 
 bool isNeverAliased(const Subject& subject, const VarDecl& variable) {
@@ -141,7 +159,6 @@ llvm::Expected<Doubts> proveLambda(const Subject& subject, llvm::ArrayRef<const 
       const auto call = invocationOf(stmt);
       const llvm::StringRef callee = identifierOf(call ? call->callee : nullptr);
       const auto* thrown = dyn_cast<CXXThrowExpr>(&stmt);
-      if (isa<CoroutineSuspendExpr>(stmt)) obstacle = Code::SuspensionWithinUses;
       if (isa<IndirectGotoStmt, AddrLabelExpr>(stmt) || (isa<GCCAsmStmt>(stmt) && cast<GCCAsmStmt>(stmt).isAsmGoto()))
         obstacle = Code::ComputedJump;
       if (callee.ends_with("alloca") || callee.contains("alloca_with") || callee.ends_with("setjmp") ||

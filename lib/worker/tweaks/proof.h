@@ -17,13 +17,18 @@ void crossCheck(const Subject& subject, llvm::ArrayRef<unsigned> objects, llvm::
 /// must also not depend on a template's arguments.
 void requireSameInEveryBuild(const Subject& subject, Span span, bool rewritten, Doubts& doubts);
 
+/// For code that only moves, and ends nothing sooner: adds a doubt if another build may jump, suspend or name its
+/// function there.
+void requireMovableInEveryBuild(const Subject& subject, Span span, Doubts& doubts);
+
 /// Whether `span` does no more with a standard container than put values in, so that nothing learns its address.
 bool isOnlyFilled(const Subject& subject, const clang::VarDecl& variable, Span span);
 
 /// Whether a scalar variable is only read and assigned, so that it has no second name.
 bool isNeverAliased(const Subject& subject, const clang::VarDecl& variable);
 
-/// The doubts about running `code` in a lambda called in place, jumps aside. The error says why it cannot be.
+/// The doubts about running `code` in a lambda called in place, jumps and suspensions aside. The error says why it
+/// cannot be.
 llvm::Expected<Doubts> proveLambda(const Subject& subject, llvm::ArrayRef<const clang::Stmt*> code);
 
 }  // namespace corosize

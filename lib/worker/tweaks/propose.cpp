@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "model/edits.h"
 #include "support/error.h"
 #include "support/inputs.h"
 #include "support/table.h"
@@ -16,6 +17,12 @@ const Tweak* const kTweaks[] = {
     COROSIZE_ENTRY(Tweak, kIsolateTemporary),
     COROSIZE_ENTRY(Tweak, kStopInlining),
     COROSIZE_ENTRY(Tweak, kMoveToHeap),
+};
+
+const FrameTweak* const kFrameTweaks[] = {
+    COROSIZE_ENTRY(FrameTweak, kMoveStretches),
+    COROSIZE_ENTRY(FrameTweak, kMergeAwaits),
+    COROSIZE_ENTRY(FrameTweak, kSplit),
 };
 
 namespace {
@@ -78,23 +85,21 @@ void doubtUnknownSizes(Variants& variants, const Subject& subject) {
   }
 }
 
-/// The safe variants if there are any, and otherwise the others.
-Proposal proposalOf(Variants variants, const Occupant& occupant, bool onHeap, const Subject& subject) {
+/// The safe variants if there are any, and otherwise the others. `proved` is what the first are called.
+Proposal proposalOf(Variants variants, Safety proved, const Subject& subject) {
   if (llvm::any_of(variants, [](const Variant& v) { return v.doubts.empty(); }))
     std::erase_if(variants, [](const Variant& v) { return !v.doubts.empty(); });
   variants.resize(std::min(variants.size(), kMaxVariants));
-  Proposal proposal{.object = occupant.name,
-                    .location = occupant.location,
-                    .bytes = occupant.size,
-                    .shares = variants.front().shares,
-                    .leavers = onHeap ? std::vector<Leaver>() : leaversOf(variants, subject)};
-  for (Variant& variant : variants)
+  Proposal proposal{.shares = variants.front().shares,
+                    .leavers = proved == Safety::Safe ? leaversOf(variants, subject) : std::vector<Leaver>(),
+                    .splits = proved == Safety::Split};
+  for (Variant& variant : variants) {
+    normalize(variant.edits);
     proposal.variants.push_back({.title = std::move(variant.title),
-                                 .safety = onHeap                   ? Safety::Heap
-                                           : variant.doubts.empty() ? Safety::Safe
-                                                                    : Safety::Unsafe,
+                                 .safety = variant.doubts.empty() ? proved : Safety::Unsafe,
                                  .doubts = std::move(variant.doubts),
                                  .edits = std::move(variant.edits)});
+  }
   return proposal;
 }
 
@@ -111,7 +116,11 @@ void adviseOnBranch(const Subject& subject, const Placement& placement, const Fr
   const auto slot = llvm::find_if(coroutine.slots, [&](const Slot& s) {
     return s.occupants[0].location == occupant.location && s.occupants[0].name == occupant.name;
   });
-  if (!arm || slot == coroutine.slots.end()) return;
+  const auto waitsElsewhere = [&](const clang::Stmt* stmt) {
+    return llvm::isa<clang::CoroutineSuspendExpr>(stmt) &&
+           (outline[stmt].end < outline[arm].begin || outline[stmt].begin > outline[arm].end);
+  };
+  if (!arm || slot == coroutine.slots.end() || llvm::none_of(outline.order(), waitsElsewhere)) return;
   const Bytes saved = slot->size - (slot->occupants.size() > 1 ? slot->occupants[1].size : 0);
   if (saved * 2 < coroutine.size) return;
   remedies.advice.push_back(
@@ -119,8 +128,8 @@ void adviseOnBranch(const Subject& subject, const Placement& placement, const Fr
                                  saved, coroutine.size)});
 }
 
-/// Tries each fix that applies. A refusal is kept where users would wonder.
-void proposeFor(const Subject& subject, const Placement& placement, const Frame& joined, Remedies& remedies) {
+/// Tries each fix that applies, and says whether a safe one takes it out. A refusal is kept where users would wonder.
+bool proposeFor(const Subject& subject, const Placement& placement, const Frame& joined, Remedies& remedies) {
   const Occupant& occupant = placement.occupant;
   bool movable = false;
   for (const Tweak* tweak : kTweaks) {
@@ -130,7 +139,10 @@ void proposeFor(const Subject& subject, const Placement& placement, const Frame&
       if (!tweak->usesHeap) doubtUnknownSizes(*variants, subject);
       movable |= !tweak->usesHeap && !variants->front().shares &&
                  llvm::any_of(*variants, [](const Variant& v) { return v.doubts.empty(); });
-      remedies.proposals.push_back(proposalOf(std::move(*variants), occupant, tweak->usesHeap, subject));
+      Proposal& proposal = remedies.proposals.emplace_back(
+          proposalOf(std::move(*variants), tweak->usesHeap ? Safety::Heap : Safety::Safe, subject));
+      std::tie(proposal.object, proposal.location, proposal.bytes) =
+          std::tie(occupant.name, occupant.location, occupant.size);
       continue;
     }
     const Reason why = reasonOf(variants.takeError());
@@ -141,8 +153,29 @@ void proposeFor(const Subject& subject, const Placement& placement, const Frame&
           {occupant.call.value_or(occupant.location),
            because(reason(Code::Stays, occupant.name), occupant.cause == Cause::Borrowed ? occupant.detail : why)});
   }
-  if (isLocal(subject, placement) && !movable && !occupant.needed.empty() && occupant.size >= kLeastForBranch)
-    adviseOnBranch(subject, placement, joined, remedies);
+  return movable;
+}
+
+void proposeRegions(const Subject& subject, const llvm::BitVector& gone, Remedies& remedies) {
+  for (const FrameTweak* tweak : kFrameTweaks)
+    for (Offer& offer : tweak->propose(subject, gone, remedies)) {
+      if (!tweak->splits) doubtUnknownSizes(offer.variants, subject);
+      Proposal& proposal = remedies.proposals.emplace_back(
+          proposalOf(std::move(offer.variants), tweak->splits ? Safety::Split : Safety::Safe, subject));
+      proposal.isRegion = true;
+      proposal.location = subject.naming.locate(subject.text.at(offer.span.begin));
+      proposal.endLine = offer.span.end == 0 ? 0 : subject.lineOf(offer.span.end - 1);
+      proposal.bytes = offer.bytes;
+    }
+}
+
+/// Header, promise and parameters stay, whatever the body does.
+Bytes bytesOfBody(const Frame& joined) {
+  Bytes bytes = 0;
+  for (const Slot& slot : joined.slots)
+    if (const Cause cause = slot.occupants.front().cause; !isOverhead(cause) && cause != Cause::Parameter)
+      bytes += slot.size;
+  return bytes;
 }
 
 }  // namespace
@@ -160,14 +193,22 @@ Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::
            std::pair(b->occupant.needed.empty(), b->occupant.size);
   });
   large.resize(std::min(large.size(), kMaxObjects));
-  if (large.empty() || coroutine.system || joined.approximate || !joined.allocates) return {};
+  if (bytesOfBody(joined) < leastSaving(0) || coroutine.system || joined.approximate || !joined.allocates) return {};
   const clang::Stmt* body = writtenBodyOf(*analysis.body.function);
   if (body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID())
     return {.refusals = {{coroutine.location, Code::BodyInMacro}}};
 
   const Subject subject(analysis, frame, placements, workshop);
   Remedies remedies;
-  for (const Placement* placement : large) proposeFor(subject, *placement, joined, remedies);
+  llvm::BitVector gone(placements.size());
+  for (const Placement* placement : large)
+    gone[placement - placements.data()] = proposeFor(subject, *placement, joined, remedies);
+  proposeRegions(subject, gone, remedies);
+  if (llvm::none_of(remedies.proposals, [](const Proposal& proposal) { return proposal.splits; }))
+    for (const Placement* placement : large)
+      if (isLocal(subject, *placement) && !gone[placement - placements.data()] && !placement->occupant.needed.empty() &&
+          placement->occupant.size >= kLeastForBranch)
+        adviseOnBranch(subject, *placement, joined, remedies);
   const std::string digest = hashContents(subject.text.whole());
   const Bytes stackBefore = bytesOnStack(subject);
   for (Proposal& proposal : remedies.proposals)

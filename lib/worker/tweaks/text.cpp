@@ -22,6 +22,12 @@ std::optional<unsigned> SourceText::offsetOf(SourceLocation where) const {
   return file == sources.getFileID(start_) ? std::optional(offset) : std::nullopt;
 }
 
+std::optional<unsigned> SourceText::offsetOf(const Location& where) const {
+  const SourceManager& sources = naming_.ast().getSourceManager();
+  if (where.line == 0 || where.file != naming_.locate(start_).file) return std::nullopt;
+  return offsetOf(sources.translateLineCol(sources.getFileID(start_), where.line, std::max(where.column, 1U)));
+}
+
 std::optional<Span> SourceText::exactSpan(SourceRange range) const {
   const auto begin = offsetOf(range.getBegin());
   const auto last = offsetOf(range.getEnd());

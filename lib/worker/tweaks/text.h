@@ -16,6 +16,7 @@ struct Span {
   unsigned end = 0;
 
   bool contains(unsigned offset) const { return begin <= offset && offset < end; }
+  bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
 };
 
 class SourceText {
@@ -28,6 +29,7 @@ class SourceText {
 
   /// Where it is written, or where the macro that makes it is used. Nothing if that is in another file.
   std::optional<unsigned> offsetOf(clang::SourceLocation where) const;
+  std::optional<unsigned> offsetOf(const Location& where) const;
 
   /// Nothing if a macro makes its first or last token.
   std::optional<Span> exactSpan(clang::SourceRange range) const;

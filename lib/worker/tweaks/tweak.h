@@ -1,6 +1,8 @@
 // What every fix has. propose.cpp lists them.
 #pragma once
 
+#include <llvm/ADT/BitVector.h>
+
 #include "worker/tweaks/subject.h"
 
 namespace corosize {
@@ -14,6 +16,21 @@ struct Tweak {
 
   /// It keeps the object and costs an allocation, so it is offered only where none before it in the table is safe.
   bool usesHeap = false;
+};
+
+/// A fix that is about statements, and not about one object.
+struct Offer {
+  Variants variants;
+  Span span;        ///< The statements whose objects are to leave the frame.
+  Bytes bytes = 0;  ///< What they hold.
+};
+
+struct FrameTweak {
+  /// `gone` are the placements for which there is a safe Tweak. It may add refusals and advice.
+  std::vector<Offer> (*propose)(const Subject& subject, const llvm::BitVector& gone, Remedies& remedies);
+
+  /// It makes new coroutines.
+  bool splits = false;
 };
 
 /// A variable of the body, or a temporary that one keeps alive.

@@ -7,22 +7,14 @@
 //                                         }();
 #pragma once
 
-#include "worker/tweaks/expression.h"
-#include "worker/tweaks/later.h"
+#include "worker/tweaks/enclosure.h"
 
 namespace corosize {
-
-struct Enclosure {
-  Range range;
-  const Move* move = nullptr;                  ///< A declaration that joins the range at its start.
-  std::vector<const clang::VarDecl*> carried;  ///< Declared in the range, and mentioned after it.
-  std::optional<Split> split;                  ///< A part of the next statement that joins the range at its end.
-};
 
 /// Scalars that are used later are declared in front of the braces.
 llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& enclosure);
 
-/// The lambda returns the split value, one variable that is used later, the operand of a last co_return, or whether
+/// The lambda returns the split value, the variables that are used later, the operand of a last co_return, or whether
 /// to jump.
 llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& enclosure, bool noInline);
 

@@ -1,0 +1,23 @@
+// Which names does a function use, itself and through those that it calls?
+//
+// The members of a task's template are instantiated only when a unit uses them, so this reads templates as well, and
+// follows a call that is not resolved to every function of that name among the task's own.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include "worker/frontend/syntax.h"
+
+namespace corosize {
+
+using Functions = llvm::SmallVector<const clang::FunctionDecl*>;
+
+/// Those written within a class and its bases, also in nested and local classes, and those of what its
+/// `operator co_await` returns. `except` is a nested class to leave out.
+Functions functionsWithin(const clang::CXXRecordDecl* record, const clang::CXXRecordDecl* except = nullptr);
+
+/// A destructor also runs those of its members and bases. "throw" and "this" count as names.
+llvm::StringSet<> vocabularyOf(const clang::FunctionDecl* function,
+                               llvm::ArrayRef<const clang::FunctionDecl*> own = {});
+
+}  // namespace corosize

@@ -1,0 +1,68 @@
+// Which runs of statements should move out of a coroutine?
+//
+// A slot is freed only when all its occupants leave, and each move costs some bytes, so moves are chosen as a set. The
+// frame's real layout says what a set would save. A trial then measures it.
+#pragma once
+
+#include <llvm/ADT/BitVector.h>
+
+#include "worker/tweaks/enclosure.h"
+
+namespace corosize {
+
+struct Region {
+  Span span;
+  llvm::BitVector leaving;  ///< Of Subject::placements.
+  Bytes cost = 0;           ///< What the move adds to the frame.
+  Bytes largest = 0;        ///< The largest occupant for which it is the smallest region.
+  Variants variants;
+};
+using Regions = std::vector<const Region*>;
+
+class RegionSearch {
+ public:
+  /// `gone` are the placements that other fixes take out.
+  RegionSearch(const Subject& subject, llvm::BitVector gone);
+
+  /// Fills in the cost and variants of a move, and may add to what stays. The error says why it cannot be made.
+  using Planner = llvm::function_ref<llvm::Error(const Enclosure&, Region&)>;
+
+  /// For each occupant of `least` bytes, offers the ranges around it to `plan`, the smallest first: those that suspend,
+  /// or else those that do not.
+  void collect(Bytes least, bool suspending, Planner plan);
+
+  /// The regions, in the order of the text, that save most if each must save `price` and the set must be `allowed`.
+  Regions choose(Bytes price, llvm::function_ref<bool(const Regions&)> allowed) const;
+
+  /// It is negative if the costs are larger.
+  std::int64_t savingOf(const Regions& regions) const;
+
+  /// The slots that the region's occupants would take by themselves.
+  Bytes bytesOf(const Region& region) const;
+
+  /// Why the largest occupant that lies in a range, and in no region, has none.
+  const std::optional<std::pair<const Placement*, Reason>>& obstacle() const { return obstacle_; }
+
+ private:
+  std::vector<Enclosure> rangesAround(unsigned offset, const Placement& placement);
+  llvm::BitVector occupantsOf(const Enclosure& enclosure) const;
+  Bytes slotBytes(const llvm::BitVector& placements) const;
+
+  const Subject& subject_;
+  llvm::BitVector present_;
+  std::vector<std::optional<unsigned>> offsets_;
+  std::vector<Block> blocks_;  ///< Inner ones first.
+  std::vector<Region> regions_;
+  std::optional<std::pair<const Placement*, Reason>> obstacle_;
+};
+
+/// The coroutine's variables and parameters that are declared outside `span` and may be meant in it.
+std::vector<unsigned> capturedBy(Span span, const Subject& subject);
+
+/// What a closure over those takes in the frame, with those of them that would come into it for having an address.
+Bytes captureCost(Span span, const Subject& subject);
+
+/// ":12", or ":12 to :20".
+std::string linesOf(Span span, const Subject& subject);
+
+}  // namespace corosize
