@@ -21,6 +21,7 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags);
 Subcommand addExplain(CLI::App& app, const CompilerFlags& flags);
 Subcommand addCheck(CLI::App& app, const CompilerFlags& flags);
 Subcommand addFix(CLI::App& app, const CompilerFlags& flags);
+Subcommand addTune(CLI::App& app, const CompilerFlags& flags);
 Subcommand addDiff(CLI::App& app);
 Subcommand addValidate(CLI::App& app, const CompilerFlags& flags);
 

@@ -23,8 +23,9 @@ int main(int count, char** words) {
       "  corosize check -p build --max-frame 4k\n"
       "  corosize fix -p build --diff\n\n"
       "Exit status: 0 clean, 1 findings or mismatches, 2 could not do the job.");
-  const Subcommand commands[] = {addReport(app, flags), addExplain(app, flags), addCheck(app, flags),
-                                 addFix(app, flags),    addDiff(app),           addValidate(app, flags)};
+  const Subcommand commands[] = {addReport(app, flags),  addExplain(app, flags), addCheck(app, flags),
+                                 addFix(app, flags),     addTune(app, flags),    addDiff(app),
+                                 addValidate(app, flags)};
   app.require_subcommand(0, 1);
   try {
     app.parse(static_cast<int>(dashes - words), words);

@@ -58,7 +58,7 @@ class Wanted {
 }  // namespace
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options) {
-  const bool withSystem = selection.all || !selection.headerFilter.empty();
+  const bool withSystem = selection.withSystem();
   // A shard cannot know which of its plain functions the other shards call.
   const Depth depth = withSystem || selection.shards > 1 ? Depth::IfAny : Depth::IfOwn;
   std::vector<Job> jobs;
@@ -96,7 +96,7 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
 
 Report combineReports(std::vector<Report> reports, const Selection& selection) {
   Report report = merge(std::move(reports));
-  if (selection.all || !selection.headerFilter.empty()) applySelection(selection, report);
+  if (selection.withSystem()) applySelection(selection, report);
   dropUnreachable(report);
   computeChains(report);
   return report;

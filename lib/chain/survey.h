@@ -10,6 +10,8 @@ struct Selection {
   std::string headerFilter;  ///< A regular expression. If given, it alone decides which headers' coroutines are listed.
   unsigned shard = 0;        ///< From 0.
   unsigned shards = 1;
+
+  bool withSystem() const { return all || !headerFilter.empty(); }
 };
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options);

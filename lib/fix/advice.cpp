@@ -8,8 +8,6 @@
 namespace corosize {
 namespace {
 
-constexpr const char* kSearchLimitFlag = "-dom-tree-reachability-max-bbs-to-explore=100000";
-
 bool matters(Bytes bytes, const Coroutine& coroutine) {
   return bytes >= leastSaving(coroutine.size) && bytes * 5 >= coroutine.size;
 }

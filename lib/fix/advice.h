@@ -5,6 +5,8 @@
 
 namespace corosize {
 
+constexpr const char* kSearchLimitFlag = "-dom-tree-reachability-max-bbs-to-explore=100000";
+
 llvm::Error advise(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench);
 
 }  // namespace corosize

@@ -1,9 +1,11 @@
 #include "fix/trial.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "fix/stack.h"
 #include "model/edits.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -12,6 +14,32 @@ namespace {
 std::string withoutLambdas(std::string name) {
   for (std::size_t at = 0; (at = name.find("(lambda)::")) != std::string::npos;) name.erase(at, 10);
   return name;
+}
+
+/// A macro can change the template arguments in a name.
+std::string withoutNumbers(std::string name) {
+  std::erase_if(name, llvm::isDigit);
+  return name;
+}
+
+enum class Fit { None, ButForNumbers, ByName, Exact };
+
+Fit nameFit(const Coroutine& candidate, const Coroutine& frame) {
+  if (candidate.toolchain.compiler != frame.toolchain.compiler ||
+      candidate.toolchain.target != frame.toolchain.target ||
+      llvm::none_of(frame.units, [&](const std::string& unit) { return llvm::is_contained(candidate.units, unit); }))
+    return Fit::None;
+  if (candidate.symbol == frame.symbol && candidate.name == frame.name) return Fit::Exact;
+  if (withoutLambdas(candidate.name) == withoutLambdas(frame.name)) return Fit::ByName;
+  return bareName(candidate.name) == bareName(frame.name) &&
+                 withoutNumbers(candidate.name) == withoutNumbers(frame.name)
+             ? Fit::ButForNumbers
+             : Fit::None;
+}
+
+/// One file may be built at two levels of optimisation, and a trial's flags may change the level.
+std::pair<Fit, bool> fitOf(const Coroutine& candidate, const Coroutine& frame) {
+  return {nameFit(candidate, frame), candidate.toolchain == frame.toolchain};
 }
 
 }  // namespace
@@ -52,11 +80,19 @@ llvm::Expected<Overlay> Workbench::with(const std::vector<Edit>& edits) const {
 
 llvm::Expected<Report> Workbench::measure(const std::set<std::string>& units, const Trial& change,
                                           Purpose purpose) const {
+  std::map<std::string, Arguments> flags;
+  for (const std::string& unit : units) flags[unit] = change.flags;
+  return measure(flags, change.files, purpose);
+}
+
+llvm::Expected<Report> Workbench::measure(const std::map<std::string, Arguments>& units, const Overlay& files,
+                                          Purpose purpose) const {
   std::vector<Job> jobs;
   for (const Unit& unit : project.units) {
-    if (!units.contains(unit.name)) continue;
-    jobs.push_back({unit, purpose, change.files});
-    llvm::append_range(jobs.back().unit.flags, change.flags);
+    const auto flags = units.find(unit.name);
+    if (flags == units.end()) continue;
+    jobs.push_back({.unit = unit, .purpose = purpose, .overlay = files, .withSystem = withSystem});
+    llvm::append_range(jobs.back().unit.flags, flags->second);
   }
   auto outcomes = runJobs(jobs, project.root, run);
   if (!outcomes) return outcomes.takeError();
@@ -97,20 +133,12 @@ std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> fram
         candidate.location.file == frames.front()->location.file)
       nearby.push_back(&candidate);
 
-  // Where several fit, the largest counts, so that no saving is promised that one of them lacks.
+  // Where several fit equally, the largest counts, so that no saving is promised that one of them lacks.
   std::vector<const Coroutine*> successors;
   for (const Coroutine* frame : frames) {
-    const auto found = llvm::find_if(nearby, [&](const Coroutine* candidate) {
-      const bool sameSymbolElsewhere =
-          candidate->symbol != frame->symbol && llvm::any_of(nearby, [&](const Coroutine* c) {
-            return c->symbol == frame->symbol && c->name == frame->name;
-          });
-      return withoutLambdas(candidate->name) == withoutLambdas(frame->name) &&
-             candidate->toolchain == frame->toolchain && !sameSymbolElsewhere &&
-             llvm::any_of(frame->units,
-                          [&](const std::string& unit) { return llvm::is_contained(candidate->units, unit); });
-    });
-    if (found == nearby.end() || (*found)->approximate) return {};
+    const auto found = llvm::max_element(
+        nearby, [&](const Coroutine* a, const Coroutine* b) { return fitOf(*a, *frame) < fitOf(*b, *frame); });
+    if (found == nearby.end() || nameFit(**found, *frame) == Fit::None || (*found)->approximate) return {};
     successors.push_back(*found);
   }
   return successors;

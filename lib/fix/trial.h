@@ -19,6 +19,7 @@ struct Workbench {
   const RunOptions& run;
   std::function<Bytes(const Coroutine&)> maxStack;
   bool hasEveryUnit = true;  ///< Otherwise units that we have not seen may include a header.
+  bool withSystem = false;   ///< As for a Job.
   Overlay overlay;
 
   /// Those of the coroutine, less what only the whole project can decide: the stack, and edits to headers.
@@ -32,6 +33,10 @@ struct Workbench {
 
   /// The named units as they would be with the change, merged.
   llvm::Expected<Report> measure(const std::set<std::string>& units, const Trial& change, Purpose purpose) const;
+
+  /// The same, with flags of its own for each unit.
+  llvm::Expected<Report> measure(const std::map<std::string, Arguments>& units, const Overlay& files,
+                                 Purpose purpose) const;
 };
 
 /// Makes those unsafe that edit a header, for when some unit that may include it had no say.

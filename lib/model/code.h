@@ -93,6 +93,8 @@ enum class Code {
   OptimiserDeclined,
   GccElidesNothing,
   NotOptimised,
+  UnsafeToElide,
+  CallerUnsafeToElide,
 
   // Why a chain is a lower bound.
   Callee,
@@ -212,6 +214,19 @@ enum class Code {
   SplitBranch,
   RaiseSearchLimit,
   MergeAwaits,
+
+  // What else an experiment changes, and why one has no figure.
+  ChangesBehaviour,
+  ChangesCode,
+  InternalOption,
+  ChangesOrder,
+  HoldsChildThroughout,
+  AllocatesAgain,
+  NotSettable,
+  CannotReorder,
+  BreaksUnit,
+  LosesFrame,
+  HelpsNothing,
 };
 
 /// "used-after-on"; "" for a number that is no code.

@@ -151,6 +151,26 @@ void fields(auto& io, Proposal& v) {
   io.always("digest", v.digest);
   io.always("variants", v.variants);
 }
+void fields(auto& io, Setting& v) {
+  io.always("change", v.change);
+  io.optional("flags", v.flags);
+  io.optional("edits", v.edits);
+}
+void fields(auto& io, Knob& v) {
+  io.always("kind", v.kind);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("settings", v.settings);
+  io.optional("obstacle", v.obstacle);
+  io.optional("caveat", v.caveat);
+  io.optional("hoped", v.hoped);
+  io.always("units", v.units);
+}
+void fields(auto& io, Anatomy& v) {
+  io.always("type", v.type);
+  io.always("size", v.size);
+  io.always("members", v.members);
+}
 void fields(auto& io, Awaited& v) {
   io.optional("function", v.function);
   io.always("type", v.type);
@@ -392,6 +412,10 @@ llvm::Expected<Report> fromJson(const Json& document, bool isPacked) try {
   reader.optional("forwarders", report.forwarders);
   reader.always("findings", report.findings);
   reader.always("skipped", report.skipped);
+  if (isPacked) {
+    reader.optional("knobs", report.knobs);
+    reader.optional("anatomies", report.anatomies);
+  }
   for (const Coroutine& coroutine : report.coroutines) requireConsistent(coroutine);
   for (const Forwarder& forwarder : report.forwarders) requireConsistent(forwarder.calls);
   return report;
@@ -405,13 +429,17 @@ Json documentOf(const Report& report, Wording word) {
   Json unlisted = Json::array();
   for (const Coroutine& coroutine : report.coroutines)
     (coroutine.listed ? listed : unlisted).push_back(writer.write(coroutine));
-  writer.object.get_ref<Json::object_t&>().reserve(6);  // Growing would copy the members.
+  writer.object.get_ref<Json::object_t&>().reserve(8);  // Growing would copy the members.
   writer.object["schema_version"] = kReportVersion;
   writer.object["coroutines"] = std::move(listed);
   writer.always("findings", report.findings);
   writer.always("skipped", report.skipped);
   if (!unlisted.empty()) writer.object["unlisted"] = std::move(unlisted);
   writer.optional("forwarders", report.forwarders);
+  if (!word) {
+    writer.optional("knobs", report.knobs);
+    writer.optional("anatomies", report.anatomies);
+  }
   return std::move(writer.object);
 }
 

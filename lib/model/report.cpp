@@ -68,6 +68,8 @@ Report merge(std::vector<Report> parts) {
     moveInto(report.coroutines, part.coroutines);
     moveInto(report.forwarders, part.forwarders);
     moveInto(report.skipped, part.skipped);
+    moveInto(report.knobs, part.knobs);
+    moveInto(report.anatomies, part.anatomies);
   }
   const std::vector<unsigned> likeness = likenessOf(report);
   const llvm::ArrayRef<unsigned> ofForwarders = llvm::ArrayRef(likeness).drop_front(report.coroutines.size());

@@ -8,6 +8,7 @@
 #include "model/calls.h"
 #include "model/fix.h"
 #include "model/frame.h"
+#include "model/knob.h"
 
 namespace corosize {
 
@@ -138,6 +139,8 @@ struct Report {
   std::vector<Forwarder> forwarders;
   std::vector<Finding> findings;
   std::vector<Skipped> skipped;
+  std::vector<Knob> knobs;  ///< As each unit has them: one name can come up many times.
+  std::vector<Anatomy> anatomies;
 };
 
 /// The occupants that set their slots' sizes, largest first, without header and padding.

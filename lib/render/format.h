@@ -4,6 +4,7 @@
 #include "diff/diff.h"
 #include "render/sources.h"
 #include "render/table.h"
+#include "tune/tune.h"
 #include "validate/validate.h"
 
 namespace corosize {
@@ -26,6 +27,7 @@ struct Format {
   Renderer<Report> findings = nullptr;  ///< `corosize check`
   Renderer<Diff> changes = nullptr;
   Renderer<Validation> validation = nullptr;
+  Renderer<Tuning> tuning = nullptr;
 };
 
 llvm::ArrayRef<const Format*> formats();

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kDiffVersion = 1;
 constexpr int kValidationVersion = 1;
+constexpr int kTuningVersion = 1;
 
 std::string renderReport(const Report& report, const Context& context) {
   Json document = toJson(report, word);
@@ -99,8 +100,61 @@ std::string renderValidation(const Validation& validation, const Context&) {
                         {"never_allocated", std::move(never)}});
 }
 
+Json placed(Json json, const Location& where) {
+  if (!where.file.empty()) json.update({{"file", where.file}, {"line", where.line}});
+  return json;
+}
+
+Json figuresOf(const Totals& before, const Effect& effect) {
+  Json json{{"bytes_before", before.bytes},
+            {"bytes_after", effect.after.bytes},
+            {"allocations_before", before.allocations},
+            {"allocations_after", effect.after.allocations},
+            {"better", Json::array()},
+            {"worse", Json::array()},
+            {"calls", Json::array()}};
+  for (const auto& [key, frames] : {std::pair("better", &effect.better), std::pair("worse", &effect.worse)})
+    for (const auto& [coroutine, size] : *frames)
+      json[key].push_back(placed({{"symbol", coroutine->symbol},
+                                  {"name", coroutine->name},
+                                  {"size_before", coroutine->size},
+                                  {"size_after", size}},
+                                 coroutine->location));
+  for (const auto& [caller, call, bytes] : effect.calls)
+    json["calls"].push_back(placed(
+        {{"caller", caller->name}, {"name", call->name}, {"elided", call->kind != CallKind::Elided}, {"bytes", bytes}},
+        call->location));
+  return json;
+}
+
+std::string renderTuning(const Tuning& tuning, const Context&) {
+  Json document{{"schema_version", kTuningVersion},
+                {"experiments", Json::array()},
+                {"together", figuresOf(tuning.before, tuning.together)},
+                {"fruitless", Json::array()},
+                {"members", Json::array()}};
+  for (const Experiment& experiment : llvm::concat<const Experiment>(tuning.experiments, tuning.fruitless)) {
+    const Knob& knob = *experiment.knob;
+    const Setting setting = experiment.setting ? *experiment.setting : Setting{knob.name};
+    Json json = placed({{"kind", spell(knob.kind).str()}, {"change", setting.change}, {"arguments", setting.flags}},
+                       knob.location);
+    const bool worked = experiment.failure.empty();
+    const Reason& remark = worked ? knob.caveat : experiment.failure;
+    if (worked) json.update(figuresOf(tuning.before, experiment.effect));
+    json.update({{worked ? "caveat" : "reason", word(remark)}, {"code", spell(remark.clauses.front().code).str()}});
+    document[worked ? "experiments" : "fruitless"].push_back(std::move(json));
+  }
+  document["together"]["changes"] = Json::array();
+  for (const Setting* setting : tuning.chosen) document["together"]["changes"].push_back(setting->change);
+  for (const auto& [member, bytes, frames] : tuning.members)
+    document["members"].push_back(placed(
+        {{"name", member.path}, {"type", member.type}, {"size", member.size}, {"bytes", bytes}, {"frames", frames}},
+        member.location));
+  return printDocument(document);
+}
+
 }  // namespace
 
-extern const Format kJson{"json", renderReport, renderReport, renderChanges, renderValidation};
+extern const Format kJson{"json", renderReport, renderReport, renderChanges, renderValidation, renderTuning};
 
 }  // namespace corosize

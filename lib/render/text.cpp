@@ -4,6 +4,7 @@
 #include "render/changes.h"
 #include "render/diagnostics.h"
 #include "render/format.h"
+#include "render/tuning.h"
 #include "render/validation.h"
 #include "support/names.h"
 
@@ -31,8 +32,10 @@ std::string renderValidation(const Validation& validation, const Context& contex
   return printValidation(validation, context.style);
 }
 
+std::string renderTuning(const Tuning& tuning, const Context& context) { return printTuning(tuning, context.style); }
+
 }  // namespace
 
-extern const Format kText{"text", renderFrames, renderFindings, renderChanges, renderValidation};
+extern const Format kText{"text", renderFrames, renderFindings, renderChanges, renderValidation, renderTuning};
 
 }  // namespace corosize

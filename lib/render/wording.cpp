@@ -100,6 +100,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::NotAwaitedAtOnce: return "its task is not awaited at once";
     case Code::OptimiserDeclined:
       return "the optimiser declined; Clang skips calls that it thinks cold, and recursive ones";
+    case Code::UnsafeToElide: return "eliding it would not be safe, since {0}";
+    case Code::CallerUnsafeToElide: return "the caller's task type cannot safely take part in elision, since {0}";
     case Code::GccElidesNothing: return "GCC elides no frames";
     case Code::NotOptimised: return "nothing is elided at -O0";
 
@@ -227,6 +229,18 @@ llvm::StringRef sentenceOf(Code code) {
       return "each branch from :{0} ends by awaiting `{1}`; one await after them would free {2} B of slots";
     case Code::RaiseSearchLimit:
       return "compiling with `-mllvm {0}` lets LLVM see more lifetimes end: {1} B -> {2} B (measured)";
+
+    case Code::ChangesBehaviour: return "changes the {0=1?library's|program's} behaviour: `{1}` is {2} now";
+    case Code::ChangesCode: return "changes the code of every function: measure its speed";
+    case Code::InternalOption: return "an internal option of LLVM, which a release may drop";
+    case Code::ChangesOrder: return "changes the order of initialisation, and what a list in braces means";
+    case Code::HoldsChildThroughout: return "a caller holds its children's bytes for all its life";
+    case Code::AllocatesAgain: return "each elided call allocates again";
+    case Code::NotSettable: return "it is defined whatever the build says; put an #ifndef around it";
+    case Code::CannotReorder: return "its members are not plain declarations, one each";
+    case Code::BreaksUnit: return "{0} does not compile with it: {1}";
+    case Code::LosesFrame: return "`{0}` has no size with it";
+    case Code::HelpsNothing: return "no frame gets smaller, and no allocation goes";
   }
   return "";
 }

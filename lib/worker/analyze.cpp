@@ -12,6 +12,7 @@
 #include "worker/frame/measure.h"
 #include "worker/frontend/comments.h"
 #include "worker/frontend/parse.h"
+#include "worker/knobs/finder.h"
 #include "worker/layout/lower.h"
 #include "worker/lifetime/describe.h"
 #include "worker/lint/source_rule.h"
@@ -64,9 +65,11 @@ class Analyzer : public clang::ASTFrontendAction {
         measure({unit_, root_, job_.overlay, inputs_}, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
+    if (job_.purpose == Purpose::Explanation) knobs_.emplace(naming, getCompilerInstance().getPreprocessor(), model());
     Joiner joiner({lowered.origins,
                    [&](const std::string& symbol) {
                      const clang::FunctionDecl* function = lowering_->functionOf(symbol);
+                     if (function && knobs_) knobs_->noteInlined(*function);
                      return function ? describeLocals(*function, naming) : std::vector<SourceObject>();
                    },
                    [&](const std::string& symbol) {
@@ -101,6 +104,7 @@ class Analyzer : public clang::ASTFrontendAction {
       explain(function, std::move(one.layout), joiner, workshop, coroutine);
     }
     if (job_.purpose != Purpose::Explanation) return;
+    knobs_->addTo(report, unit_.name);
     report.forwarders = calls.takeForwarders();
     for (Forwarder& forwarder : report.forwarders) {
       forwarder.units = {unit_.name};
@@ -128,6 +132,7 @@ class Analyzer : public clang::ASTFrontendAction {
     ruleOutElision(coroutine.calls);
     const std::vector<Placement> placements =
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
+    if (knobs_) knobs_->noteFrame(analysis.body, placements);
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
   }
 
@@ -142,6 +147,7 @@ class Analyzer : public clang::ASTFrontendAction {
   const std::string& root_;
   Inputs& inputs_;
   std::optional<Lowering> lowering_;
+  std::optional<KnobFinder> knobs_;
   EffectTable effects_;
 };
 

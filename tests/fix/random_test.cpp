@@ -58,7 +58,7 @@ TEST_CASE("under AddressSanitizer, fixed idioms print the same, also in a build 
     const unsigned round = first / perProgram;
     const std::string program = round % 4 == 3 ? "a.cpp" : "a.cpp -DOTHER_BUILD";
     INFO("seeds from ", first);
-    generateProgram(workspace, first, perProgram, Length::Short);
+    generateProgram(workspace, first, perProgram, Shape::Short);
     const std::string expected = buildAndRun(workspace, kClang, program).out;
     shrunk +=
         llvm::StringRef(workspace.output(text("corosize fix a.cpp --max-frame 0 --no-cache {0}", builds[round % 5])))
@@ -67,6 +67,31 @@ TEST_CASE("under AddressSanitizer, fixed idioms print the same, also in a build 
   }
   MESSAGE(shrunk, " frames shrank");
   CHECK(shrunk >= count / 3);
+}
+
+TEST_CASE("split coroutines give the same results, exceptions and order of destructors, also when cancelled") {
+  const Workspace workspace;
+  const unsigned count = seedCount(kPerProgram);
+  const unsigned perProgram = std::min(count, 50U);
+  const char* builds[] = {"-- -std=c++20 -O2", "--compiler g++ -- -std=c++20 -O2", "-- -std=c++20 -O0",
+                          "-- -std=c++20 -O2 -DELIDABLE"};
+  std::size_t split = 0;
+  for (unsigned first = 0; first < count; first += perProgram) {
+    INFO("seeds from ", first);
+    generateProgram(workspace, first, perProgram, Shape::Eventful);
+    const std::string expected = buildAndRun(workspace, kClang, "a.cpp").out;
+    CHECK(has(expected, "threw"));
+    CHECK(has(expected, "cancelled"));
+    const std::string command =
+        text("corosize fix a.cpp --split --max-frame 0 {0}", builds[first / perProgram % std::size(builds)]);
+    split += llvm::StringRef(workspace.output(command)).count(": new, ");
+    CHECK((buildAndRun(workspace, kClang, "a.cpp -fsanitize=address").out == expected));
+    const std::string fixed = workspace.read("a.cpp");
+    workspace.output(command);
+    CHECK((workspace.read("a.cpp") == fixed));
+  }
+  MESSAGE(split, " new coroutines");
+  CHECK(split >= count / 4);
 }
 
 }  // namespace

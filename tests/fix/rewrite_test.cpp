@@ -150,7 +150,8 @@ TEST_CASE("where no edit helps, there is advice") {
       Task parameter(Big big) { co_await Tick{}; use(&big); }
       Task lent(Big big) { co_await Tick{}; use(&big); }
       Task caller() { co_await parameter({}); Task later = lent({}); co_await later; }
-      Task rare(bool now) { if (now) { char b[2000]; use(b); co_await Tick{}; use(b); } }
+      struct Source { struct promise_type : Task::promise_type { Source get_return_object(); std::suspend_never final_suspend() noexcept; }; };
+      Source rare(bool now) { co_await Tick{}; if (now) { char b[2000]; use(b); co_await Tick{}; use(b); } }
       Task search() { { char b[2000]; )" +
                                branches + "} co_await Tick{}; }\n");
   const Report report = workspace.report("a.cpp --fixes" + kFlags);

@@ -10,7 +10,8 @@ namespace {
 
 /// Returns the end of the command line. Parsing the library's headers is most of a test, so few get them.
 std::string prepare(const Workspace& workspace, const std::string& source) {
-  std::string prelude = testdata("generated.hpp") + "void opaque(const void*);\n";
+  for (const char* header : {"generated.hpp", "job.hpp"}) workspace.write(header, testdata(header));
+  std::string prelude = "#include \"generated.hpp\"\nvoid opaque(const void*);\n";
   for (const std::string type : {"string", "string_view", "vector"})
     if (llvm::StringRef(source).contains("std::" + type)) prelude += "#include <" + type + ">\n";
   workspace.write("prelude.hpp", prelude);

@@ -78,13 +78,21 @@ const std::vector<Theme> kThemes{
 
 class Writer {
  public:
-  Writer(unsigned seed, Length length)
-      : random_(seed), seed_(seed), isShort_(length == Length::Short), theme_(kThemes[seed % kThemes.size()]) {}
+  Writer(unsigned seed, Shape shape)
+      : random_(seed),
+        seed_(seed),
+        isShort_(shape == Shape::Short),
+        isEventful_(shape == Shape::Eventful),
+        theme_(kThemes[seed % kThemes.size()]) {}
 
   bool isTemplate() const { return theme_.name == "template"; }
 
   std::string coroutine() && {
-    code_ = text("{0}Task f{1}(int n) {{  // {2}\n", isTemplate() ? "template <class T> " : "", seed_, theme_.name);
+    code_ = text("{0}{1} f{2}(int n) {{  // {3}\n", isTemplate() ? "template <class T> " : "",
+                 hasResult()   ? "Job<int>"
+                 : isEventful_ ? "Job<void>"
+                               : "Task",
+                 seed_, theme_.name);
     hasLabel_ = !isShort_ && chance(15);
     Scope scope;
     if (isShort_) return shortBody(scope);
@@ -99,10 +107,15 @@ class Writer {
       declareBuffer(scope);
       line(scope, text("emit({0});", scope.values.back()));
     }
+    if (hasResult()) line(scope, leave(scope));
     return code_ + "}\n\n";
   }
 
  private:
+  bool hasResult() const { return isEventful_ && !isTemplate() && seed_ % 3 == 0; }
+  std::string leave(const Scope& scope) {
+    return hasResult() ? text("co_return {0};", pick(scope.values)) : "co_return;";
+  }
   unsigned below(std::size_t count) { return random_() % count; }
   bool chance(unsigned percent) { return below(100) < percent; }
   template <class T>
@@ -146,6 +159,8 @@ class Writer {
       const unsigned roll = below(100);
       if (!theme_.forms.empty() && !scope.writable.empty() && chance(20))
         useIdiom(scope);
+      else if (isEventful_ && chance(20))
+        awaitOthers(scope);
       else if (roll < 20)
         declareBuffer(scope);
       else if (roll < 38)
@@ -189,6 +204,21 @@ class Writer {
                      : roll == 2 ? ", " + value
                                  : "") +
                     "};");
+  }
+
+  void awaitOthers(Scope& scope) {
+    constexpr Form kForms[] = {
+        {"const int v{0} = co_await deliver(make({1}));", "v{0}"},
+        {"emit(co_await deliver(make({1})));", ""},
+        {"co_await inspect(make({1}));", ""},
+        {"if ({2}) {{ emit(1); co_await inspect(make(n)); } else {{ emit({1}); co_await inspect(make(n)); }", ""},
+        {"if ({2}) {{ Noisy g{0}({1}); co_await Tick{{}; fail(n == 2); emit(peek(g{0}.bytes)); }", ""},
+        {"int v{0} = 0; {{ const Block k{0} = make({1}); co_await inspect(k{0}); v{0} = digest(k{0}); }", "v{0}"},
+        {"const auto v{0} = digest(make({1})), u{0} = digest(make(n));", "(v{0} + u{0})"}};
+    const auto [statement, value] = kForms[below(std::size(kForms))];
+    const std::string when = condition(scope);
+    line(scope, text(statement, ++names_, pick(scope.values), when));
+    if (*value != 0) scope.values.push_back(text(value, names_));
   }
 
   void borrow(Scope& scope) {
@@ -258,10 +288,10 @@ class Writer {
   }
 
   void jump(const Scope& scope) {
-    std::vector<std::string> jumps{"co_return;"};
+    std::vector<std::string> jumps{leave(scope)};
     if (hasLabel_) jumps.emplace_back("goto done;");
     if (scope.inLoop) jumps.insert(jumps.end(), {"break;", "continue;"});
-    if (scope.inTry) jumps.emplace_back("fail(true);");
+    if (scope.inTry || isEventful_) jumps.emplace_back("fail(true);");
     const std::string when = condition(scope);
     line(scope, text("if ({0}) {1}", when, pick(jumps)));
   }
@@ -292,6 +322,7 @@ class Writer {
   std::mt19937 random_;
   unsigned seed_;
   bool isShort_;
+  bool isEventful_;
   const Theme& theme_;
   std::string code_;
   int names_ = 0;
@@ -300,12 +331,12 @@ class Writer {
 
 }  // namespace
 
-void generateProgram(const Workspace& workspace, unsigned first, unsigned count, Length length) {
-  for (const char* header : {"generated.hpp", "idioms.hpp"}) workspace.write(header, testdata(header));
-  std::string program = "#include \"idioms.hpp\"\n\n";
+void generateProgram(const Workspace& workspace, unsigned first, unsigned count, Shape shape) {
+  for (const char* header : {"generated.hpp", "idioms.hpp", "job.hpp"}) workspace.write(header, testdata(header));
+  std::string program = text("#include \"idioms.hpp\"\n{0}\n", shape == Shape::Eventful ? "#include \"job.hpp\"" : "");
   std::string calls;
   for (unsigned seed = first; seed < first + count; ++seed) {
-    Writer writer(seed, length);
+    Writer writer(seed, shape);
     const auto drive = [&](const char* arguments) { return text("  drive(\"f{0}{1}\", f{0}{1});\n", seed, arguments); };
     calls += !writer.isTemplate()
                  ? drive("")

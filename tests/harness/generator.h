@@ -10,11 +10,15 @@
 
 namespace corosize::test {
 
-enum class Length { Short, Long };
+enum class Shape {
+  Short,
+  Long,
+  Eventful,  ///< Long, with children, results and exceptions. Each is also cancelled at its suspensions.
+};
 
 /// Writes a.cpp and its headers. Its coroutines are f<first> to f<first + count - 1>, some of them templates with two
 /// instantiations. With -DOTHER_BUILD it compiles more.
-void generateProgram(const Workspace& workspace, unsigned first, unsigned count, Length length = Length::Long);
+void generateProgram(const Workspace& workspace, unsigned first, unsigned count, Shape shape = Shape::Long);
 
 /// How many coroutines a property test tries: $COROSIZE_TEST_SEEDS, or `usual`.
 unsigned seedCount(unsigned usual);

@@ -52,6 +52,13 @@ const Line* guardOf(llvm::ArrayRef<Line> lines) {
   return guards ? lines.data() : nullptr;
 }
 
+bool endsArm(const Line& line) { return line.words[0].starts_with("el") || line.words[0] == "endif"; }
+
+llvm::StringRef askedBy(const Line& condition) {
+  const bool asksOne = condition.words.size() == 2 || (condition.words.size() == 3 && condition.words[1] == "defined");
+  return asksOne ? condition.words.back() : "";
+}
+
 }  // namespace
 
 Directives readDirectives(FileID file, const Preprocessor& preprocessor) {
@@ -67,9 +74,14 @@ Directives readDirectives(FileID file, const Preprocessor& preprocessor) {
   for (const Line& line : lines) {
     const llvm::StringRef kind = line.words[0];
     if (kind == "define" && line.words.size() > 1)
-      found.defines.push_back({line.offset, line.words[1], {line.words.begin() + 2, line.words.end()}});
+      found.defines.push_back(
+          {line.offset,
+           line.words[1],
+           {line.words.begin() + 2, line.words.end()},
+           open.empty() ? "" : askedBy(*open.back().start),
+           !open.empty() && (&line - 1)->offset == open.back().arm && &line != &lines.back() && endsArm(*(&line + 1))});
     if (kind.starts_with("if")) open.push_back({&line, line.offset});
-    if (!open.empty() && (kind.starts_with("el") || kind == "endif")) {
+    if (!open.empty() && endsArm(line)) {
       Open& inner = open.back();
       const bool isGuard = inner.start == guard && inner.arm == guard->offset && &line == &lines.back();
       for (const llvm::StringRef name : std::exchange(inner.names, {}))

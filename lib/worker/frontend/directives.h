@@ -19,6 +19,8 @@ struct Directives {
     unsigned offset;
     llvm::StringRef name;
     llvm::SmallVector<llvm::StringRef, 4> words;  ///< The identifiers after the name.
+    llvm::StringRef asked;  ///< The macro that the innermost condition around it asks about, if that is only one.
+    bool isAlone = false;   ///< Its arm of that condition has no other directive.
   };
 
   std::vector<Define> defines;

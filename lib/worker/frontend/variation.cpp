@@ -89,7 +89,7 @@ const Directives& Variation::scan(FileID file) {
   at->second = readDirectives(file, preprocessor_);
   const SourceManager& sources = preprocessor_.getSourceManager();
   if (!counted_.insert(sources.getBufferData(file).data()).second) return at->second;
-  for (const auto& [offset, name, words] : at->second.defines) {
+  for (const auto& [offset, name, words, asked, isAlone] : at->second.defines) {
     const SourceLocation where = sources.getComposedLoc(file, offset);
     const bool conditional = isConditional(where);
     Definitions& definitions = definitions_[name];

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "worker/tasks/contract.h"
 #include "worker/tasks/ownership.h"
 
 namespace corosize {
@@ -16,16 +17,6 @@ namespace corosize {
 using namespace clang;
 
 namespace {
-
-Code whyNotElided(const Expr& site, const Invocation& call, const Ownership& ownership) {
-  const CXXRecordDecl* task = site.getType()->getAsCXXRecordDecl();
-  if (!call.callee->hasBody()) return Code::DefinedElsewhere;
-  if (!task || !task->hasAttr<CoroAwaitElidableAttr>()) return Code::TaskNotElidable;
-  if (!coroutineBodyOf(*call.callee)) return Code::ThroughPlainFunction;
-  if (!isa<CallExpr>(site) || !cast<CallExpr>(site).isCoroElideSafe())
-    return ownership.awaitedAtOnce && !ownership.started ? Code::CallerNotElidable : Code::NotAwaitedAtOnce;
-  return Code::OptimiserDeclined;
-}
 
 /// Whether a task that no call here has made can have come from anywhere but the parameters.
 bool comesFromParameters(const Expr& operand, const Outline& outline, unsigned depth = 0) {
@@ -124,6 +115,24 @@ CallFinder::CallFinder(const Naming& naming, const Definitions& definitions, Man
       acrossUnits_(acrossUnits),
       tasks_(naming.ast(), definitions) {}
 
+/// To say that a type lacks the attribute is to suggest it, which corrupts memory if a frame can outlive its task.
+Reason CallFinder::whyNotElided(const Expr& site, const FunctionDecl& caller, const Ownership& ownership) {
+  const auto lacks = [&](const FunctionDecl& coroutine, Code ifSafe, Code ifNot) {
+    const auto [at, isNew] = outliving_.try_emplace(coroutine.getReturnType()->getAsCXXRecordDecl());
+    if (isNew) at->second = whyFrameMayOutliveTask(coroutine);
+    return at->second.empty() ? ifSafe : because(ifNot, at->second);
+  };
+  const FunctionDecl* callee = invocationOf(site)->callee->getDefinition();
+  const CXXRecordDecl* task = site.getType()->getAsCXXRecordDecl();
+  if (!callee) return Code::DefinedElsewhere;
+  if (!coroutineBodyOf(*callee)) return Code::ThroughPlainFunction;
+  if (!task || !task->hasAttr<CoroAwaitElidableAttr>())
+    return lacks(*callee, Code::TaskNotElidable, Code::UnsafeToElide);
+  if (isa<CallExpr>(site) && cast<CallExpr>(site).isCoroElideSafe()) return Code::OptimiserDeclined;
+  if (!ownership.awaitedAtOnce || ownership.started || !coroutineBodyOf(caller)) return Code::NotAwaitedAtOnce;
+  return lacks(caller, Code::CallerNotElidable, Code::CallerUnsafeToElide);
+}
+
 std::optional<Call> CallFinder::siteAt(const Expr& expr) {
   const auto call = invocationOf(expr);
   if (!call) return std::nullopt;
@@ -203,7 +212,7 @@ Calls CallFinder::callsOf(const FunctionDecl& definition) {
     if (ownership.detached) accounted.insert_range(ownership.receivers);
     if (ownership.hider) hiders.insert(ownership.hider);
     if (ownership.detached) call->kind = CallKind::Detached;
-    if (call->kind == CallKind::Allocated) call->reason = whyNotElided(*expr, *invocationOf(*expr), ownership);
+    if (call->kind == CallKind::Allocated) call->reason = whyNotElided(*expr, definition, ownership);
     add(std::move(*call), *expr, std::move(ownership));
     exprs.push_back(expr);
   }

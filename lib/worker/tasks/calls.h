@@ -5,6 +5,7 @@
 
 #include "model/calls.h"
 #include "worker/frontend/naming.h"
+#include "worker/tasks/ownership.h"
 #include "worker/tasks/starters.h"
 
 namespace corosize {
@@ -22,6 +23,7 @@ class CallFinder {
   std::vector<Forwarder> takeForwarders();
 
  private:
+  Reason whyNotElided(const clang::Expr& site, const clang::FunctionDecl& caller, const Ownership& ownership);
   std::optional<Call> siteAt(const clang::Expr& expr);
   const clang::Expr* taskBehind(const clang::Expr& operand);
   std::vector<std::string> symbolsOf(llvm::ArrayRef<const clang::FunctionDecl*> functions) const;
@@ -36,6 +38,7 @@ class CallFinder {
   TaskTypes tasks_;
   Starters starters_{tasks_};
   llvm::DenseMap<const clang::FunctionDecl*, bool> forwarding_;
+  llvm::DenseMap<const clang::CXXRecordDecl*, Reason> outliving_;
   std::vector<Forwarder> forwarders_;
 };
 

@@ -122,7 +122,7 @@ std::optional<Variant> writeFunction(const std::string& type, Wrapper wrapper, c
   const unsigned top = code.withCommentsAbove({lineStart, lineStart}).begin;
   const llvm::StringRef above = code.whole().take_front(top);
   if (code[{lineStart, *start}].find_first_of(";{}") != llvm::StringRef::npos ||
-      !(above.rtrim().ends_with("}") || above.rtrim().ends_with(";") || above.rtrim().ends_with("{") ||
+      !(above.empty() || above.rtrim().ends_with("}") || above.rtrim().ends_with(";") || above.rtrim().ends_with("{") ||
         above.rtrim().ends_with(":") || above.rtrim(" \t\r").drop_back().rtrim(" \t\r").ends_with("\n")))
     return std::nullopt;
 

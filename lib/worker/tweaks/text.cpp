@@ -38,8 +38,12 @@ std::optional<Span> SourceText::exactSpan(SourceRange range) const {
 }
 
 std::optional<Span> SourceText::statementSpan(const Stmt& statement) const {
+  return wholeSpan(statement.getSourceRange(), /*hasSemicolon=*/!isa<CompoundStmt>(statement));
+}
+
+std::optional<Span> SourceText::wholeSpan(SourceRange range, bool hasSemicolon) const {
   const SourceManager& sources = naming_.ast().getSourceManager();
-  const SourceRange range = sources.getExpansionRange(statement.getSourceRange()).getAsRange();
+  range = sources.getExpansionRange(range).getAsRange();
   std::optional<Span> span = exactSpan(range);
   if (!span) return span;
   // The range of a declaration or of an attributed statement may leave out the attributes in front.
@@ -51,7 +55,7 @@ std::optional<Span> SourceText::statementSpan(const Stmt& statement) const {
       break;
     span->begin = opener;
   }
-  if (code_[span->end - 1] == ';' || isa<CompoundStmt>(statement)) return span;
+  if (code_[span->end - 1] == ';' || !hasSemicolon) return span;
   if (const auto next = Lexer::findNextToken(range.getEnd(), sources, naming_.ast().getLangOpts());
       next && next->is(tok::semi))
     span->end = sources.getFileOffset(next->getEndLoc());

@@ -37,6 +37,11 @@ class SourceText {
   /// With its semicolon, and with the whole of any macro that it starts or ends in.
   std::optional<Span> statementSpan(const clang::Stmt& statement) const;
 
+  /// The same for a declaration that is no statement.
+  std::optional<Span> declarationSpan(clang::SourceRange range) const {
+    return wholeSpan(range, /*hasSemicolon=*/true);
+  }
+
   /// If no other code shares its first and last line: those lines, with a comment at the end and the line break.
   std::optional<Span> ownLines(Span span) const;
 
@@ -56,6 +61,8 @@ class SourceText {
   std::string edited(Span span, std::vector<Edit> edits) const;
 
  private:
+  std::optional<Span> wholeSpan(clang::SourceRange range, bool hasSemicolon) const;
+
   const Naming& naming_;
   clang::SourceLocation start_;
   llvm::StringRef code_;

@@ -70,14 +70,15 @@ TEST_CASE("a value carried from one iteration to the next") {
   CHECK(codesFor(after("while (n--) { fill(b, 0, peek(b) + 1); co_await Tick{}; }"), "b") == "used-after-on");
   CHECK(codesFor("Task f(int n) { char b[900]; co_await Tick{}; for (int i = 0; i < n; ++i) { fill(b, 0, i ? peek(b) : "
                  "0); co_await Tick{}; } }",
-                 "b") == "moves-into-loop");
+                 "b") == "moves-into-loop waits-nowhere-else");
 }
 
-TEST_CASE("jumps that one lambda cannot make") {
-  CHECK(
-      refuses("Task f(int n) { while (n--) { char b[900]; fill(b, 0, n); if (b[1]) break; if (b[2]) continue; "
-              "emit(peek(b)); co_await Tick{}; } }",
-              "several kinds of jump", kGcc));
+TEST_CASE("each kind of jump leaves a lambda by a flag of its own") {
+  CHECK(has(fix("Task f(int n) { while (n--) { char b[900]; fill(b, 0, n); if (b[1]) break; if (b[2]) continue; "
+                "emit(peek(b)); co_await Tick{}; } }",
+                kGcc)
+                .code,
+            "}(); if (should_break) break; if (should_continue) continue;"));
 }
 
 TEST_CASE("a return in a lambda inside the range is left alone") {

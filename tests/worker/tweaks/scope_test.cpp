@@ -49,14 +49,13 @@ TEST_CASE("a fix draws no warning that the build makes an error") {
   CHECK(has(macro.said, "draws a warning"));
 }
 
-TEST_CASE("several numbers are declared in front") {
-  std::vector<Case> cases{{after("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
-                           "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"}};
+TEST_CASE("several results are declared in front, or returned together") {
   // A deduced type is not spelled out, and a constant stays one.
-  for (const std::string first : {"auto v", "const std::size_t v"})
-    cases.push_back({after(first + " = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);"),
-                     "cannot be carried out", kStays});
-  checkEach(cases);
+  const std::string rest = " = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);";
+  checkEach({{after("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
+              "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"},
+             {after("const std::size_t v" + rest), "const auto [v, w] = [&] {"},
+             {after("auto v" + rest), "cannot be carried out", kStays}});
 }
 
 TEST_CASE("a last use in the statement that suspends is split off, if the order cannot be seen") {

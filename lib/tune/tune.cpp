@@ -1,0 +1,152 @@
+#include "tune/tune.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "model/edits.h"
+#include "support/error.h"
+#include "support/names.h"
+#include "tune/knobs.h"
+
+namespace corosize {
+namespace {
+
+std::size_t allocationsIn(const Coroutine& frame) {
+  return llvm::count_if(frame.calls.sites, [](const Call& call) {
+    return call.kind == CallKind::Allocated || call.kind == CallKind::Detached;
+  });
+}
+
+/// No experiment changes a coroutine's body, so its calls keep their order.
+void noteMovedCalls(const Coroutine& before, const Coroutine& after, std::vector<MovedCall>& moved) {
+  if (before.calls.sites.size() != after.calls.sites.size()) return;
+  for (const auto [was, is] : llvm::zip(before.calls.sites, after.calls.sites)) {
+    if ((was.kind == CallKind::Elided) == (is.kind == CallKind::Elided)) continue;
+    MovedCall& call = moved.emplace_back(&before, &was);
+    const bool isElided = is.kind == CallKind::Elided;
+    for (const Slot& slot : (isElided ? after : before).slots)
+      for (const Occupant& occupant : slot.occupants)
+        if (occupant.cause == Cause::ChildFrame && occupant.child == (isElided ? is : was).callee)
+          call.bytes = occupant.size;
+  }
+}
+
+class Tuner {
+ public:
+  Tuner(const std::vector<const Coroutine*>& frames, const Workbench& bench) : frames_(frames), bench_(bench) {
+    for (const Coroutine* frame : frames) {
+      before.bytes += frame->size;
+      before.allocations += allocationsIn(*frame);
+    }
+  }
+
+  Totals before;
+
+  /// Gives `outcome` its effect or its failure. A unit gets only the flags of the knobs that it has.
+  llvm::Error run(llvm::ArrayRef<const Experiment*> parts, Experiment& outcome) const {
+    std::vector<Edit> edits;
+    std::map<std::string, Arguments> flagsByUnit;
+    for (const Experiment* part : parts) {
+      llvm::append_range(edits, part->setting->edits);
+      for (const std::string& unit : std::set(part->knob->units.begin(), part->knob->units.end()))
+        llvm::append_range(flagsByUnit[unit], part->setting->flags);
+    }
+    normalize(edits);
+    auto files = bench_.with(edits);
+    if (!files) return files.takeError();
+    auto after = bench_.measure(flagsByUnit, *files, Purpose::Trial);
+    if (!after) return after.takeError();
+
+    for (const Skipped& skipped : after->skipped)
+      if (skipped.kind == SkippedKind::Unit) {
+        outcome.failure = because(reason(Code::BreaksUnit, skipped.name), skipped.reason);
+        return llvm::Error::success();
+      }
+    Effect& effect = outcome.effect = {before};
+    for (const Coroutine* frame : frames_) {
+      if (llvm::none_of(frame->units, [&](const std::string& unit) { return flagsByUnit.contains(unit); })) continue;
+      const std::vector<const Coroutine*> successor = successorsOf({frame}, edits, *after);
+      if (successor.empty()) {
+        outcome.failure = reason(Code::LosesFrame, shorten(frame->name, 60));
+        break;
+      }
+      const Coroutine& now = *successor.front();
+      effect.after.bytes += now.size - frame->size;
+      effect.after.allocations += allocationsIn(now) - allocationsIn(*frame);
+      if (now.size != frame->size) (now.size < frame->size ? effect.better : effect.worse).push_back({frame, now.size});
+      noteMovedCalls(*frame, now, effect.calls);
+    }
+    const auto change = [](const Resized& r) {
+      return std::max(r.size, r.coroutine->size) - std::min(r.size, r.coroutine->size);
+    };
+    for (std::vector<Resized>* list : {&effect.better, &effect.worse})
+      llvm::stable_sort(*list, [&](const Resized& a, const Resized& b) { return change(a) > change(b); });
+    return llvm::Error::success();
+  }
+
+  llvm::Error tryAlone(Experiment& experiment) const {
+    if (!experiment.failure.empty()) return llvm::Error::success();
+    if (llvm::Error error = run(&experiment, experiment)) return error;
+    const Effect& effect = experiment.effect;
+    if (experiment.failure.empty() && effect.better.empty() && effect.after.allocations >= before.allocations)
+      experiment.failure = Code::HelpsNothing;
+    return llvm::Error::success();
+  }
+
+ private:
+  const std::vector<const Coroutine*>& frames_;
+  const Workbench& bench_;
+};
+
+/// Changes can undo each other, or not compile together. The best one alone is then the most that can be promised.
+llvm::Error combine(const Tuner& tuner, Tuning& tuning) {
+  std::vector<const Experiment*> parts;
+  for (const Experiment& experiment : tuning.experiments)
+    if (experiment.effect.after.bytes < tuning.before.bytes &&
+        llvm::none_of(
+            parts,
+            [&](const Experiment* part) {
+              return part->knob == experiment.knob || conflict(part->setting->edits, experiment.setting->edits);
+            }))
+      parts.push_back(&experiment);
+  Experiment all{.effect = {tuning.before}};
+  if (parts.size() > 1)
+    if (llvm::Error error = tuner.run(parts, all)) return error;
+  if (!parts.empty() && (!all.failure.empty() || all.effect.after.bytes >= parts.front()->effect.after.bytes)) {
+    parts.resize(1);
+    all = *parts.front();
+  }
+  for (const Experiment* part : parts) tuning.chosen.push_back(part->setting);
+  tuning.together = std::move(all.effect);
+  return llvm::Error::success();
+}
+
+}  // namespace
+
+llvm::Expected<Tuning> tune(const Report& report, const Workbench& bench) {
+  Tuning tuning;
+  std::vector<const Coroutine*> frames;
+  for (const Coroutine& coroutine : report.coroutines) {
+    if (coroutine.listed && !coroutine.approximate) frames.push_back(&coroutine);
+    tuning.approximate += coroutine.listed && coroutine.approximate;
+  }
+  const Tuner tuner(frames, bench);
+  tuning.before = tuner.before;
+  tuning.members = costliestMembers(report, frames);
+  tuning.knobs = knobsOf(report, frames);
+  for (const Knob& knob : tuning.knobs) {
+    if (knob.settings.empty()) tuning.fruitless.push_back({.knob = &knob, .failure = knob.obstacle});
+    for (const Setting& setting : knob.settings) {
+      Experiment experiment{.knob = &knob, .setting = &setting, .failure = knob.obstacle};
+      if (llvm::Error error = tuner.tryAlone(experiment)) return error;
+      (experiment.failure.empty() ? tuning.experiments : tuning.fruitless).push_back(std::move(experiment));
+    }
+  }
+  llvm::stable_sort(tuning.experiments, [](const Experiment& a, const Experiment& b) {
+    return std::tie(a.effect.after.bytes, a.effect.after.allocations) <
+           std::tie(b.effect.after.bytes, b.effect.after.allocations);
+  });
+  if (llvm::Error error = combine(tuner, tuning)) return error;
+  return tuning;
+}
+
+}  // namespace corosize

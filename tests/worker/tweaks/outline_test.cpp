@@ -1,0 +1,124 @@
+// Code that moves out of a coroutine: stretches, splits and merged awaits.
+#include <llvm/ADT/STLExtras.h>
+
+#include "harness/fixing.h"
+#include "harness/program.h"
+#include "support/error.h"
+
+namespace corosize::test {
+namespace {
+
+/// Waits once for itself, and then has `rest`.
+std::string waiting(const std::string& rest, const std::string& type = "Task") {
+  return type + " f(int n) { co_await Tick{}; " + rest + " }";
+}
+
+const std::string kHold = "char b[900]; fill(b, 0, n); co_await Tick{}; emit(peek(b));";
+const std::string kBranch = "if (n) { " + kHold + " }";
+const std::string kJobs = "-include job.hpp";
+
+TEST_CASE("each case comes within 16 bytes of its rewritten twin") {
+  std::string main =
+      "#include <cstdio>\n#include \"task.hpp\"\n"
+      "struct Parser { Parser(); ~Parser(); bool feed(int); };\n"
+      "Parser::Parser() {} Parser::~Parser() {} bool Parser::feed(int) { return false; }\n"
+      "bool upgraded(int) { return false; }\nint main() {\n";
+  const std::string cases[] = {"branch", "builder", "tail"};
+  for (const std::string& name : cases)
+    for (const std::string& function : {name + "_before", name + "_after"})
+      main += text("Task {0}(int); tally = {{}; {0}(1); std::printf(\"size {0} %zu\\n\", tally.first);\n", function);
+  for (const std::string& compiler : {kClang, std::string("g++")}) {
+    const Workspace workspace;
+    workspace.write("main.cpp", main + "}\n");
+    workspace.write("a.cpp", testdata("outline.cpp"));
+    const auto twins = sizesIn(buildAndRun(workspace, compiler, "a.cpp main.cpp -O2").out);
+    workspace.output(text("corosize fix a.cpp --split --max-frame 0 --compiler {0} -- -std=c++20 -O2", compiler));
+    const auto fixed = sizesIn(buildAndRun(workspace, compiler, "a.cpp main.cpp -O2").out);
+    for (const std::string& name : cases)
+      CHECK_MESSAGE(fixed.at(name + "_before") <= twins.at(name + "_after") + 16, compiler, " ", name);
+  }
+}
+
+TEST_CASE("a split is asked for, says what it costs, and is not elided back in") {
+  checkEach({{waiting(kBranch), "--split", kStays}});
+  const Fixed split = fix(waiting(kBranch), "--split", "-DELIDABLE");
+  CHECK(has(split.code, "co_await [&]() __attribute__((noinline)) -> Task {"));
+  for (const char* words : {"one more allocation", "peak does not fall", "waits without those bytes on :1", "new, 9"})
+    CHECK(has(split.said, words));
+}
+
+TEST_CASE("jumps and results are carried out of a split") {
+  checkEach(
+      {{"Task f(int n) { while (n--) { co_await Tick{}; if (n & 1) { " + kHold +
+            " if (b[0]) break; if (b[1]) continue; if (b[2]) co_return; } emit(n); } }",
+        ") continue;"},
+       {waiting("if (n) { " + kHold + " co_return peek(b); } co_return 0;", "Job<int>"), "co_return co_await [&]"},
+       {waiting("if (n) { " + kHold + " } co_return 0;", "Job<int>"), "-> Job<void>"},
+       {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }", "Job<void>"), "try { co_await [&]"}},
+      "--split", kJobs);
+}
+
+TEST_CASE("a split that only renames the frame, or whose task type is not like a call, is refused") {
+  const auto withPromise = [](const std::string& members) {
+    return "struct Own : Task { struct promise_type { Own get_return_object(); std::suspend_always initial_suspend(); "
+           "void return_void(); void unhandled_exception(); " +
+           members + " }; };\n" + waiting(kBranch, "Own");
+  };
+  checkEach({{"Task f(int n) { " + kBranch + " }", "stays", kStays},
+             {withPromise("std::suspend_always final_suspend() noexcept; Tick yield_value(int);"), "generator", kStays},
+             {withPromise("std::suspend_never final_suspend() noexcept;"), "detached", kStays},
+             // No exception leaves a Task, so the handler must move too.
+             {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }"), "-> Task { try {"}},
+            "--split");
+}
+
+TEST_CASE("a long block becomes a named function") {
+  std::string lines;
+  for (int index = 0; index < 25; ++index) lines += text("    emit({0});\n", index);
+  const std::string source = "Task f(int n) {\n  co_await Tick{};\n  if (n) {\n    char b[900];\n    fill(b, 0, n);\n" +
+                             lines + "    co_await Tick{};\n    emit(peek(b));\n  }\n}\n";
+  CHECK(hasInOrder(fix(source, "--split").code, "static Task f_part3(int& n) {", "co_await f_part3(n);"));
+}
+
+TEST_CASE("small objects leave together, and equal awaits merge") {
+  std::string small;
+  for (int index = 0; index < 6; ++index) small += text("char s{0}[40]; opaque(s{0}); ", index);
+  checkEach({{waiting("if (n) { " + small + "}"), "[&] { char s0[40];"},
+             {"struct Big : Tick { char b[300]; }; Big send(int);\n"
+              "Task f(int n) { if (n) { emit(1); co_await send(n); } else { emit(2); co_await send(n); } }",
+              "} co_await send(n); }"}},
+            "--compiler g++");
+}
+
+TEST_CASE("an argument that the task still refers to stays") {
+  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "stays", kStays},
+             {"Job<void> f(int n) { co_await deliver(make(n)); }", "return deliver(make(n));"}},
+            "", kJobs);
+}
+
+TEST_CASE("--only takes a name or a place, whatever the budget") {
+  const std::string source =
+      "Task f(int n) { char b[900]; fill(b, 0, n); co_await Tick{}; }\n"
+      "Task g(int n) { char b[100]; fill(b, 0, n); co_await Tick{}; }\n";
+  for (const std::string only : {"g", "a.cpp:2"}) {
+    const Fixed result = fix(source, "--only " + only);
+    CHECK(has(result.code, source.substr(0, source.find('\n'))));
+    CHECK(has(result.said, "Shrank 1 frame"));
+  }
+}
+
+TEST_CASE("the heap costs an allocation for each iteration") {
+  CHECK(has(fix("Task f(int n) { while (n--) { " + kHold + " } }", "--heap").said, "iteration"));
+}
+
+TEST_CASE("a slot says why it is not shared") {
+  const Report report = reportOf(
+      "struct Big : Tick { char b[64]; }; Big send(int);\n"
+      "Task f() { co_await send(1); co_await send(2); }",
+      "-O0");
+  CHECK(llvm::any_of(named(report, "f").slots,
+                     [](const Slot& slot) { return slot.unshared.code() == Code::NotSharedUnoptimised; }));
+}
+
+}  // namespace
+}  // namespace corosize::test
