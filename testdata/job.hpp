@@ -52,6 +52,15 @@ struct TASK_ATTRIBUTE Job {
   }
 };
 
+// It must be built where it stays.
+struct Receipt {
+  const Receipt* self = this;
+  int value;
+  OPAQUE explicit Receipt(Letter letter) : value(peek(letter.bytes)) {}
+  ~Receipt() { emit(check()); }
+  int check() const { return self == this ? value : -1; }
+};
+
 [[gnu::noinline]] inline Job<int> deliver(Block block) {
   const Noisy open(1);
   co_await Tick{};

@@ -159,11 +159,11 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
   for (const Proposal& proposal : bench.proposalsOf(frame)) {
     const Fix& fix = proposal.variants.front();
     if (isAllowed(proposal, kinds) || proposal.shares || proposal.bytes < leastSaving(frame.size)) continue;
-    const std::string what = proposal.isRegion ? text("the code on :{0}", proposal.location.line) : proposal.object;
-    if (fix.safety == Safety::Heap) remarks.push_back(reason(Code::NeedsHeap, what));
+    const std::string line = proposal.isRegion ? std::to_string(proposal.location.line) : "";
+    if (fix.safety == Safety::Heap) remarks.push_back(reason(Code::NeedsHeap, proposal.object));
     if (fix.safety == Safety::Split) remarks.push_back(reason(Code::NeedsSplit, proposal.bytes));
     if (fix.safety == Safety::Unsafe && (splits || !proposal.splits))
-      remarks.push_back(because(reason(Code::NeedsUnsafe, what), fix.doubts.front()));
+      remarks.push_back(because(reason(Code::NeedsUnsafe, proposal.object, line), fix.doubts.front()));
   }
   if (const std::vector<const Occupant*> largest = largestOccupants(frame); remarks.empty() && !largest.empty()) {
     const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;

@@ -177,7 +177,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::SavesNothing: return "the edits that were tried save nothing with this compiler";
     case Code::CannotMeasure: return "no fix can be measured, since its compiler gave no size";
     case Code::NeedsHeap: return "`{0}` can go on the heap with --heap";
-    case Code::NeedsUnsafe: return "`{0}` stays without --unsafe: {1}";
+    case Code::NeedsUnsafe: return "{0?`#`|the code}{1? on :#} stays without --unsafe: {2}";
     case Code::NeedsSplit: return "--split can move {0} B into a coroutine that is allocated only when it runs";
     case Code::AllNeeded: return "{0} B are needed at one suspension; the largest part is {1} B for `{2}`{3? (#)}";
     case Code::NoFixKnown: return "no edit saves {0} B or more; the largest part is {1} B for `{2}`{3? (#)}";

@@ -210,6 +210,7 @@ class Writer {
     constexpr Form kForms[] = {
         {"const int v{0} = co_await deliver(make({1}));", "v{0}"},
         {"emit(co_await deliver(make({1})));", ""},
+        {"const Receipt r{0}(Letter({1} + 1));", "r{0}.check()"},
         {"co_await inspect(make({1}));", ""},
         {"if ({2}) {{ emit(1); co_await inspect(make(n)); } else {{ emit({1}); co_await inspect(make(n)); }", ""},
         {"if ({2}) {{ Noisy g{0}({1}); co_await Tick{{}; fail(n == 2); emit(peek(g{0}.bytes)); }", ""},

@@ -35,8 +35,43 @@ bool isStatement(const Expr& expr, const Outline& outline) {
          !isa_and_nonnull<StmtExpr>(outline[parent].parent);
 }
 
+/// The variable whose whole initialiser it is, if it does not mention that. Its temporaries then end no sooner in a
+/// lambda.
+const VarDecl* initialisedBy(const Expr& expr, const Subject& subject) {
+  const Stmt* top = withWrappers(expr, subject.outline);
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(subject.outline[top].parent);
+  const auto* variable =
+      declaration && declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
+  const auto span = subject.text.exactSpan(expr.getSourceRange());
+  if (!variable || !span || variable->getInit() != top || isa<DecompositionDecl>(variable)) return nullptr;
+  const auto name = subject.text.offsetOf(variable->getLocation());
+  return llvm::none_of(subject.mentionsOf(*variable), [&](unsigned at) { return span->contains(at) && at != name; })
+             ? variable
+             : nullptr;
+}
+
+/// For `Type name(arguments)`: the spans of the type and of the brackets. Only a class that is never returned in
+/// registers is surely built where the variable is.
+std::optional<std::pair<Span, Span>> directInitialiser(const Expr& expr, const Subject& subject) {
+  const auto* construction = dyn_cast<CXXConstructExpr>(&expr);
+  const VarDecl* variable = construction && !isa<CXXTemporaryObjectExpr>(expr) ? initialisedBy(expr, subject) : nullptr;
+  if (!variable || !variable->isDirectInit() || !variable->hasLocalStorage() || variable->isConstexpr() ||
+      variable->hasAttrs() || variable->getType()->isArrayType() || variable->getType().isVolatileQualified() ||
+      variable->getType()->getContainedDeducedType() ||
+      construction->getConstructor()->getParent()->canPassInRegisters())
+    return std::nullopt;
+  const auto type = subject.text.exactSpan(variable->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+  const auto brackets = subject.text.exactSpan(construction->getParenOrBraceRange());
+  if (!type || !brackets ||
+      subject.text[{subject.text.exactSpan(expr.getSourceRange())->begin, brackets->begin}].rtrim() !=
+          variable->getName())
+    return std::nullopt;
+  return std::pair(*type, *brackets);
+}
+
 /// Whether the text of `expr` means the same as the operand of `return` in a lambda, or as a statement.
 bool standsAlone(const Expr& expr, const Subject& subject) {
+  if (directInitialiser(expr, subject)) return true;
   if (!isa<CallExpr, CXXTemporaryObjectExpr, ExplicitCastExpr, BinaryOperator, UnaryOperator, ConditionalOperator>(
           expr) ||
       !subject.text.exactSpan(expr.getSourceRange()))
@@ -70,7 +105,7 @@ llvm::Expected<Doubts> proveIsolation(const Expr& expr, const Subject& subject) 
     return refusal(Code::ExpressionHoldsStatements);
   const Span span = *subject.text.exactSpan(expr.getSourceRange());
   Doubts doubts;
-  if (!isStatement(expr, subject.outline)) {
+  if (!isStatement(expr, subject.outline) && !initialisedBy(expr, subject)) {
     for (const unsigned index : inside)
       if (subject.reaches(expr, index)) return refusal(Code::ValuePointsTo, subject.frame.objects[index].name);
     if (llvm::Error error = proveEarlyEnd(subject, inside, [](unsigned) { return true; }).moveInto(doubts))
@@ -149,6 +184,14 @@ Variant splitStatement(const Split& split, const Subject& subject) {
 
 Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
   const Span span = *subject.text.exactSpan(expr.getSourceRange());
+  if (const auto direct = directInitialiser(expr, subject)) {
+    const auto [type, brackets] = *direct;
+    const llvm::StringRef name = subject.text[{span.begin, brackets.begin}].rtrim();
+    return {
+        .title = text("build `{0}` on :{1} in a lambda", name, subject.lineOf(span.begin)),
+        .edits = {subject.text.edit(span, text("{0} = [&]{1} {{ return {2}{3}; }()", name, noInline ? kNoInline : "",
+                                               subject.text[type], subject.text[brackets]))}};
+  }
   // Two opening brackets would start an attribute.
   const bool afterBracket = subject.text.whole().take_front(span.begin).rtrim().ends_with("[");
   const std::string call = text("[&]{0} ", noInline ? kNoInline : "") +

@@ -3,6 +3,7 @@
 //   co_await sleep(hash(load()));   =>   const auto hash_result = hash(load());
 //                                        co_await sleep(hash_result);
 //   post(Message{});                =>   [&] { post(Message{}); }();
+//   Link link(Options(id));         =>   Link link = [&] { return Link(Options(id)); }();
 #include "worker/tweaks/expression.h"
 #include "worker/tweaks/tweak.h"
 

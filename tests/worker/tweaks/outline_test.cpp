@@ -96,6 +96,20 @@ TEST_CASE("an argument that the task still refers to stays") {
             "", kJobs);
 }
 
+TEST_CASE("the arguments of a variable's initialiser leave, even for a callee that is not seen") {
+  const auto keeping = [](const std::string& declaration) {
+    return "struct Link { explicit Link(Letter); Link(Link&&) = delete; ~Link(); }; Link open(Letter);\n"
+           "struct Small { Small(Letter); void* self; };\n"
+           "Task f(int n) { " +
+           declaration + " co_await Tick{}; opaque(&link); }";
+  };
+  checkEach({{keeping("const Link link(Letter{n});"), "const Link link = [&] { return Link(Letter{n}); }();"},
+             {keeping("Link link{Letter(n)};"), "Link link = [&] { return Link{Letter(n)}; }();"},
+             {keeping("auto link = open(Letter(n));"), "[&] { return open(Letter(n)); }();"},
+             // It would come back in a register, and not be where its constructor saw it.
+             {keeping("Small link(Letter{n});"), "stays", kStays}});
+}
+
 TEST_CASE("--only takes a name or a place, whatever the budget") {
   const std::string source =
       "Task f(int n) { char b[900]; fill(b, 0, n); co_await Tick{}; }\n"
