@@ -24,8 +24,9 @@ struct Target {
 
 class Rewriter {
  public:
-  Rewriter(std::list<Target>& targets, Workbench& bench, Rewrite& rewrite)
-      : targets_(targets), bench_(bench), rewrite_(rewrite) {}
+  Rewriter(std::list<Target>& targets, llvm::function_ref<bool(const Coroutine&)> wanted, Workbench& bench,
+           Rewrite& rewrite)
+      : targets_(targets), wanted_(wanted), bench_(bench), rewrite_(rewrite) {}
 
   /// Returns whether anything changed.
   llvm::Expected<bool> pass(llvm::ArrayRef<Safety> kinds) {
@@ -107,7 +108,7 @@ class Rewriter {
     return true;
   }
 
-  /// The coroutines that stand in new text, and are no target's successors, get their turn too.
+  /// The coroutines that splits have just made get their turn too, if they are over their budgets.
   void noteNewFrames(llvm::ArrayRef<Edit> edits) {
     for (const std::vector<const Coroutine*>& frames : definitionsIn(reports_.back())) {
       const Coroutine& frame = *frames.front();
@@ -117,7 +118,8 @@ class Rewriter {
                frame.location.line <= first + llvm::count(edit.replacement, '\n');
       };
       const auto follows = [&](const Target& target) { return llvm::is_contained(target.frames, &frame); };
-      if (llvm::any_of(edits, makes) && llvm::none_of(targets_, follows)) targets_.push_back({{}, frames});
+      if (frame.isSplitOff && llvm::any_of(edits, makes) && llvm::none_of(targets_, follows))
+        targets_.push_back({.frames = frames, .settled = !wanted_(frame)});
     }
   }
 
@@ -142,6 +144,7 @@ class Rewriter {
   }
 
   std::list<Target>& targets_;
+  llvm::function_ref<bool(const Coroutine&)> wanted_;
   Workbench& bench_;
   Rewrite& rewrite_;
   std::list<Report> reports_;  ///< The targets' frames point into these.
@@ -165,6 +168,8 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
     if (fix.safety == Safety::Unsafe && (splits || !proposal.splits))
       remarks.push_back(because(reason(Code::NeedsUnsafe, proposal.object, line), fix.doubts.front()));
   }
+  std::set<Reason> said;
+  std::erase_if(remarks, [&](const Reason& remark) { return !said.insert(remark).second; });
   if (const std::vector<const Occupant*> largest = largestOccupants(frame); remarks.empty() && !largest.empty()) {
     const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;
     remarks.push_back(
@@ -180,12 +185,10 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
 llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,
                                     llvm::ArrayRef<Safety> kinds, Workbench bench) {
   std::list<Target> targets;
-  for (const std::vector<const Coroutine*>& frames : definitionsIn(report))
-    if (llvm::any_of(frames, [&](const Coroutine* frame) { return wanted(*frame); }))
-      targets.push_back({frames, frames});
+  for (const std::vector<const Coroutine*>& frames : bench.focusOn(report, wanted)) targets.push_back({frames, frames});
 
   Rewrite rewrite;
-  Rewriter rewriter(targets, bench, rewrite);
+  Rewriter rewriter(targets, wanted, bench, rewrite);
   for (bool changed = true; changed;)
     if (llvm::Error error = rewriter.pass(kinds).moveInto(changed)) return error;
 

@@ -44,6 +44,27 @@ std::pair<Fit, bool> fitOf(const Coroutine& candidate, const Coroutine& frame) {
 
 }  // namespace
 
+std::vector<std::vector<const Coroutine*>> Workbench::focusOn(const Report& report,
+                                                              llvm::function_ref<bool(const Coroutine&)> wanted) {
+  std::vector<std::vector<const Coroutine*>> definitions = definitionsIn(report);
+  std::erase_if(definitions, [&](const std::vector<const Coroutine*>& frames) {
+    return llvm::none_of(frames, [&](const Coroutine* frame) { return wanted(*frame); });
+  });
+  // An edit can make a lambda, or move one, so that it takes the name of another.
+  for (const Coroutine& coroutine : report.coroutines)
+    if (!llvm::StringRef(coroutine.name).contains("(lambda)")) ignored.insert(coroutine.name);
+  for (const Coroutine& coroutine : report.coroutines) {
+    if (isSourceFile(coroutine.location.file))
+      readers[pathOf(coroutine.location.file)].insert(coroutine.units.begin(), coroutine.units.end());
+    if (wanted(coroutine)) ignored.erase(coroutine.name);
+    for (const Call& call : coroutine.calls.sites)
+      if (call.kind == CallKind::Elided) ignored.erase(call.name);
+  }
+  for (const std::vector<const Coroutine*>& frames : definitions)
+    for (const Coroutine* frame : frames) ignored.erase(frame->name);
+  return definitions;
+}
+
 std::vector<Proposal> Workbench::proposalsOf(const Coroutine& coroutine) const {
   std::vector<Proposal> proposals = proposalsWithin(maxStack(coroutine), coroutine);
   if (!hasEveryUnit)
@@ -91,8 +112,12 @@ llvm::Expected<Report> Workbench::measure(const std::map<std::string, Arguments>
   for (const Unit& unit : project.units) {
     const auto flags = units.find(unit.name);
     if (flags == units.end()) continue;
-    jobs.push_back({.unit = unit, .purpose = purpose, .overlay = files, .withSystem = withSystem});
+    jobs.push_back({.unit = unit, .purpose = purpose, .overlay = files, .withSystem = withSystem, .ignored = ignored});
     llvm::append_range(jobs.back().unit.flags, flags->second);
+    std::erase_if(jobs.back().overlay, [&](const auto& file) {
+      const auto known = readers.find(file.first);
+      return known != readers.end() && !known->second.contains(unit.name);
+    });
   }
   auto outcomes = runJobs(jobs, project.root, run);
   if (!outcomes) return outcomes.takeError();

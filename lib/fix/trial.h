@@ -21,6 +21,14 @@ struct Workbench {
   bool hasEveryUnit = true;  ///< Otherwise units that we have not seen may include a header.
   bool withSystem = false;   ///< As for a Job.
   Overlay overlay;
+  std::set<std::string> ignored;  ///< As for a Job.
+  /// By the path of a source file with coroutines, the units that compile it. An edit there costs no other unit a
+  /// trial.
+  std::map<std::string, std::set<std::string>> readers;
+
+  /// The definitions that have a wanted frame. Trials then spend no time on the others.
+  std::vector<std::vector<const Coroutine*>> focusOn(const Report& report,
+                                                     llvm::function_ref<bool(const Coroutine&)> wanted);
 
   /// Those of the coroutine, less what only the whole project can decide: the stack, and edits to headers.
   std::vector<Proposal> proposalsOf(const Coroutine& coroutine) const;

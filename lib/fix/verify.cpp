@@ -59,6 +59,7 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
     });
     const std::vector<const Coroutine*> successors =
         broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, *after);
+    if (attempt.campaign->finished()) continue;
     if (!successors.empty())
       attempt.campaign->measured(successors, edits);
     else if (attempts.size() == 1)
@@ -90,25 +91,31 @@ llvm::Expected<Fix> formattedTrial(const Campaign& campaign, const Workbench& be
 
 llvm::Error runCampaigns(std::vector<Campaign>& campaigns, const Workbench& bench) {
   while (true) {
+    // What has worked goes along, so that the last trial is the whole change, which then needs no compile of its own.
     std::vector<Attempt> attempts;
-    for (Campaign& campaign : campaigns) {
-      if (campaign.finished() ||
-          llvm::any_of(attempts, [&](const Attempt& other) { return interfere(campaign, *other.campaign); }))
-        continue;
-      auto fix = formattedTrial(campaign, bench);
-      if (!fix) return fix.takeError();
-      if (llvm::none_of(attempts, [&](const Attempt& other) { return conflict(fix->edits, other.fix.edits); }))
+    std::set<std::string> units;
+    for (const bool finished : {false, true})
+      for (Campaign& campaign : campaigns) {
+        const std::vector<std::string>& own = campaign.frames().front()->units;
+        if (campaign.finished() != finished ||
+            (finished && (campaign.sizes().empty() || !units.contains(own.front()))) ||
+            llvm::any_of(attempts, [&](const Attempt& other) { return interfere(campaign, *other.campaign); }))
+          continue;
+        auto fix = formattedTrial(campaign, bench);
+        if (!fix) return fix.takeError();
+        if (llvm::any_of(attempts, [&](const Attempt& other) { return conflict(fix->edits, other.fix.edits); }))
+          continue;
         attempts.push_back({&campaign, std::move(*fix)});
-    }
+        units.insert(own.begin(), own.end());
+      }
     if (attempts.empty()) return llvm::Error::success();
     if (llvm::Error error = tryTogether(attempts, bench)) return error;
   }
 }
 
-llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench) {
+llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, Workbench bench) {
   std::vector<Campaign> campaigns;
-  for (const std::vector<const Coroutine*>& frames : definitionsIn(report)) {
-    if (llvm::none_of(frames, [&](const Coroutine* frame) { return wanted(*frame); })) continue;
+  for (const std::vector<const Coroutine*>& frames : bench.focusOn(report, wanted)) {
     campaigns.emplace_back(frames, Safety::Safe, bench);
     for (const Safety kind : {Safety::Unsafe, Safety::Heap})
       if (llvm::any_of(bench.proposalsOf(*frames.front()), [&](const Proposal& p) { return isAllowed(p, kind); }))

@@ -13,6 +13,6 @@ llvm::Error runCampaigns(std::vector<Campaign>& campaigns, const Workbench& benc
 llvm::Expected<Fix> formattedTrial(const Campaign& campaign, const Workbench& bench);
 
 /// Gives the wanted coroutines their fixes, refusals and advice. Each fix is an alternative to the others.
-llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench);
+llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, Workbench bench);
 
 }  // namespace corosize

@@ -220,6 +220,7 @@ void fields(auto& io, Coroutine& v) {
   io.optional("refusals", v.refusals);
   io.optional("advice", v.advice);
   io.optional("proposals", v.proposals);
+  io.optional("split_off", v.isSplitOff);
 }
 void fields(auto& io, Finding& v) {
   io.always("rule", v.rule);
@@ -449,7 +450,8 @@ Json toJson(const Report& report, Wording word) {
   Json document = documentOf(report, word);
   for (const char* list : {"coroutines", "unlisted"})
     if (document.contains(list))
-      for (Json& coroutine : document[list]) coroutine.erase("proposals");
+      for (Json& coroutine : document[list])
+        for (const char* key : {"proposals", "split_off"}) coroutine.erase(key);
   return document;
 }
 

@@ -92,6 +92,7 @@ struct Lint {
 /// The worker proposes. Only a command that asks for fixes tries the proposals, and adds the rest.
 struct Remedies {
   std::vector<Proposal> proposals;
+  bool isSplitOff = false;  ///< A split has made this coroutine. Like the proposals, that is in no report.
   std::vector<Fix> fixes;
   std::vector<Remark> refusals;  ///< Why an object has no fix.
   std::vector<Remark> advice;    ///< What would help where no edit does.

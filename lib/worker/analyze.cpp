@@ -17,6 +17,7 @@
 #include "worker/lifetime/describe.h"
 #include "worker/lint/source_rule.h"
 #include "worker/tasks/calls.h"
+#include "worker/tweaks/child.h"
 #include "worker/tweaks/propose.h"
 
 namespace corosize {
@@ -49,9 +50,12 @@ class Analyzer : public clang::ASTFrontendAction {
     const Naming naming(ast, root_, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
     // Another compiler lays them all out anyway.
-    const std::vector<const clang::FunctionDecl*> functions = job_.withSystem || unit_.compiler.family != Family::Ours
-                                                                  ? definitions.coroutines
-                                                                  : coroutinesOnOwnChains(naming, definitions);
+    std::vector<const clang::FunctionDecl*> functions = job_.withSystem || unit_.compiler.family != Family::Ours
+                                                            ? definitions.coroutines
+                                                            : coroutinesOnOwnChains(naming, definitions);
+    if (unit_.compiler.family == Family::Ours && !job_.ignored.empty())
+      std::erase_if(functions,
+                    [&](const clang::FunctionDecl* f) { return job_.ignored.contains(naming.function(*f)); });
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
     Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(functions);
 
@@ -134,6 +138,7 @@ class Analyzer : public clang::ASTFrontendAction {
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
+    coroutine.isSplitOff = isChild(&function);
   }
 
   void ruleOutElision(Calls& calls) {

@@ -1,6 +1,8 @@
 // What a worker is asked to do.
 #pragma once
 
+#include <set>
+
 #include "project/unit.h"
 #include "support/files.h"
 
@@ -24,7 +26,8 @@ struct Job {
   Purpose purpose = Purpose::Explanation;
   Overlay overlay;
   Depth depth = Depth::Always;
-  bool withSystem = false;  ///< Also measure the coroutines of system headers that are on no chain of the others.
+  bool withSystem = false;        ///< Also measure the coroutines of system headers that are on no chain of the others.
+  std::set<std::string> ignored;  ///< Names of coroutines that may be left out, which spares optimising their callees.
 };
 
 }  // namespace corosize

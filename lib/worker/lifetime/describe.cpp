@@ -75,6 +75,9 @@ SourceObject describeObject(const Object& object, const Body& body, const Naming
     if (object.statement) described.debugLocations.push_back(naming.debugLocation(object.statement->getBeginLoc()));
     described.debugLocations.push_back(naming.debugLocation(object.variable->getLocation()));
   }
+  // A default argument such as `= {}` makes a temporary that has no place of its own.
+  if (described.location.line == 0 && object.statement)
+    described.location = naming.locate(object.statement->getBeginLoc());
   if (described.location.line == 0) described.location = naming.locate(body.function->getLocation());
   return described;
 }

@@ -26,6 +26,8 @@ constexpr Library kLibraries[] = {
     // All of this_coro speaks to the outermost frame.
     {.task = "asio::awaitable", .special = "", .checksCancellation = true},
     {.task = "boost::asio::awaitable", .special = "", .checksCancellation = true},
+    // A child inherits the executor and the locals. Awaiting one that could not be allocated throws.
+    {.task = "async_simple::coro::Lazy", .special = " DispatchAwaitable DispatchAwaiter ForbidSignal "},
     {.task = "folly::coro::Task", .special = " co_safe_point_t NothrowAwaitable ScopeExitTask "},
     // Any exception becomes a kj::Exception, and the caller is an event at the front of the queue.
     {.task = "kj::Promise", .special = "", .keepsExceptions = false, .resumesThroughQueue = true},

@@ -42,6 +42,14 @@ bool isSeenByDestructors(const Stmt* exit) {
          !vocabularyOf(call->callee).empty();
 }
 
+/// A macro that stands among the statements, and not within one, may declare a variable in another build.
+bool mayDeclareMore(const Range& range, const Subject& subject) {
+  return llvm::any_of(subject.varying, [&](const VaryingCode& code) {
+    const auto holds = [&](Span statement) { return statement.begin < code.begin && code.end <= statement.end; };
+    return range.span().overlaps({code.begin, code.end}) && llvm::none_of(range.block.spans, holds);
+  });
+}
+
 llvm::Expected<Doubts> prove(const Subject& subject, const Enclosure& enclosure, bool atAnyDepth) {
   const Range& range = enclosure.range;
   const Move* move = enclosure.move;
@@ -60,8 +68,7 @@ llvm::Expected<Doubts> prove(const Subject& subject, const Enclosure& enclosure,
       doubts->push_back(reason(Code::BystanderEnds, subject.frame.objects[object].name));
   crossCheck(subject, ending, {span, move ? move->origin() : span, enclosure.split ? enclosure.split->moved : span},
              *doubts);
-  // A macro that stands among other statements may declare a variable in another build.
-  if (ending.empty() && !move && (toBlockEnd || range.end == range.first + 1))
+  if (ending.empty() && !move && (toBlockEnd || range.end == range.first + 1 || !mayDeclareMore(range, subject)))
     requireMovableInEveryBuild(subject, span, *doubts);
   else
     requireSameInEveryBuild(subject, span, /*rewritten=*/false, *doubts);

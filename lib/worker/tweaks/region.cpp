@@ -35,6 +35,23 @@ RegionSearch::RegionSearch(const Subject& subject, llvm::BitVector gone)
       if (auto block = llvm::expectedToOptional(blockOf(*braces, subject))) blocks_.push_back(std::move(*block));
 }
 
+/// The statement's neighbours that declare nothing and do not wait or jump, up to the outermost that hold bytes. One
+/// lambda around them reads better than one each.
+Range RegionSearch::runAround(const Block& block, unsigned index) const {
+  const auto joins = [&](unsigned at) {
+    return !isa<DeclStmt>(block.statements[at]) && !containsSuspension(block.statements[at]) && !block.isLabelled(at) &&
+           exitsOf({block, at, at + 1}).empty();
+  };
+  const auto holdsBytes = [&](unsigned at) { return occupantsOf({{block, at, at + 1}}).any(); };
+  Range run{block, index, index + 1};
+  if (!joins(index)) return run;
+  for (unsigned at = index; at-- > 0 && joins(at);)
+    if (holdsBytes(at)) run.first = at;
+  for (unsigned at = index + 1; at < block.spans.size() && joins(at); ++at)
+    if (holdsBytes(at)) run.end = at + 1;
+  return run;
+}
+
 std::vector<Enclosure> RegionSearch::rangesAround(unsigned offset, const Placement& placement) {
   const VarDecl* variable = placement.object ? subject_.object(*placement.object).variable : nullptr;
   std::vector<Enclosure> ranges;
@@ -51,6 +68,7 @@ std::vector<Enclosure> RegionSearch::rangesAround(unsigned offset, const Placeme
       for (const VarDecl* carried : tight.carried)
         tight.range.end = std::max(tight.range.end, endOfUses(subject_, *carried, tight));
     }
+    if (const Range run = runAround(block, first); run.end - run.first > 1) ranges.push_back({run, placement.object});
     // The cases that follow are not this one's, unless it has declared something for them.
     Range rest = restBeforeJump(block, first);
     ranges.push_back({rest, placement.object});
@@ -128,10 +146,11 @@ std::int64_t RegionSearch::savingOf(const Regions& regions) const {
   return static_cast<std::int64_t>(slotBytes(present_) - slotBytes(staying)) - static_cast<std::int64_t>(costs);
 }
 
-Regions RegionSearch::choose(Bytes price, llvm::function_ref<bool(const Regions&)> allowed) const {
-  // Of two sets that save the same, the one that moves less text is the better.
+Regions RegionSearch::choose(Bytes price, Judge worthOf) const {
+  // Of two sets that are worth the same, the one that moves less text is the better.
   const auto scoreOf = [&](const Regions& regions) {
-    std::tuple<bool, std::int64_t, std::int64_t> score{regions.empty() || allowed(regions), savingOf(regions), 0};
+    const std::optional<std::int64_t> worth = regions.empty() ? 0 : worthOf(regions);
+    std::tuple<bool, std::int64_t, std::int64_t> score{worth.has_value(), worth.value_or(savingOf(regions)), 0};
     for (const Region* region : regions) {
       std::get<1>(score) -= static_cast<std::int64_t>(price);
       std::get<2>(score) -= region->span.end - region->span.begin;

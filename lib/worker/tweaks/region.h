@@ -31,8 +31,11 @@ class RegionSearch {
   /// or else those that do not.
   void collect(Bytes least, bool suspending, Planner plan);
 
-  /// The regions, in the order of the text, that save most if each must save `price` and the set must be `allowed`.
-  Regions choose(Bytes price, llvm::function_ref<bool(const Regions&)> allowed) const;
+  /// What a set is worth in bytes, or nothing if it is not allowed.
+  using Judge = llvm::function_ref<std::optional<std::int64_t>(const Regions&)>;
+
+  /// The regions, in the order of the text, that are worth most if each must be worth `price`.
+  Regions choose(Bytes price, Judge worthOf) const;
 
   /// It is negative if the costs are larger.
   std::int64_t savingOf(const Regions& regions) const;
@@ -44,6 +47,7 @@ class RegionSearch {
   const std::optional<std::pair<const Placement*, Reason>>& obstacle() const { return obstacle_; }
 
  private:
+  Range runAround(const Block& block, unsigned index) const;
   std::vector<Enclosure> rangesAround(unsigned offset, const Placement& placement);
   llvm::BitVector occupantsOf(const Enclosure& enclosure) const;
   Bytes slotBytes(const llvm::BitVector& placements) const;

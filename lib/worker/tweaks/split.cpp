@@ -44,7 +44,7 @@ class Splitter {
       RegionSearch search(subject_, gone);
       search.collect(kLeastObject, /*suspending=*/true,
                      [&](const Enclosure& enclosure, Region& region) { return plan(enclosure, region, trusting); });
-      const Regions chosen = search.choose(kPrice, [&](const Regions& regions) { return pays(regions, search); });
+      const Regions chosen = search.choose(kPrice, [&](const Regions& regions) { return worthOf(regions, search); });
       if (!chosen.empty() && contract_.obstacle.empty()) return {offerOf(chosen, search)};
       if (!chosen.empty()) {
         remedies.refusals.push_back(
@@ -66,16 +66,17 @@ class Splitter {
     return llvm::count_if(waits_, [&](unsigned offset) { return span.contains(offset); });
   }
 
-  /// The parent must still wait somewhere, and the bytes held must fall, summed over all the places that wait.
-  bool pays(const Regions& regions, const RegionSearch& search) const {
+  /// How far the bytes held fall, the new frames included, as a mean over the places that wait. So a rare branch is
+  /// worth more than all the code around it. The parent must still wait somewhere.
+  std::optional<std::int64_t> worthOf(const Regions& regions, const RegionSearch& search) const {
     std::size_t moved = 0;
     Bytes added = 0;
     for (const Region* region : regions) {
       moved += waitsIn(region->span);
       added += waitsIn(region->span) * (fixedBytes(subject_.frame) + search.bytesOf(*region));
     }
-    const std::int64_t saving = search.savingOf(regions);
-    return moved < waits_.size() && saving > 0 && saving * waits_.size() > added;
+    const std::int64_t fall = search.savingOf(regions) - static_cast<std::int64_t>(added / waits_.size());
+    return moved < waits_.size() && fall > 0 ? std::optional(fall) : std::nullopt;
   }
 
   llvm::Error plan(const Enclosure& enclosure, Region& region, bool trusting) const {
@@ -181,7 +182,7 @@ class Splitter {
     Offer offer{{combine(regions, true)}, best->span, static_cast<Bytes>(search.savingOf(regions))};
     if (llvm::any_of(regions, [](const Region* region) { return region->variants.size() > 1; }))
       offer.variants.push_back(combine(regions, false));
-    if (regions.size() > 1 && pays({best}, search)) offer.variants.push_back(combine({best}, false));
+    if (regions.size() > 1 && worthOf({best}, search)) offer.variants.push_back(combine({best}, false));
     return offer;
   }
 

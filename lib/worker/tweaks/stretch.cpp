@@ -59,7 +59,7 @@ std::vector<Offer> moveStretches(const Subject& subject, const llvm::BitVector& 
   search.collect(kLeastObject, /*suspending=*/false,
                  [&](const Enclosure& enclosure, Region& region) { return plan(subject, enclosure, region); });
   std::vector<Offer> offers;
-  for (const Region* region : search.choose(kPrice, [](const Regions&) { return true; }))
+  for (const Region* region : search.choose(kPrice, [&](const Regions& regions) { return search.savingOf(regions); }))
     offers.push_back({region->variants, region->span, search.bytesOf(*region)});
   return offers;
 }

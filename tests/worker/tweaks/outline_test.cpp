@@ -47,6 +47,11 @@ TEST_CASE("a split is asked for, says what it costs, and is not elided back in")
     CHECK(has(split.said, words));
 }
 
+TEST_CASE("a coroutine that only moves with the code around it is not called new") {
+  const std::string inner = "opaque(new auto([]() -> Task { co_await Tick{}; }));";
+  CHECK(has(fix(waiting("if (n) { " + inner + kHold + " }"), "--split").said, "with 1 new frame;"));
+}
+
 TEST_CASE("jumps and results are carried out of a split") {
   checkEach(
       {{"Task f(int n) { while (n--) { co_await Tick{}; if (n & 1) { " + kHold +
@@ -88,6 +93,17 @@ TEST_CASE("small objects leave together, and equal awaits merge") {
               "Task f(int n) { if (n) { emit(1); co_await send(n); } else { emit(2); co_await send(n); } }",
               "} co_await send(n); }"}},
             "--compiler g++");
+}
+
+TEST_CASE("neighbours share one lambda, and a split takes the branch and not all that is around it") {
+  checkEach({{"void name(std::string);\nTask f(int n) { name(\"a\"); name(\"b\"); emit(n); name(\"c\"); name(\"d\"); "
+              "name(\"e\"); co_await Tick{}; }",
+              "name(\"b\"); emit(n); name(\"c\");"},
+             {waiting("if (n > 1) { char c[80]; fill(c, 0, n); co_await Tick{}; co_await Tick{}; co_await Tick{}; "
+                      "emit(peek(c)); " +
+                      kBranch + " }"),
+              "-> Task { char b[900];"}},
+            "--split");
 }
 
 TEST_CASE("an argument that the task still refers to stays") {
