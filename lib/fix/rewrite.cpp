@@ -93,6 +93,8 @@ class Rewriter {
       for (const auto [before, after] : llvm::zip(target->frames, successors[target]))
         if (after->size >= before->size) return false;
 
+    std::set<std::string> wasEdited;
+    for (const auto& [path, file] : rewrite_.files) wasEdited.insert(file.name);
     for (const auto& [file, its] : byFile)
       if (llvm::Error error = record(file, its, *files)) return error;
     for (auto& [target, frames] : successors) {
@@ -100,7 +102,8 @@ class Rewriter {
       target->frames = std::move(frames);
     }
     for (const auto& [target, fix] : fixes) {
-      target->steps.push_back(fix.title);
+      target->steps.push_back((wasEdited.contains(fix.edits.front().begin.file) ? "then, by the new lines, " : "") +
+                              fix.title);
       llvm::append_range(target->doubts, fix.doubts);
     }
     bench_.overlay = std::move(*files);

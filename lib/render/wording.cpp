@@ -153,6 +153,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::MacroJumps: return "a macro on :{0} jumps, which it could not do from a lambda";
     case Code::CannotReturnValue: return "a lambda cannot hand out the value of the co_return on :{0}";
     case Code::SeveralJumps: return "its uses are left by several kinds of jump, which one lambda cannot tell apart";
+    case Code::JumpMayBeUndone: return "a destructor may throw while the jump on :{0} leaves its `try`";
     case Code::JumpBeforeSplit: return "its last use is in the statement that suspends, and a jump comes first";
     case Code::PartOfSuspension: return "it is part of the expression that suspends, or of one that cannot stand alone";
     case Code::ExtendedByReference: return "a reference keeps `{0}` alive";
@@ -189,6 +190,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::IsGenerator: return "this is a generator, which cannot await its own kind";
     case Code::Yields: return "the co_yield on :{0} speaks to this coroutine";
     case Code::FrameDestroysItself: return "this task type is detached: its frame can destroy itself at the end";
+    case Code::MayGiveFrameAway: return "this task type's `{0}` may hand its frame to other code";
     case Code::FrameOutlivesTask:
       return "this task type can be detached: destroying a task may leave its frame running";
     case Code::CannotAwaitOwnKind: return "this task type has no awaiter, so it cannot await its own kind";
@@ -197,6 +199,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::LeavesHandler: return "the handlers of the `try` on :{0} would not get the same exceptions";
     case Code::TaskTypeNotWritten: return "the return type does not show how to write a task without a result";
     case Code::MayReschedule: return "awaiting this task type may let other tasks run before or after it";
+    case Code::PromiseHasEffects: return "the task type's `{0}` has effects, which another coroutine would repeat";
+    case Code::MayLoseExceptions: return "the task type's `{0}` may pass only some exceptions on";
     case Code::PromiseSeesArguments: return "the promise or its allocation takes the coroutine's arguments";
     case Code::AwaitSeesCoroutine: return "the await on :{0} can tell which coroutine it is in";
     case Code::CancelsSooner:

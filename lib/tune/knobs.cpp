@@ -39,7 +39,10 @@ std::vector<Knob> flagKnobs(const std::vector<const Coroutine*>& frames) {
 /// Units may see different parts of one knob: other specialisations of a task, or other instantiations of a class.
 void absorb(Knob& knob, const Knob& other) {
   llvm::append_range(knob.units, other.units);
-  knob.hoped += other.hoped;
+  // Where units give a macro different values, the largest is the one to lower.
+  if (knob.kind == KnobKind::Macro && other.hoped > knob.hoped)
+    std::tie(knob.settings, knob.caveat, knob.hoped) = std::tie(other.settings, other.caveat, other.hoped);
+  if (knob.kind != KnobKind::Macro) knob.hoped += other.hoped;
   if (knob.obstacle.empty()) knob.obstacle = other.obstacle;
   if (knob.kind != KnobKind::Attribute) return;
   for (const Edit& edit : other.settings.front().edits)
@@ -57,11 +60,11 @@ std::vector<Knob> knobsOf(const Report& report, const std::vector<const Coroutin
     if (listed.contains(knob.units.front())) found.push_back(&knob);
   llvm::stable_sort(found, [](const Knob* a, const Knob* b) { return a->units < b->units; });
 
-  // A macro's change holds its value, so units that give it different values are tried apart.
   std::map<std::tuple<KnobKind, std::string, Location, std::string>, Knob> distinct;
   for (const Knob* knob : found) {
-    const std::string change = knob->settings.empty() || knob->kind == KnobKind::Type ? "" : knob->settings[0].change;
-    const Location place = knob->kind == KnobKind::Macro && !change.empty() ? Location() : knob->location;
+    // A flag sets every macro of its name. One task type may have the attribute in some units only.
+    const std::string change = knob->kind == KnobKind::Attribute ? knob->settings[0].change : "";
+    const Location place = knob->kind == KnobKind::Macro && !knob->settings.empty() ? Location() : knob->location;
     const auto [at, isNew] = distinct.try_emplace({knob->kind, knob->name, place, change}, *knob);
     if (!isNew) absorb(at->second, *knob);
   }

@@ -101,6 +101,18 @@ TEST_CASE("a value that does not compile gives no figure, and other units are no
   CHECK(has(entry(result["fruitless"], "-DSIZE=125")["reason"], "too small"));
 }
 
+TEST_CASE("a macro that units set differently is one experiment") {
+  const Workspace workspace;
+  for (const std::string name : {"a", "b"})
+    workspace.write(name + ".cpp",
+                    kPrelude + "struct Op : Tick { char b[SIZE]; };\nTask " + name + "() { co_await Op{}; }");
+  workspace.database(
+      {{"a.cpp", kClang + " -std=c++20 -DSIZE=256 -c a.cpp"}, {"b.cpp", kClang + " -std=c++20 -DSIZE=1024 -c b.cpp"}});
+  const Json result = tuned(workspace, "-p .");
+  CHECK(result["experiments"][0]["better"].size() == 2);
+  CHECK(result["together"]["changes"] == Json::array({"-DSIZE=128"}));
+}
+
 TEST_CASE("the attribute is tried on and off, for each call") {
   const Workspace workspace;
   workspace.write("a.cpp", kPrelude +
@@ -132,9 +144,14 @@ TEST_CASE("the attribute is never suggested where a frame can outlive its task")
     return code.replace(code.find(old), old.size(), with);
   };
   const std::string task = testdata("task.hpp");
-  for (const std::string& unsafe : {replaced(task, "Finish final_suspend", "std::suspend_never final_suspend"),
-                                    replaced(task, "if (handle) handle", "if (handle && handle.done()) handle"),
-                                    replaced(task, "  ~Task()", "  void detach() { handle = {}; }\n  ~Task()")}) {
+  for (const std::string& unsafe :
+       {replaced(task, "Finish final_suspend", "std::suspend_never final_suspend"),
+        replaced(task, "if (handle) handle", "if (handle && handle.done()) handle"),
+        replaced(task, "if (handle) handle", "if (handle && tally.live > 1) handle"),
+        replaced(task, "    return handle;", "    return parked = std::exchange(handle, {});"),
+        replaced(task, "return self.promise().parent;", "void finish(void*); finish(self.address()); return self;"),
+        task + "inline Tick operator co_await(Task&& task) { parked = std::exchange(task.handle, {}); return {}; }",
+        replaced(task, "  ~Task()", "  void detach() { handle = {}; }\n  ~Task()")}) {
     const Workspace workspace;
     workspace.write("task.hpp", unsafe);
     workspace.write("a.cpp", "#include \"task.hpp\"\nTask leaf() { co_await Tick{}; }\nTask f() { co_await leaf(); }");

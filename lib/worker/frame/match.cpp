@@ -147,6 +147,11 @@ void matchNamedFields(Layout& layout, const SourceFrame& frame) {
     take(*resident, [&](const SourceObject& o) {
       return !o.isVariable && !o.reserved.empty() && bare(o.type).ends_with(bare(resident->type));
     });
+    // GCC also keeps the arguments of an awaited call that end before it suspends.
+    take(*resident, [&](const SourceObject& o) {
+      return !o.isVariable && o.besideSuspension && !resident->type.empty() &&
+             bare(o.type).ends_with(bare(resident->type));
+    });
     take(*resident, [](const SourceObject& o) { return !o.isScalar && !o.reserved.empty(); }, /*onlyIfUnique=*/true);
   }
 }

@@ -85,7 +85,10 @@ const CoroutineBodyStmt* coroutineBodyOf(const FunctionDecl& function) {
 
 const Stmt* writtenBodyOf(const FunctionDecl& function) {
   const CoroutineBodyStmt* coroutine = coroutineBodyOf(function);
-  return coroutine ? coroutine->getBody() : function.getBody();
+  if (!coroutine) return function.getBody();
+  // Clang puts a coroutine's function-try-block into braces that are nowhere in the text.
+  const CompoundStmt* braces = coroutine->getBody();
+  return braces->getLBracLoc().isInvalid() && braces->size() == 1 ? braces->body_front() : braces;
 }
 
 const Expr* withoutWrappers(const Expr* expr) {

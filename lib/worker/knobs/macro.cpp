@@ -112,7 +112,8 @@ void MacroFinder::note(llvm::StringRef name, const MacroInfo& macro, std::int64_
   Knob knob{.kind = KnobKind::Macro,
             .name = name.str(),
             .location = isFlag ? Location() : naming_.locate(where),
-            .caveat = reason(Code::ChangesBehaviour, int{isLibrary}, name, value)};
+            .caveat = reason(Code::ChangesBehaviour, int{isLibrary}, name, value),
+            .hoped = static_cast<Bytes>(value)};
   const std::vector<llvm::StringRef> names = namesThatSet(name, macro);
   if (names.empty() && isLibrary) return;
   if (names.empty()) knob.obstacle = Code::NotSettable;

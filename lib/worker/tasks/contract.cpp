@@ -28,6 +28,7 @@ constexpr Library kLibraries[] = {
     {.task = "boost::asio::awaitable", .special = "", .checksCancellation = true},
     // A child inherits the executor and the locals. Awaiting one that could not be allocated throws.
     {.task = "async_simple::coro::Lazy", .special = " DispatchAwaitable DispatchAwaiter ForbidSignal "},
+    {.task = "corosize::Task", .special = ""},
     {.task = "folly::coro::Task", .special = " co_safe_point_t NothrowAwaitable ScopeExitTask "},
     // Any exception becomes a kj::Exception, and the caller is an event at the front of the queue.
     {.task = "kj::Promise", .special = "", .keepsExceptions = false, .resumesThroughQueue = true},
@@ -109,9 +110,72 @@ Reason whyNotOwned(const Parts& parts) {
   if (constantReadiness(last, parts.ast) != false || !suspender || suspender->getReturnType()->isBooleanType() ||
       vocabularyOf(suspender, parts.own).contains("destroy"))
     return Code::FrameDestroysItself;
-  // A destructor that asks how far the coroutine has got lets some frames go.
+  // A destructor that asks anything but whether there is a frame lets some go.
   const llvm::StringSet<> ending = vocabularyOf(parts.task ? parts.task->getDestructor() : nullptr, parts.own);
-  return !ending.contains("destroy") || hasAny(ending, {"done", "detach"}) ? Code::FrameOutlivesTask : Reason();
+  const bool asksMore =
+      ending.contains(kChoice) && hasAny(ending, {"done", "promise", kSeveralFields, kGlobal, kUnseen});
+  return !ending.contains("destroy") || ending.contains("detach") || asksMore ? Code::FrameOutlivesTask : Reason();
+}
+
+std::string nameOf(const FunctionDecl* function) { return function->getNameAsString(); }
+
+/// What runs when the task is awaited, or ends, must leave the handle where a destructor will find it.
+Reason whyMayGiveFrameAway(const Parts& parts) {
+  const auto mayKeep = [](const llvm::StringSet<>& names) {
+    return hasAny(names, {kGlobal, kUnseen, "push_back", "push_front", "push", "emplace_back", "insert", "release"});
+  };
+  Functions takers = llvm::filter_to_vector<6>(parts.own, [](const FunctionDecl* function) {
+    return function->getOverloadedOperator() == OO_Coawait || identifierOf(function) == "await_transform";
+  });
+  if (parts.task)
+    for (const NamedDecl* free :
+         parts.task->getEnclosingNamespaceContext()->lookup(parts.ast.DeclarationNames.getCXXOperatorName(OO_Coawait)))
+      if (const FunctionDecl* function = free->getAsFunction()) takers.push_back(function);
+  for (const FunctionDecl* function : takers)
+    if (mayKeep(vocabularyOf(function, parts.own))) return reason(Code::MayGiveFrameAway, nameOf(function));
+  Functions starters = parts.named("await_suspend");
+  llvm::append_range(starters, parts.named("await_ready"));
+  for (const FunctionDecl* function : starters)
+    if (const llvm::StringSet<> names = vocabularyOf(function, parts.own);
+        mayKeep(names) || hasAny(names, {"exchange", "swap"}))
+      return reason(Code::MayGiveFrameAway, nameOf(function));
+  if (mayKeep(vocabularyOf(suspenderOf(awaitIn(parts.body.getFinalSuspendStmt())), parts.own)))
+    return reason(Code::MayGiveFrameAway, "final_suspend");
+  return {};
+}
+
+/// One more coroutine runs all of the promise once more. Only its allocation may be noticed.
+Reason whyNoticed(const Parts& parts) {
+  Functions machinery = parts.named("await_resume");
+  const CoroutineBodyStmt& body = parts.body;
+  for (const Stmt* step : std::initializer_list<const Stmt*>{body.getPromiseDecl()->getInit(), body.getReturnValue(),
+                                                             body.getInitSuspendStmt(), body.getFinalSuspendStmt(),
+                                                             body.getExceptionHandler()})
+    forEachEvaluated(step, [&](const Stmt& stmt) {
+      if (const auto call = invocationOf(stmt);
+          call && call->named && !isStandard(*call->named) && !call->named->getBuiltinID())
+        machinery.push_back(call->named);
+    });
+  for (const FunctionDecl* function : parts.own)
+    if (identifierOf(function).starts_with("return_v")) machinery.push_back(function);
+  if (const FunctionDecl* destructor = parts.promise->getDestructor()) machinery.push_back(destructor);
+  for (const FunctionDecl* function : machinery)
+    if (hasAny(vocabularyOf(function, parts.own), {kGlobal, kUnseen}))
+      return reason(Code::PromiseHasEffects, nameOf(function));
+  return {};
+}
+
+/// An awaiter that never lets its coroutine wait has been given the handle only to look at it.
+bool onlyLooks(const FunctionDecl* suspender) {
+  bool waits = !suspender || !suspender->getBody() || suspender->getReturnType()->isVoidType();
+  forEachEvaluated(waits ? nullptr : suspender->getBody(), [&](const Stmt& stmt) {
+    const auto* exit = dyn_cast<ReturnStmt>(&stmt);
+    const Expr* value = exit && exit->getRetValue() ? exit->getRetValue()->IgnoreUnlessSpelledInSource() : nullptr;
+    const auto* literal = dyn_cast_or_null<CXXBoolLiteralExpr>(value);
+    const auto* name = dyn_cast_or_null<DeclRefExpr>(value);
+    waits = waits || (value && !(literal && !literal->getValue()) && !(name && isa<ParmVarDecl>(name->getDecl())));
+  });
+  return !waits;
 }
 
 bool takesArguments(const Expr* call, unsigned fixed) {
@@ -131,7 +195,8 @@ Reason whyNotLikeCall(const Parts& parts) {
     return Code::MayReschedule;
   if (takesArguments(parts.body.getPromiseDecl()->getInit(), 1) || takesArguments(parts.body.getAllocate(), 1))
     return Code::PromiseSeesArguments;
-  return {};
+  const Reason noticed = whyNoticed(parts);
+  return noticed.empty() ? whyMayGiveFrameAway(parts) : noticed;
 }
 
 }  // namespace
@@ -140,8 +205,8 @@ Reason whyFrameMayOutliveTask(const FunctionDecl& coroutine) {
   const Parts parts(coroutine);
   const bool detaches = llvm::any_of(
       parts.own, [](const FunctionDecl* function) { return identifierOf(function).contains_insensitive("detach"); });
-  const Reason why = whyNotOwned(parts);
-  return why.empty() && detaches ? Code::FrameOutlivesTask : why;
+  if (Reason why = whyNotOwned(parts); !why.empty()) return why;
+  return detaches ? Code::FrameOutlivesTask : whyMayGiveFrameAway(parts);
 }
 
 Contract::Contract(const FunctionDecl& coroutine) : task_(familyOf(coroutine.getReturnType()->getAsCXXRecordDecl())) {
@@ -172,7 +237,13 @@ Contract::Contract(const FunctionDecl& coroutine) : task_(familyOf(coroutine.get
     obstacle = Code::AllocationFailsQuietly;
   else if (parts.body.getExceptionHandler() && !keepsExceptions && !endsProgram)
     obstacle = Code::LosesExceptions;
-  doubt = whyNotLikeCall(parts);
+  const auto weighs = [&](const FunctionDecl* resumer) { return vocabularyOf(resumer, parts.own).contains(kBoth); };
+  if (handling.contains(kChoice))
+    doubt = reason(Code::MayLoseExceptions, "unhandled_exception");
+  else if (keepsExceptions && llvm::any_of(resumers, weighs))
+    doubt = reason(Code::MayLoseExceptions, "await_resume");
+  else
+    doubt = whyNotLikeCall(parts);
 }
 
 bool Contract::addressesItsCoroutine(const CoroutineSuspendExpr& await) const {
@@ -181,7 +252,7 @@ bool Contract::addressesItsCoroutine(const CoroutineSuspendExpr& await) const {
   if (special_) return operand && listed(*special_, identifierOf(operand));
   if (familyOf(operand) == task_) return false;
   return vocabularyOf(calleeNamed(await.getCommonExpr(), "await_transform")).contains("this") ||
-         hasAny(vocabularyOf(suspenderOf(await)), {"promise", "destroy", "done"});
+         onlyLooks(suspenderOf(await)) || hasAny(vocabularyOf(suspenderOf(await)), {"promise", "destroy", "done"});
 }
 
 }  // namespace corosize

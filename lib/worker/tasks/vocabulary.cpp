@@ -70,7 +70,18 @@ struct FunctionFinder : DynamicRecursiveASTVisitor {
 struct NameFinder : DynamicRecursiveASTVisitor {
   void note(const NamedDecl* decl) {
     names.insert(identifierOf(decl));
-    if (const FunctionDecl* function = decl->getAsFunction(); function && !isStandard(*function)) work.insert(function);
+    if (const FunctionDecl* function = decl->getAsFunction(); function && !isStandard(*function)) {
+      work.insert(function);
+      const auto* method = dyn_cast<CXXMethodDecl>(function);
+      if ((!bodyOf(*function) && !function->isNoReturn() && !function->isDefaulted() && !function->isDeleted() &&
+           !identifierOf(function).starts_with("__builtin")) ||
+          (method && method->isVirtual() && !isa<CXXDestructorDecl>(method)))
+        names.insert(kUnseen);
+    }
+    const auto* variable = dyn_cast<VarDecl>(decl);
+    if (variable && variable->hasGlobalStorage() && !variable->getType().isConstQualified()) names.insert(kGlobal);
+    if (isa<FieldDecl>(decl) && fields.insert(identifierOf(decl)).second && fields.size() > 1)
+      names.insert(kSeveralFields);
   }
 
   void note(DeclarationName unresolved) {
@@ -79,7 +90,15 @@ struct NameFinder : DynamicRecursiveASTVisitor {
       if (function->getDeclName() == unresolved) work.insert(function);
   }
 
+  bool VisitStmt(Stmt* stmt) override {
+    if (isa<IfStmt, SwitchStmt, AbstractConditionalOperator, CXXCatchStmt>(stmt)) names.insert(kChoice);
+    return true;
+  }
+
   bool VisitExpr(Expr* expr) override {
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(expr)) note(construction->getConstructor());
+    if (auto* initial = dyn_cast<CXXDefaultInitExpr>(expr)) TraverseStmt(initial->getExpr());
+    if (const auto* pair = dyn_cast<BinaryOperator>(expr); pair && pair->getOpcode() == BO_LAnd) names.insert(kBoth);
     if (const auto* name = dyn_cast<DeclRefExpr>(expr)) note(name->getDecl());
     if (const auto* member = dyn_cast<MemberExpr>(expr)) note(member->getMemberDecl());
     if (const auto* member = dyn_cast<CXXDependentScopeMemberExpr>(expr)) note(member->getMember());
@@ -100,6 +119,7 @@ struct NameFinder : DynamicRecursiveASTVisitor {
   llvm::ArrayRef<const FunctionDecl*> own;
   llvm::SetVector<const FunctionDecl*> work;
   llvm::StringSet<> names;
+  llvm::StringSet<> fields;
 };
 
 }  // namespace
@@ -122,11 +142,14 @@ llvm::StringSet<> vocabularyOf(const FunctionDecl* function, llvm::ArrayRef<cons
   for (std::size_t next = 0; next < std::min(finder.work.size(), kMaxFunctions); ++next) {
     const FunctionDecl& one = *finder.work[next];
     finder.TraverseStmt(const_cast<Stmt*>(bodyOf(one)));
+    if (const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(one.getDefinition()))
+      for (const CXXCtorInitializer* initialiser : constructor->inits()) finder.TraverseStmt(initialiser->getInit());
     const auto* destructor = dyn_cast<CXXDestructorDecl>(&one);
     if (!destructor) continue;
     for (const FieldDecl* field : destructor->getParent()->fields()) finder.noteDestructor(field->getType());
     for (const CXXBaseSpecifier& base : destructor->getParent()->bases()) finder.noteDestructor(base.getType());
   }
+  finder.names.erase("");  // Constructors and operators.
   return std::move(finder.names);
 }
 

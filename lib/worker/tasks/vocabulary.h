@@ -16,7 +16,14 @@ using Functions = llvm::SmallVector<const clang::FunctionDecl*>;
 /// `operator co_await` returns. `except` is a nested class to leave out.
 Functions functionsWithin(const clang::CXXRecordDecl* record, const clang::CXXRecordDecl* except = nullptr);
 
-/// A destructor also runs those of its members and bases. "throw" and "this" count as names.
+// These are in a vocabulary besides the names.
+constexpr llvm::StringLiteral kGlobal = "#global";  ///< A variable with static storage that can change.
+constexpr llvm::StringLiteral kUnseen = "#unseen";  ///< A function of the program's that has no body here, and returns.
+constexpr llvm::StringLiteral kChoice = "#choice";  ///< `if`, `switch`, `?:` or `catch`.
+constexpr llvm::StringLiteral kBoth = "&&";
+constexpr llvm::StringLiteral kSeveralFields = "#fields";
+
+/// Constructors and destructors also run those of their members and bases. "throw" and "this" count as names.
 llvm::StringSet<> vocabularyOf(const clang::FunctionDecl* function,
                                llvm::ArrayRef<const clang::FunctionDecl*> own = {});
 

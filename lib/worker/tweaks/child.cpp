@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/error.h"
+#include "worker/pointers/library_types.h"
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/jumps.h"
 #include "worker/tweaks/region.h"
@@ -29,12 +30,29 @@ bool alwaysReturns(const Stmt* stmt) {
                 : isa_and_nonnull<CoreturnStmt>(stmt);
 }
 
+/// Whether moving a value, and destroying what is left, runs no code of the program's.
+bool movesUnseen(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || record->isTriviallyCopyable()) return true;
+  if (isStandard(*record))
+    return ownedElements(*record) || identifierOf(record) == "shared_ptr" ||
+           llvm::all_of(templateTypes(record), movesUnseen);
+  return record->hasSimpleMoveConstructor() &&
+         llvm::all_of(record->bases(), [](const CXXBaseSpecifier& base) { return movesUnseen(base.getType()); }) &&
+         llvm::all_of(record->fields(), [](const FieldDecl* field) { return movesUnseen(field->getType()); });
+}
+
 /// The child's result is the parent's: `co_return co_await child();`
 llvm::Error passResult(const Range& range, const Subject& subject, Wrapper& wrapper) {
   wrapper.open = "co_return co_await ";
+  const auto result = resultTypeOf(subject);
   for (const Stmt* exit : exitsOf(range)) {
-    // A variable of the parent is no longer the returning function's own, so it must be moved in so many words.
     const auto& leaving = *cast<CoreturnStmt>(exit);
+    // The result goes through two promises now.
+    if (const QualType type = result ? result->type : leaving.getOperand()->getType();
+        type.isNull() || !movesUnseen(type))
+      return refusal(Code::CannotReturnValue, subject.naming.locate(exit->getBeginLoc()).line);
+    // A variable of the parent is no longer the returning function's own, so it must be moved in so many words.
     const auto* name = dyn_cast<DeclRefExpr>(leaving.getOperand()->IgnoreUnlessSpelledInSource()->IgnoreParens());
     if (!name || subject.text.offsetOf(name->getDecl()->getLocation()) >= range.span().begin ||
         !name->getType()->isRecordType())

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "worker/tasks/vocabulary.h"
+#include "worker/tweaks/jumps.h"
 #include "worker/tweaks/proof.h"
 
 namespace corosize {
@@ -33,13 +34,20 @@ bool isBystander(const Subject& subject, const Enclosure& enclosure, unsigned ob
 }
 
 /// Whether destructors could tell if they ran before the co_return's call of the promise, and not after it.
-bool isSeenByDestructors(const Stmt* exit) {
+bool isSeenByDestructors(const Stmt* exit, const Subject& subject) {
   const auto* leaving = dyn_cast<CoreturnStmt>(exit);
   if (!leaving) return false;
   const auto call =
       leaving->getPromiseCall() ? invocationOf(*leaving->getPromiseCall()->IgnoreImplicit()) : std::nullopt;
-  return leaving->getOperand() || !call || !call->callee || !call->callee->hasBody() ||
-         !vocabularyOf(call->callee).empty();
+  if (!call || !call->callee || !call->callee->hasBody()) return true;
+  const llvm::StringSet<> names = vocabularyOf(call->callee);
+  if (!leaving->getOperand()) return !names.empty();
+  // A number that is only stored in the promise.
+  const auto result = resultTypeOf(subject);
+  const QualType given = leaving->getOperand()->IgnoreUnlessSpelledInSource()->getType();
+  return !result || !result->type->isArithmeticType() || given.isNull() || !given->isArithmeticType() ||
+         llvm::any_of(std::array<llvm::StringRef, 5>{kGlobal, kUnseen, "resume", "set_value", "store"},
+                      [&](llvm::StringRef word) { return names.contains(word); });
 }
 
 /// A macro that stands among the statements, and not within one, may declare a variable in another build.
@@ -126,7 +134,9 @@ llvm::Expected<Doubts> proveScope(const Subject& subject, const Enclosure& enclo
 }
 
 llvm::Expected<Doubts> proveCall(const Subject& subject, const Enclosure& enclosure) {
-  return prove(subject, enclosure, llvm::any_of(exitsOf(enclosure.range), isSeenByDestructors));
+  return prove(subject, enclosure, llvm::any_of(exitsOf(enclosure.range), [&](const Stmt* exit) {
+                 return isSeenByDestructors(exit, subject);
+               }));
 }
 
 }  // namespace corosize

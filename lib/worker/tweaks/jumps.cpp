@@ -30,6 +30,11 @@ bool returnOperand(const CoreturnStmt& exit, const Range& range, const Subject& 
   if (!(value->isPRValue() || isLoaded) || !isFixed(exit, subject) || isa<InitListExpr>(value) ||
       subject.text.whole().substr(keyword->end).ltrim().starts_with("{"))
     return false;
+  // A conversion would run once the lambda's objects have ended, so it must not be from what can point to them.
+  const QualType type = value->getType();
+  if (!type->isArithmeticType() && !type->isEnumeralType() &&
+      !ASTContext::hasSameUnqualifiedType(type, call->getArg(0)->getType()))
+    return false;
   for (unsigned index = 0; index < subject.frame.objects.size(); ++index)
     if (subject.object(index).expr != call->getArg(0) && subject.reaches(*call->getArg(0), index)) return false;
   wrapper.open = "co_return ";
@@ -56,6 +61,20 @@ llvm::Error requireWritten(llvm::ArrayRef<const Stmt*> exits, const Subject& sub
   return llvm::Error::success();
 }
 
+/// A handler within the range can take over from a jump that is under way. Its flag would stay set.
+bool mayBeUndone(const Stmt* exit, const Range& range, const Subject& subject) {
+  bool isGuarded = false;
+  for (const Stmt* at = exit; at && at != range.block.stmt; at = subject.outline[at].parent)
+    isGuarded |= isa<CXXTryStmt>(at);
+  return isGuarded && llvm::any_of(subject.analysis.body.objects, [&](const Object& object) {
+           const CXXRecordDecl* record = object.type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+           const CXXDestructorDecl* destructor =
+               record && object.type.isDestructedType() ? record->getDestructor() : nullptr;
+           const auto* type = destructor ? destructor->getType()->castAs<FunctionProtoType>() : nullptr;
+           return type && (isUnresolvedExceptionSpec(type->getExceptionSpecType()) || !type->isNothrow());
+         });
+}
+
 /// Replaces a jump with two statements.
 Edit replace(const Stmt& exit, const std::string& first, llvm::StringRef second, const Subject& subject) {
   const SourceText& code = subject.text;
@@ -70,9 +89,14 @@ Edit replace(const Stmt& exit, const std::string& first, llvm::StringRef second,
 bool passesThroughOptional(const CoreturnStmt& exit, const ResultType& result, const Subject& subject) {
   const Expr* value = exit.getOperand()->IgnoreUnlessSpelledInSource();
   const QualType type = value->getType();
-  if (const auto* pair = dyn_cast<BinaryOperator>(value); pair && pair->isCommaOp()) return false;
+  if (const auto* pair = dyn_cast<BinaryOperator>(value); type.isNull() || (pair && pair->isCommaOp())) return false;
+  for (const auto [index, object] : llvm::enumerate(subject.analysis.body.objects))
+    if (const auto* name = dyn_cast<DeclRefExpr>(value); object.variable && !type->isArithmeticType() &&
+                                                         !(name && name->getDecl() == object.variable) &&
+                                                         subject.reaches(*value, index))
+      return false;
   const CXXRecordDecl* record = result.type->getAsCXXRecordDecl();
-  return isFixed(exit, subject) && !result.type->isReferenceType() && !type.isNull() &&
+  return isFixed(exit, subject) && !result.type->isReferenceType() &&
          (isPlain(result.type) || record->isTriviallyCopyable()) &&
          (ASTContext::hasSameUnqualifiedType(type, result.type) ||
           (type->isArithmeticType() && result.type->isArithmeticType()));
@@ -141,6 +165,7 @@ llvm::Error carryJumps(const Range& range, llvm::StringRef leave, const Subject&
 
   for (const Stmt* exit : exits) {
     const Span span = *subject.text.statementSpan(*exit);
+    if (mayBeUndone(exit, range, subject)) return refusal(Code::JumpMayBeUndone, subject.lineOf(span.begin));
     if (isa<CoreturnStmt>(exit) && !operandOf(exit) && endsTheBody(range, subject)) {
       wrapper.inside.push_back(subject.text.edit(span, leave.str()));
     } else if (isRepeatable(exit, subject)) {

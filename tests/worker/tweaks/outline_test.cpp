@@ -59,6 +59,10 @@ TEST_CASE("jumps and results are carried out of a split") {
         ") continue;"},
        {waiting("if (n) { " + kHold + " co_return peek(b); } co_return 0;", "Job<int>"), "co_return co_await [&]"},
        {waiting("if (n) { " + kHold + " } co_return 0;", "Job<int>"), "-> Job<void>"},
+       {waiting("if (n) { " + kHold + " co_return Letter(n); } co_return Letter(0);", "Job<Letter>"),
+        "}(); co_return Letter(n);"},
+       {"Job<void> f(int n) try { co_await Tick{}; " + kBranch + " } catch (int) { emit(n); }",
+        "if (n) { co_await [&]"},
        {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }", "Job<void>"), "try { co_await [&]"}},
       "--split", kJobs);
 }
@@ -75,6 +79,46 @@ TEST_CASE("a split that only renames the frame, or whose task type is not like a
              // No exception leaves a Task, so the handler must move too.
              {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }"), "-> Task { try {"}},
             "--split");
+}
+
+TEST_CASE("a split is in doubt if the task type or an awaiter could notice it") {
+  const std::string job =
+      llvm::StringRef(testdata("job.hpp")).split("template <class T>\nstruct TASK").second.split("\n};\n").first.str();
+  const auto with = [&](const std::string& old, const std::string& replacement) {
+    std::string type = "template <class T> struct TASK" + job + "\n};\n";
+    return type.replace(type.find(old), old.size(), replacement) + waiting(kBranch, "Job<void>");
+  };
+  const std::string store = "error = std::current_exception();";
+  checkEach(
+      {{with(store, store), "co_await [&]"},
+       {with(store, "try { throw; } catch (int) {} catch (...) { " + store + " }"), "only some exceptions", kStays},
+       {with("if (handle.promise().error)", "if (handle.promise().error && !handle.done())"), "only some exceptions",
+        kStays},
+       {with(store, "emit(1); " + store), "has effects", kStays},
+       {with("std::exception_ptr error;", "std::exception_ptr error; Noisy span{1};"), "has effects", kStays},
+       {with("Finish final_suspend() noexcept {", "Finish final_suspend() noexcept { --suspended;"), "has effects",
+        kStays},
+       {"struct Self : Tick { bool await_suspend(std::coroutine_handle<> h) { opaque(h.address()); return false; } "
+        "};\n" +
+            waiting("if (n) { char b[900]; fill(b, 0, n); co_await Self{}; co_await Tick{}; emit(peek(b)); }"),
+        "without --unsafe", kStays}},
+      "--split", kJobs);
+}
+
+TEST_CASE("a result is converted while what it points to is alive, and a jump can be undone") {
+  const std::string buffer = "char b[900]; fill(b, 0, n); ";
+  checkEach(
+      {{waiting(buffer + "co_return b + 1;", "Job<std::string>"), "stays", kStays},
+       {"struct Reply { Reply(std::string_view); };\n" +
+            waiting(buffer + "co_return std::string_view(b, 3);", "Job<Reply>"),
+        "stays", kStays},
+       {waiting("Noisy guard(n); co_return peek(guard.bytes) + n;", "Job<int>"), "co_return [&] { Noisy guard(n);"},
+       {"struct Commit { char b[900]; ~Commit() noexcept(false); };\n"
+        "Job<void> f(int n) { while (n--) { co_await Tick{}; try { Commit c; co_await Tick{}; if (n) continue; } "
+        "catch (int) {} emit(n); } }",
+        "try { bool should_continue"},
+       {"Job<int> f(int n) { co_return co_await deliver(make(n)); }", "return deliver(make(n));"}},
+      "--split --compiler g++", kJobs);
 }
 
 TEST_CASE("a long block becomes a named function") {
