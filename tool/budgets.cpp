@@ -5,9 +5,9 @@
 namespace corosize {
 
 CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::optional<Bytes>& budget,
-                             const std::string& help) {
-  const auto parse = [name, &budget](const std::string& value) {
-    if (llvm::Error error = parseBudget(value).moveInto(budget))
+                             const std::string& help, llvm::Expected<Bytes> (*parseValue)(llvm::StringRef)) {
+  const auto parse = [name, parseValue, &budget](const std::string& value) {
+    if (llvm::Error error = parseValue(value).moveInto(budget))
       throw CLI::ValidationError(name, llvm::toString(std::move(error)));
   };
   return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");

@@ -14,9 +14,10 @@ struct Budgets {
 /// --max-frame and --config.
 void addBudgetOptions(CLI::App& command, Budgets& budgets);
 
-/// An option whose value is a size or "none".
+/// An option whose value is a size, or what else `parseValue` reads, or "none".
 CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::optional<Bytes>& budget,
-                             const std::string& help);
+                             const std::string& help,
+                             llvm::Expected<Bytes> (*parseValue)(llvm::StringRef) = parseBudget);
 
 llvm::Expected<Policy> loadPolicy(const Budgets& budgets, const Loaded& loaded);
 

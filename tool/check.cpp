@@ -118,6 +118,9 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   CLI::App& command = *app.add_subcommand("check", "Warn of frames and chains over budget, and of loops that starve");
   addBudgetOptions(command, options->budgets);
   addBudgetOption(command, "--max-chain", settings.maxChain, "The budget for all the frames under one call (none)");
+  addBudgetOption(command, "--max-allocations", settings.maxAllocations,
+                  "The budget for the frames that one call allocates (none)", parseCount)
+      ->type_name("N");
   CLI::Option* baseline =
       command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
           ->type_name("FILE");

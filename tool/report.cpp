@@ -24,6 +24,8 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
 llvm::Expected<int> run(const Options& options) {
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
+  const Format& format = formatNamed(options.format);
+  if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
   if (options.fixes)
     if (llvm::Error error = addFixes(options.input, *loaded, [](const Coroutine& c) { return c.listed; })) return error;
   Sources sources(loaded->root);
@@ -31,7 +33,7 @@ llvm::Expected<int> run(const Options& options) {
                         .style = styleFor(options.input.output, options.input.colour),
                         .table = {kSortKeys.at(options.sort), options.top},
                         .byType = options.by == "type"};
-  return finish(options.input.output, formatNamed(options.format).frames(loaded->report, context), loaded->report);
+  return finish(options.input.output, format.frames(loaded->report, context), loaded->report);
 }
 
 }  // namespace

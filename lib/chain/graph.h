@@ -29,6 +29,8 @@ class AwaitGraph {
     bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in.
     std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak,
     std::vector<Bytes> shares;       ///< and the bytes that each adds to it.
+    /// For each call, what it adds to Chain::allocations. One in a cheaper arm adds nothing.
+    std::vector<std::uint64_t> allocations;
   };
 
   explicit AwaitGraph(const Report& report);

@@ -87,6 +87,7 @@ struct Weight {
   bool awaitsCallersTask = false;
   std::vector<unsigned> worst;
   std::vector<Bytes> shares;
+  std::vector<std::uint64_t> allocations;
 };
 
 void inheritBound(const Call& call, const Node* callee, Weight& weight) {
@@ -112,6 +113,7 @@ Weight weigh(const Node& node) {
   Weight weight{{.approximate = node.coroutine && node.coroutine->approximate}};
   std::vector<Bytes> running(calls.sites.size());
   std::vector<Bytes> idle(calls.sites.size());
+  weight.allocations.resize(calls.sites.size());
   ArmSum allocations(calls);
   for (const auto [index, call] : llvm::enumerate(calls.sites)) {
     const Node* callee = costliest(node.callees[index]);
@@ -129,7 +131,8 @@ Weight weigh(const Node& node) {
                                                                : running[index];
     std::uint64_t most = 0;
     for (const Node* candidate : node.callees[index]) most = std::max(most, candidate->chain.allocations);
-    allocations.add(index, most - (inside != 0));
+    weight.allocations[index] = most - (inside != 0);
+    allocations.add(index, weight.allocations[index]);
   }
   for (const Node* callee : node.outside)
     if (callee->starts) noteUnknown(weight.chain, because(reason(Code::Callee, *callee->name), Code::StartsCoroutine));
@@ -153,6 +156,8 @@ Weight weigh(const Node& node) {
   }
   weight.chain.peakBytes = SaturatingAdd(peak, ownBytes(node));
   weight.chain.allocations = SaturatingAdd<std::uint64_t>(allocations.total(), ownBytes(node) != 0);
+  for (auto [index, count] : llvm::enumerate(weight.allocations))
+    if (!allocations.counts(index)) count = 0;
   return weight;
 }
 
@@ -161,6 +166,7 @@ void adopt(Node& node, Weight weight) {
   node.awaitsCallersTask = weight.awaitsCallersTask;
   node.worst = std::move(weight.worst);
   node.shares = std::move(weight.shares);
+  node.allocations = std::move(weight.allocations);
 }
 
 /// The shortest cycle through `start`, within its component.

@@ -4,6 +4,7 @@
 
 #include "model/spelling.h"
 #include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -69,9 +70,26 @@ void describeGrowth(const BaselineEntry& entry, const Coroutine& coroutine, Find
     finding.notes.push_back({change.location, describe(change)});
 }
 
+/// Moves the finding to the first call that adds more than the calls of its callee did.
+void describeNewCall(const BaselineEntry& entry, const AwaitGraph::Node& node, Finding& finding) {
+  finding.message += text(" and the {0} of the baseline", entry.allocations);
+  std::map<std::string, std::uint64_t> left = entry.calls;
+  for (const auto [call, count] : llvm::zip_equal(node.calls->sites, node.allocations)) {
+    if (count > left[call.name]) {
+      finding.location = call.location;
+      finding.message =
+          text("the call of {0} adds {1}, so ", quotedName(call.name), counted(count - left[call.name], "allocation")) +
+          finding.message;
+      return;
+    }
+    left[call.name] -= count;
+  }
+}
+
 /// Returns the accepted rules that now have fewer findings.
-std::vector<std::string> applyEntry(const BaselineEntry& entry, const Coroutine& coroutine, const Limits& limits,
+std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph::Node& node, const Limits& limits,
                                     std::vector<Finding>& findings) {
+  const Coroutine& coroutine = *node.coroutine;
   std::map<std::string, Bytes> left = entry.accepted;
   std::vector<Finding> kept;
   for (Finding& finding : findings) {
@@ -82,6 +100,8 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const Coroutine&
     else if (known && finding.rule == kLargeChain.text.id &&
              !limits.tolerance.allows(entry.chain, coroutine.chain.peakBytes))
       finding.message += text(" and the {0} B of the baseline", entry.chain);
+    else if (known && finding.rule == kManyAllocations.text.id && coroutine.chain.allocations > entry.allocations)
+      describeNewCall(entry, node, finding);
     else if (known)
       continue;
     if (limits.reports(finding.rule, coroutine, finding.location)) kept.push_back(std::move(finding));
@@ -103,7 +123,9 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
     warnings.insert(text("stale baseline entry: {0} in {1} {2}; --update-baseline drops it",
                          quotedName(entry.frame.name), entry.frame.file, why));
   };
-  for (auto [coroutine, entry, findings] : llvm::zip_equal(report.coroutines, entries, verdicts)) {
+  if (baseline.empty()) return std::vector<std::string>();
+  const AwaitGraph graph(report);
+  for (auto [coroutine, node, entry, findings] : llvm::zip(report.coroutines, graph.nodes(), entries, verdicts)) {
     if (!entry) continue;
     if (entry->frame.toolchain != coroutine.toolchain) {
       const std::string mismatch = text("the baseline was made with {0}, and this build uses {1}",
@@ -113,7 +135,7 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
                        mismatch);
       warnings.insert(mismatch + "; a size may differ for that reason alone");
     }
-    for (const std::string& rule : applyEntry(*entry, coroutine, policy.limitsFor(coroutine), findings))
+    for (const std::string& rule : applyEntry(*entry, node, policy.limitsFor(coroutine), findings))
       stale(*entry, text("no longer has a finding of {0}", rule));
   }
   const std::set<const BaselineEntry*> used(entries.begin(), entries.end());
@@ -129,12 +151,18 @@ Baseline updateBaseline(const Baseline& old, const Report& report, Coverage cove
   Baseline baseline;
   for (const BaselineEntry& entry : old)
     if (!replaced.contains(&entry) && !covers(entry.unit)) baseline.push_back(entry);
-  for (const auto [coroutine, findings] : llvm::zip_equal(report.coroutines, verdicts)) {
+  const AwaitGraph graph(report);
+  for (const auto [coroutine, node, findings] : llvm::zip(report.coroutines, graph.nodes(), verdicts)) {
     if (findings.empty()) continue;
     BaselineEntry entry{snapshotOf(coroutine), coroutine.units.empty() ? coroutine.location.file : coroutine.units[0],
                         coroutine.approximate};
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
     if (entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
+    if (entry.accepted.contains(kManyAllocations.text.id.str())) {
+      entry.allocations = coroutine.chain.allocations;
+      for (const auto [call, count] : llvm::zip_equal(coroutine.calls.sites, node.allocations))
+        if (count != 0) entry.calls[call.name] += count;
+    }
     baseline.push_back(std::move(entry));
   }
   return baseline;

@@ -14,8 +14,10 @@ struct BaselineEntry {
   Snapshot frame;
   std::string unit;  ///< One that compiles it.
   bool approximate = false;
-  Bytes chain = 0;                        ///< Its peak, if large-chain is accepted.
-  std::map<std::string, Bytes> accepted;  ///< The number of findings of each rule.
+  Bytes chain = 0;                             ///< Its peak, if large-chain is accepted.
+  std::uint64_t allocations = 0;               ///< Likewise for many-allocations,
+  std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
+  std::map<std::string, Bytes> accepted;       ///< The number of findings of each rule.
 
   auto operator<=>(const BaselineEntry&) const = default;
 };

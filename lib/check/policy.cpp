@@ -17,6 +17,7 @@ void apply(const Settings& settings, Limits& limits) {
   limits.maxFrame = settings.maxFrame.value_or(limits.maxFrame);
   limits.maxStack = settings.maxStack.value_or(limits.maxStack);
   limits.maxChain = settings.maxChain.value_or(limits.maxChain);
+  limits.maxAllocations = settings.maxAllocations.value_or(limits.maxAllocations);
   limits.tolerance = settings.tolerance.value_or(limits.tolerance);
   for (const auto& [rule, on] : settings.rules) {
     if (on)

@@ -14,6 +14,7 @@ constexpr Bytes kDefaultMaxFrame = 1024;
 struct Limits {
   Bytes maxFrame = kDefaultMaxFrame;
   Bytes maxChain = kNoBudget;
+  std::uint64_t maxAllocations = kNoBudget;
   Bytes maxStack = kDefaultMaxStack;  ///< What safe fixes may leave on the thread's stack.
   Tolerance tolerance;
   std::set<std::string> disabled;  ///< Rules that are off. For an excluded or unlisted coroutine, all are.

@@ -11,6 +11,7 @@ llvm::ArrayRef<const Rule*> reportRules() {
   static const Rule* const all[] = {
       COROSIZE_ENTRY(Rule, kLargeFrame),
       COROSIZE_ENTRY(Rule, kLargeChain),
+      COROSIZE_ENTRY(Rule, kManyAllocations),
       COROSIZE_ENTRY(Rule, kOverAligned),
   };
   return all;

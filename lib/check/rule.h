@@ -27,9 +27,10 @@ llvm::ArrayRef<const Rule*> reportRules();
 std::vector<RuleText> allRules();
 std::vector<std::string> ruleIds();
 
-/// A baseline records the figures of these two, and only the first has fixes.
+/// A baseline records the figures of these, and only the first has fixes.
 extern const Rule kLargeFrame;
 extern const Rule kLargeChain;
+extern const Rule kManyAllocations;
 
 /// A finding at the coroutine's definition.
 Finding findingFor(const Coroutine& coroutine, std::string message);

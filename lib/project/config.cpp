@@ -142,6 +142,7 @@ class Parser {
       rules[rule] = [&](yaml::Node& node) { read(node, parseSwitch, settings.rules[rule]); };
     return {{"max-frame", [&](yaml::Node& node) { read(node, parseBudget, settings.maxFrame); }},
             {"max-chain", [&](yaml::Node& node) { read(node, parseBudget, settings.maxChain); }},
+            {"max-allocations", [&](yaml::Node& node) { read(node, parseCount, settings.maxAllocations); }},
             {"max-stack", [&](yaml::Node& node) { read(node, parseBudget, settings.maxStack); }},
             {"tolerance", [&](yaml::Node& node) { read(node, parseTolerance, settings.tolerance); }},
             {"rules", [this, rules](yaml::Node& node) { readMapping(node, rules); }}};
@@ -158,6 +159,12 @@ class Parser {
 llvm::Expected<Bytes> parseBudget(llvm::StringRef spelling) {
   if (spelling.trim().equals_insensitive("none")) return kNoBudget;
   return parseBytes(spelling);
+}
+
+llvm::Expected<std::uint64_t> parseCount(llvm::StringRef spelling) {
+  if (spelling.trim().equals_insensitive("none")) return kNoBudget;
+  if (std::uint64_t count = 0; !spelling.trim().getAsInteger(10, count)) return count;
+  return failure("'{0}' is not a count; write a whole number, or none", spelling);
 }
 
 bool Tolerance::allows(Bytes before, Bytes after) const {

@@ -25,6 +25,9 @@ constexpr llvm::StringLiteral kConfigName = ".corosize.yaml";
 /// A size, or "none" for kNoBudget.
 llvm::Expected<Bytes> parseBudget(llvm::StringRef spelling);
 
+/// A whole number, or "none" for kNoBudget.
+llvm::Expected<std::uint64_t> parseCount(llvm::StringRef spelling);
+
 /// How far a figure may grow past the one in a baseline.
 struct Tolerance {
   Bytes amount = 0;
@@ -55,6 +58,7 @@ class Pattern {
 struct Settings {
   std::optional<Bytes> maxFrame;
   std::optional<Bytes> maxChain;
+  std::optional<std::uint64_t> maxAllocations;
   std::optional<Bytes> maxStack;
   std::optional<Tolerance> tolerance;
   std::map<std::string, bool> rules;

@@ -15,6 +15,7 @@ llvm::ArrayRef<const Format*> formats() {
       COROSIZE_ENTRY(Format, kSarif),     //
       COROSIZE_ENTRY(Format, kGithub),    //
       COROSIZE_ENTRY(Format, kGitlab),    //
+      COROSIZE_ENTRY(Format, kHeader),    //
   };
   return all;
 }

@@ -28,6 +28,8 @@ struct Format {
   Renderer<Diff> changes = nullptr;
   Renderer<Validation> validation = nullptr;
   Renderer<Tuning> tuning = nullptr;
+  /// Why `frames` must not be given this report. Null for a format that can mark what is uncertain.
+  llvm::Error (*objection)(const Report& report) = nullptr;
 };
 
 llvm::ArrayRef<const Format*> formats();
