@@ -98,7 +98,9 @@ struct NameFinder : DynamicRecursiveASTVisitor {
   bool VisitExpr(Expr* expr) override {
     if (const auto* construction = dyn_cast<CXXConstructExpr>(expr)) note(construction->getConstructor());
     if (auto* initial = dyn_cast<CXXDefaultInitExpr>(expr)) TraverseStmt(initial->getExpr());
-    if (const auto* pair = dyn_cast<BinaryOperator>(expr); pair && pair->getOpcode() == BO_LAnd) names.insert(kBoth);
+    if (const auto* pair = dyn_cast<BinaryOperator>(expr);
+        pair && pair->getOpcode() == BO_LAnd && !isa<StringLiteral>(pair->getRHS()->IgnoreParenImpCasts()))
+      names.insert(kBoth);
     if (const auto* name = dyn_cast<DeclRefExpr>(expr)) note(name->getDecl());
     if (const auto* member = dyn_cast<MemberExpr>(expr)) note(member->getMemberDecl());
     if (const auto* member = dyn_cast<CXXDependentScopeMemberExpr>(expr)) note(member->getMember());

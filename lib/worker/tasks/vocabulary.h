@@ -20,8 +20,8 @@ Functions functionsWithin(const clang::CXXRecordDecl* record, const clang::CXXRe
 constexpr llvm::StringLiteral kGlobal = "#global";  ///< A variable with static storage that can change.
 constexpr llvm::StringLiteral kUnseen = "#unseen";  ///< A function of the program's that has no body here, and returns.
 constexpr llvm::StringLiteral kChoice = "#choice";  ///< `if`, `switch`, `?:` or `catch`.
-constexpr llvm::StringLiteral kBoth = "&&";
-constexpr llvm::StringLiteral kSeveralFields = "#fields";
+constexpr llvm::StringLiteral kBoth = "&&";         ///< Other than for the message of an assertion.
+constexpr llvm::StringLiteral kSeveralFields = "#fields";  ///< More than one data member.
 
 /// Constructors and destructors also run those of their members and bases. "throw" and "this" count as names.
 llvm::StringSet<> vocabularyOf(const clang::FunctionDecl* function,

@@ -1,0 +1,238 @@
+// The names that the model's members have in JSON.
+//
+// Each `fields` lists a type's members once, for both directions. `io.always` is required when reading;
+// `io.optional` is left out when it is empty, zero or false. A reason has one key for its sentence and one for its
+// code.
+#pragma once
+
+#include "model/report.h"
+
+namespace corosize {
+
+void fields(auto& io, Location& v) {
+  io.optional("file", v.file);
+  io.always("line", v.line);
+  io.optional("column", v.column);
+}
+void fields(auto& io, Clause& v) {
+  io.always("code", v.code);
+  io.optional("facts", v.facts);
+  io.optional("saved", v.saved);
+}
+void fields(auto& io, Reason& v) { io.always("clauses", v.clauses); }
+void fields(auto& io, Remark& v) {
+  fields(io, v.location);
+  io.reason("message", "code", v.reason, /*required=*/true);
+}
+void fields(auto& io, Member& v) {
+  io.always("path", v.path);
+  io.always("type", v.type);
+  io.always("size", v.size);
+  fields(io, v.location);
+  io.optional("sized_by", v.sizedBy);
+}
+void fields(auto& io, Occupant& v) {
+  io.always("name", v.name);
+  io.always("type", v.type);
+  io.always("size", v.size);
+  io.optional("align", v.align);
+  fields(io, v.location);
+  io.always("cause", v.cause);
+  io.reason("detail", "detail_code", v.detail);
+  io.optional("held_at", v.held);
+  io.optional("needed_at", v.needed);
+  io.optional("members", v.members);
+  io.optional("call", v.call);
+  io.optional("child", v.child);
+}
+void fields(auto& io, Slot& v) {
+  io.always("offset", v.offset);
+  io.always("size", v.size);
+  io.reason("unshared", "unshared_code", v.unshared);
+  io.always("occupants", v.occupants);
+}
+void fields(auto& io, LiveObject& v) {
+  io.always("name", v.name);
+  io.always("size", v.size);
+  io.always("needed", v.needed);
+}
+void fields(auto& io, State& v) {
+  io.always("kind", v.kind);
+  io.always("line", v.line);
+  io.always("column", v.column);
+  io.always("bytes", v.bytes);
+  io.always("live", v.live);
+}
+void fields(auto& io, Call& v) {
+  io.always("kind", v.kind);
+  io.optional("callee", v.callee);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.reason("reason", "code", v.reason);
+  io.optional("arm", v.arm);
+  io.optional("awaited", v.awaited);
+  io.optional("at_once", v.atOnce);
+  io.optional("lends", v.lends);
+  io.optional("many", v.many);
+}
+void fields(auto& io, Arm& v) {
+  io.always("parent", v.parent);
+  io.always("branch", v.branch);
+}
+void fields(auto& io, Moment& v) {
+  io.optional("running", v.running);
+  io.optional("idle", v.idle);
+}
+void fields(auto& io, Calls& v) {
+  io.optional("calls", v.sites);
+  io.optional("arms", v.arms);
+  io.optional("moments", v.moments);
+  io.optional("outside", v.outside);
+}
+void fields(auto& io, Forwarder& v) {
+  io.always("symbol", v.symbol);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("internal", v.internal);
+  io.always("units", v.units);
+  fields(io, v.calls);
+}
+void fields(auto& io, Chain& v) {
+  io.always("peak_bytes", v.peakBytes);
+  io.always("allocations", v.allocations);
+  io.always("bound", v.bound);
+  io.reasons("unknown", "unknown_codes", v.unknown);
+  io.optional("cycle", v.cycle);
+  io.optional("bytes_per_level", v.bytesPerLevel);
+  io.optional("approximate", v.approximate);
+}
+void fields(auto& io, Edit& v) {
+  fields(io, v.begin);
+  io.always("end_line", v.end.line);
+  io.always("end_column", v.end.column);
+  io.always("offset", v.offset);
+  io.always("length", v.length);
+  io.always("original", v.original);
+  io.always("replacement", v.replacement);
+  if constexpr (std::remove_reference_t<decltype(io)>::kReads) v.end.file = v.begin.file;
+}
+void fields(auto& io, Fix& v) {
+  io.always("title", v.title);
+  io.always("safety", v.safety);
+  io.reasons("doubts", "doubt_codes", v.doubts);
+  io.always("size_before", v.sizeBefore);
+  io.always("size_after", v.sizeAfter);
+  io.always("edits", v.edits);
+}
+void fields(auto& io, Note& v) {
+  fields(io, v.location);
+  io.always("message", v.message);
+}
+void fields(auto& io, Leaver& v) {
+  fields(io, v.location);
+  io.always("bytes", v.bytes);
+}
+void fields(auto& io, Proposal& v) {
+  io.always("object", v.object);
+  fields(io, v.location);
+  io.always("leavers", v.leavers);
+  io.always("stack_before", v.stackBefore);
+  io.always("bytes", v.bytes);
+  io.always("shares", v.shares);
+  io.always("is_region", v.isRegion);
+  io.always("end_line", v.endLine);
+  io.always("splits", v.splits);
+  io.always("digest", v.digest);
+  io.always("variants", v.variants);
+}
+void fields(auto& io, Setting& v) {
+  io.always("change", v.change);
+  io.optional("flags", v.flags);
+  io.optional("edits", v.edits);
+}
+void fields(auto& io, Knob& v) {
+  io.always("kind", v.kind);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("settings", v.settings);
+  io.optional("obstacle", v.obstacle);
+  io.optional("caveat", v.caveat);
+  io.optional("hoped", v.hoped);
+  io.always("units", v.units);
+}
+void fields(auto& io, Anatomy& v) {
+  io.always("type", v.type);
+  io.always("size", v.size);
+  io.always("members", v.members);
+}
+void fields(auto& io, Awaited& v) {
+  io.optional("function", v.function);
+  io.always("type", v.type);
+}
+void fields(auto& io, Suppression& v) {
+  io.always("line", v.line);
+  io.always("end_line", v.endLine);
+  io.always("rules", v.rules);
+}
+void fields(auto& io, Hazard& v) {
+  io.always("rule", v.rule);
+  fields(io, v.location);
+  io.always("message", v.message);
+  io.optional("edits", v.edits);
+  io.optional("awaits", v.awaits);
+}
+void fields(auto& io, Coroutine& v) {
+  io.always("symbol", v.symbol);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.optional("end_line", v.endLine);
+  io.always("size", v.size);
+  io.always("align", v.align);
+  io.optional("allocator_align", v.allocatorAlign);
+  io.always("basis", v.basis);
+  io.always("approximate", v.approximate);
+  io.always("estimate", v.estimate);
+  io.always("needed", v.needed);
+  io.always("compiler", v.toolchain.compiler);
+  io.always("target", v.toolchain.target);
+  io.always("optimization", v.toolchain.optimization);
+  io.always("units", v.units);
+  io.always("allocates", v.allocates);
+  io.optional("system", v.system);
+  io.optional("internal", v.internal);
+  io.optional("lazy", v.lazy);
+  io.optional("budget", v.budget);
+  io.reasons("notes", "note_codes", v.notes);
+  io.always("slots", v.slots);
+  io.always("states", v.states);
+  io.always("chain", v.chain);
+  io.optional("link_name", v.linkName);
+  fields(io, v.calls);
+  io.optional("suppressions", v.suppressions);
+  io.optional("hazards", v.hazards);
+  io.optional("fixes", v.fixes);
+  io.optional("refusals", v.refusals);
+  io.optional("advice", v.advice);
+  io.optional("proposals", v.proposals);
+  io.optional("split_off", v.isSplitOff);
+}
+void fields(auto& io, Finding& v) {
+  io.always("rule", v.rule);
+  fields(io, v.location);
+  io.always("message", v.message);
+  io.always("symbol", v.symbol);
+  io.always("coroutine", v.coroutine);
+  io.always("definition", v.definition);
+  io.optional("approximate", v.approximate);
+  io.always("notes", v.notes);
+  io.always("fixes", v.fixes);
+}
+void fields(auto& io, Skipped& v) {
+  io.always("kind", v.kind);
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.reason("reason", "code", v.reason, /*required=*/true);
+  io.optional("system", v.system);
+}
+
+}  // namespace corosize
