@@ -85,6 +85,11 @@ llvm::Expected<int> run(const Options& options) {
   auto policy = loadPolicy(options.budgets, *loaded);
   if (!policy) return policy.takeError();
   Report& report = loaded->report;
+  if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
+        const Limits limits = policy->limitsFor(c);
+        return limits.stackBudget != kNoBudget && limits.reports(kLargeStack.text.id, c, c.location);
+      }))
+    if (llvm::Error error = addStacks(options.input, *loaded)) return error;
   Verdicts verdicts = check(report, *policy, word);
   const std::size_t found = countOf(verdicts);
   const auto covers = coverageOf(options.input, *loaded);
@@ -121,6 +126,8 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   addBudgetOption(command, "--max-allocations", settings.maxAllocations,
                   "The budget for the frames that one call allocates (none)", parseCount)
       ->type_name("N");
+  addBudgetOption(command, "--max-stack", settings.maxStack,
+                  "The budget for the thread's stack under one coroutine's own code; it costs a compile (none)");
   CLI::Option* baseline =
       command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
           ->type_name("FILE");

@@ -150,6 +150,13 @@ llvm::Expected<Loaded> load(const Input& input) {
   return loaded;
 }
 
+llvm::Error addStacks(const Input& input, Loaded& loaded) {
+  if (input.from.empty()) return addStacks(loaded.report, loaded.project, loaded.run);
+  if (llvm::none_of(loaded.report.coroutines, [](const Coroutine& c) { return c.stack.has_value(); }))
+    warn("the saved reports have no figures for the stack; write them with `corosize report --stack`");
+  return llvm::Error::success();
+}
+
 Workbench workbenchFor(const Input& input, const Loaded& loaded, const Policy* policy) {
   return {loaded.project, loaded.run,
           [policy](const Coroutine& c) { return policy ? policy->limitsFor(c).maxStack : kDefaultMaxStack; },

@@ -42,6 +42,9 @@ struct Loaded {
 /// Analyses the project or merges the saved reports. Chains are filled in.
 llvm::Expected<Loaded> load(const Input& input);
 
+/// Saved reports keep what they have, with a warning if that is nothing.
+llvm::Error addStacks(const Input& input, Loaded& loaded);
+
 /// For trying fixes. With no policy, the stack has its default limit.
 Workbench workbenchFor(const Input& input, const Loaded& loaded, const Policy* policy);
 

@@ -14,6 +14,7 @@ struct Options {
   std::string sort = "size";
   std::size_t top = 0;
   bool fixes = false;
+  bool stack = false;
 };
 
 const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
@@ -24,6 +25,8 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
 llvm::Expected<int> run(const Options& options) {
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
+  if (options.stack)
+    if (llvm::Error error = addStacks(options.input, *loaded)) return error;
   const Format& format = formatNamed(options.format);
   if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
   if (options.fixes)
@@ -53,6 +56,7 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
       ->type_name("N")
       ->check(CLI::TypeValidator<unsigned>(""));
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
+  command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");
   addInputOptions(command, options->input);
   command.footer(
       "Examples:\n  corosize report -p build --sort chain\n  corosize report server.cpp --format json -- -std=c++20 "

@@ -5,6 +5,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
 
+#include <map>
 #include <set>
 
 #include "chain/graph.h"
@@ -92,6 +93,25 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
   if (selection.shards == 1) dropUnreachable(report);
   computeChains(report);
   return report;
+}
+
+llvm::Error addStacks(Report& report, const Project& project, const RunOptions& options) {
+  std::map<std::string, std::multimap<llvm::StringRef, Coroutine*>> byUnit;
+  for (Coroutine& coroutine : report.coroutines)
+    for (const std::string& unit : coroutine.units)
+      if (coroutine.listed) byUnit[unit].emplace(coroutine.symbol, &coroutine);
+  std::vector<Job> jobs;
+  for (const Unit& unit : project.units)
+    if (byUnit.contains(unit.name)) jobs.push_back({unit, Purpose::Stack});
+  auto outcomes = runJobs(jobs, project.root, options);
+  if (!outcomes) return outcomes.takeError();
+  for (const auto [job, outcome] : llvm::zip(jobs, *outcomes)) {
+    llvm::append_range(report.skipped, outcome.report.skipped);
+    for (const Coroutine& function : outcome.report.coroutines)
+      for (const auto& [symbol, coroutine] : llvm::make_range(byUnit[job.unit.name].equal_range(function.symbol)))
+        coroutine->stack = std::max(coroutine->stack, function.stack);
+  }
+  return llvm::Error::success();
 }
 
 Report combineReports(std::vector<Report> reports, const Selection& selection) {

@@ -16,6 +16,9 @@ struct Selection {
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options);
 
+/// Gives the listed coroutines their stack, at the cost of a whole compile of their units. One that fails is skipped.
+llvm::Error addStacks(Report& report, const Project& project, const RunOptions& options);
+
 /// What each report lists stays listed.
 Report combineReports(std::vector<Report> reports, const Selection& selection);
 

@@ -100,6 +100,9 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
     else if (known && finding.rule == kLargeChain.text.id &&
              !limits.tolerance.allows(entry.chain, coroutine.chain.peakBytes))
       finding.message += text(" and the {0} B of the baseline", entry.chain);
+    else if (known && finding.rule == kLargeStack.text.id &&
+             !limits.tolerance.allows(entry.stack, coroutine.stack.value_or(0)))
+      finding.message += text(" and the {0} B of the baseline", entry.stack);
     else if (known && finding.rule == kManyAllocations.text.id && coroutine.chain.allocations > entry.allocations)
       describeNewCall(entry, node, finding);
     else if (known)
@@ -158,6 +161,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, Coverage cove
                         coroutine.approximate};
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
     if (entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
+    if (entry.accepted.contains(kLargeStack.text.id.str())) entry.stack = coroutine.stack.value_or(0);
     if (entry.accepted.contains(kManyAllocations.text.id.str())) {
       entry.allocations = coroutine.chain.allocations;
       for (const auto [call, count] : llvm::zip_equal(coroutine.calls.sites, node.allocations))

@@ -15,7 +15,8 @@ struct BaselineEntry {
   std::string unit;  ///< One that compiles it.
   bool approximate = false;
   Bytes chain = 0;                             ///< Its peak, if large-chain is accepted.
-  std::uint64_t allocations = 0;               ///< Likewise for many-allocations,
+  Bytes stack = 0;                             ///< Likewise for large-stack,
+  std::uint64_t allocations = 0;               ///< and for many-allocations,
   std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
   std::map<std::string, Bytes> accepted;       ///< The number of findings of each rule.
 

@@ -26,6 +26,7 @@ BaselineEntry readEntry(const Json& json) {
           .unit = json.contains("unit") ? stringAt(json, "unit") : stringAt(json, "file"),
           .approximate = json.contains("approximate") && memberOf(json, "approximate", Json::value_t::boolean) == true,
           .chain = json.contains("chain") ? numberAt(json, "chain") : 0,
+          .stack = json.contains("stack") ? numberAt(json, "stack") : 0,
           .allocations = json.contains("allocations") ? numberAt(json, "allocations") : 0,
           .calls = json.contains("calls") ? numbersAt(json, "calls") : std::map<std::string, Bytes>(),
           .accepted = numbersAt(json, "accepted")};
@@ -36,6 +37,7 @@ Json writeEntry(const BaselineEntry& entry) {
   Json json{{"file", frame.file}, {"name", frame.name}, {"size", frame.size}};
   if (entry.approximate) json["approximate"] = true;
   if (entry.chain != 0) json["chain"] = entry.chain;
+  if (entry.stack != 0) json["stack"] = entry.stack;
   if (entry.allocations != 0) json.update({{"allocations", entry.allocations}, {"calls", entry.calls}});
   json["accepted"] = entry.accepted;
   json["objects"] = frame.objects;

@@ -16,6 +16,7 @@ namespace {
 void apply(const Settings& settings, Limits& limits) {
   limits.maxFrame = settings.maxFrame.value_or(limits.maxFrame);
   limits.maxStack = settings.maxStack.value_or(limits.maxStack);
+  limits.stackBudget = settings.maxStack.value_or(limits.stackBudget);
   limits.maxChain = settings.maxChain.value_or(limits.maxChain);
   limits.maxAllocations = settings.maxAllocations.value_or(limits.maxAllocations);
   limits.tolerance = settings.tolerance.value_or(limits.tolerance);

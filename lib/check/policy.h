@@ -16,6 +16,7 @@ struct Limits {
   Bytes maxChain = kNoBudget;
   std::uint64_t maxAllocations = kNoBudget;
   Bytes maxStack = kDefaultMaxStack;  ///< What safe fixes may leave on the thread's stack.
+  Bytes stackBudget = kNoBudget;      ///< The same setting, which as a rule has no default.
   Tolerance tolerance;
   std::set<std::string> disabled;  ///< Rules that are off. For an excluded or unlisted coroutine, all are.
   std::vector<const Pattern*> neverSuspends;

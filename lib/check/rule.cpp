@@ -9,10 +9,8 @@ namespace corosize {
 
 llvm::ArrayRef<const Rule*> reportRules() {
   static const Rule* const all[] = {
-      COROSIZE_ENTRY(Rule, kLargeFrame),
-      COROSIZE_ENTRY(Rule, kLargeChain),
-      COROSIZE_ENTRY(Rule, kManyAllocations),
-      COROSIZE_ENTRY(Rule, kOverAligned),
+      COROSIZE_ENTRY(Rule, kLargeFrame), COROSIZE_ENTRY(Rule, kLargeChain),  COROSIZE_ENTRY(Rule, kManyAllocations),
+      COROSIZE_ENTRY(Rule, kLargeStack), COROSIZE_ENTRY(Rule, kOverAligned),
   };
   return all;
 }

@@ -31,6 +31,7 @@ std::vector<std::string> ruleIds();
 extern const Rule kLargeFrame;
 extern const Rule kLargeChain;
 extern const Rule kManyAllocations;
+extern const Rule kLargeStack;
 
 /// A finding at the coroutine's definition.
 Finding findingFor(const Coroutine& coroutine, std::string message);

@@ -193,6 +193,7 @@ void fields(auto& io, Coroutine& v) {
   io.always("approximate", v.approximate);
   io.always("estimate", v.estimate);
   io.always("needed", v.needed);
+  io.optional("stack", v.stack);
   io.always("compiler", v.toolchain.compiler);
   io.always("target", v.toolchain.target);
   io.always("optimization", v.toolchain.optimization);

@@ -33,6 +33,7 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
     llvm::append_range(first.units, function.units);
     llvm::append_range(first.calls.outside, function.calls.outside);
     if constexpr (std::is_same_v<Function, Coroutine>) {
+      first.stack = std::max(first.stack, function.stack);
       for (Proposal& proposal : first.proposals) keepCommonVariants(proposal, function.proposals);
       std::erase_if(first.proposals, [](const Proposal& p) { return p.variants.empty(); });
     }

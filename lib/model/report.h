@@ -78,6 +78,7 @@ struct Frame {
   Bytes align = 0;
   Bytes estimate = 0;
   Bytes needed = 0;
+  std::optional<Bytes> stack;  ///< What its start or its resumption takes of the thread's stack, if that was asked.
   std::vector<Slot> slots;
   std::vector<State> states;
 };

@@ -96,22 +96,26 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   });
   const bool mixed =
       llvm::any_of(listed, [&](const Coroutine* c) { return c->toolchain != listed.front()->toolchain; });
+  const bool stacks = llvm::any_of(listed, [](const Coroutine* c) { return c->stack.has_value(); });
   const std::size_t room = std::max<std::size_t>(style.width, 100) - 50;
 
-  std::vector<Row> rows{
-      heading({"size", "needed", "chain", "allocs", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
+  std::vector<Row> rows{heading({"size", "needed", "chain", "allocs", stacks ? "stack" : "", "coroutine", "where",
+                                 "largest", mixed ? "compiler" : ""})};
   for (const Coroutine* coroutine : listed)
     rows.push_back({{sizeText(coroutine->size, *coroutine), Tone::Bold},
                     {sizeText(coroutine->needed, *coroutine)},
                     {chainText(coroutine->chain, coroutine->approximate)},
                     {std::to_string(coroutine->chain.allocations)},
+                    {coroutine->stack ? std::to_string(*coroutine->stack)
+                     : stacks         ? "?"
+                                      : ""},
                     {shorten(coroutine->name, room / 2)},
                     {shortPlace(coroutine->location, room / 3), Tone::Cyan},
                     {largestText(*coroutine, room / 4)},
                     {mixed ? describe(coroutine->toolchain) : ""}});
   const std::size_t hidden = keepTop(rows, options.top);
   const bool open = llvm::any_of(listed, [](const Coroutine* c) { return c->chain.bound != Bound::Complete; });
-  return layOut(rows, "rrrrllll", style) + summary(report, listed, hidden) +
+  return layOut(rows, "rrrrrllll", style) + summary(report, listed, hidden) +
          (open ? "+ at least: the chain is recursive or has an unknown callee; `corosize explain` says which\n" : "");
 }
 

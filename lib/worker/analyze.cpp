@@ -6,6 +6,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "binary/stack_usage.h"
 #include "project/external.h"
 #include "support/error.h"
 #include "worker/frame/join.h"
@@ -156,10 +157,19 @@ class Analyzer : public clang::ASTFrontendAction {
   EffectTable effects_;
 };
 
+llvm::Expected<Report> measureStacks(const Build& build) {
+  auto usage = stackUsageOf(build);
+  if (!usage) return usage.takeError();
+  Report report;
+  for (const auto& [symbol, bytes] : *usage) report.coroutines.push_back({{.symbol = symbol}, {.stack = bytes}});
+  return report;
+}
+
 }  // namespace
 
 llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inputs& inputs) {
   const Unit& unit = job.unit;
+  if (job.purpose == Purpose::Stack) return measureStacks({unit, root, job.overlay, inputs});
   auto frontEnd = FrontEnd::create(unit, root, inputs);
   if (!frontEnd) return frontEnd.takeError();
   if (unit.namedByUser && !frontEnd->invocation().getLangOpts().Coroutines)

@@ -19,6 +19,7 @@ enum class Purpose {
   Sizes,        ///< The source is not analysed: each frame is one slot, and starts no other.
   Trial,        ///< Slots, calls and proposals, to judge an edit and to go on from it.
   Explanation,  ///< Also what chains and rules need.
+  Stack,        ///< Only the unit's compiler runs. The result has a symbol and a stack for each function.
 };
 
 struct Job {

@@ -1,0 +1,56 @@
+#include "binary/stack_usage.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <set>
+
+#include "support/error.h"
+
+namespace corosize {
+namespace {
+
+/// The function that a part or a clone belongs to, or "" for a part that destroys a frame.
+///
+///   Clang: _Z1fv.resume    GCC: _Z1fPZ1fvE11_Z1fv.Frame.actor, in which 11 is the length of "_Z1fv.Frame"
+llvm::StringRef ownerOf(llvm::StringRef symbol) {
+  constexpr llvm::StringLiteral kFrame = ".Frame";
+  const llvm::StringRef base = symbol.split('.').first;
+  const llvm::StringRef suffix = symbol.drop_front(base.size());
+  if (suffix.contains(".destroy") || suffix.contains(".cleanup")) return "";
+  for (std::size_t length = base.size(); suffix.starts_with(kFrame) && length-- > 1;)
+    if (base.drop_back(length).ends_with(std::to_string(length + kFrame.size()))) return base.take_back(length);
+  return base;
+}
+
+}  // namespace
+
+llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
+  if (!build.unit.compiler.problem.empty())
+    return failure("only its own compiler can measure the stack: {0}", build.unit.compiler.problem);
+  auto compiler = ExternalCompiler::create(build);
+  if (!compiler) return compiler.takeError();
+  // GCC's -fstack-usage gives no symbols, and calls every resumption "Frame*)". Its call graph has the same figures.
+  const bool isGcc = build.unit.compiler.family == Family::Gcc;
+  if (auto ran = compiler->run({"-c", "-fno-lto", isGcc ? "-fcallgraph-info=su" : "-fstack-usage"}); !ran)
+    return ran.takeError();
+  auto listing = readFile(compiler->output(isGcc ? "unit.ci" : "unit.su"));
+  if (!listing) return listing.takeError();
+
+  const llvm::Regex entry(isGcc ? R"re(([^":]+)" label: .*\\n([0-9]+) bytes \(([a-z,]+)\))re"
+                                : "([^:\t]+)\t([0-9]+)\t([a-z,]+)");
+  std::map<std::string, Bytes> usage;
+  std::set<std::string> unbounded{""};
+  for (const llvm::StringRef line : llvm::split(*listing, '\n')) {
+    llvm::SmallVector<llvm::StringRef, 4> parts;
+    Bytes bytes = 0;
+    if (!entry.match(line, &parts) || parts[2].getAsInteger(10, bytes)) continue;
+    const std::string owner = ownerOf(parts[1]).str();
+    usage[owner] = std::max(usage[owner], bytes);
+    if (parts[3] == "dynamic") unbounded.insert(owner);
+  }
+  for (const std::string& symbol : unbounded) usage.erase(symbol);
+  return usage;
+}
+
+}  // namespace corosize
