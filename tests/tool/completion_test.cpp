@@ -17,7 +17,7 @@ std::string offered(const std::string& words) {
 
 TEST_CASE("bash completes commands, options and their values") {
   CHECK(offered("ch") == "check");
-  CHECK(offered("check --max") == "--max-chain --max-frame");
+  CHECK(offered("check --max") == "--max-allocations --max-chain --max-frame --max-stack");
   CHECK(offered("check --format git") == "github gitlab");
   CHECK(offered("diff --format = m") == "markdown");
   CHECK(offered("check --baseline ''").empty());
