@@ -18,7 +18,7 @@ TEST_CASE("braces move a buffer from the frame to the stack") {
   workspace.write("a.cpp", testdata("stack.cpp"));
   CHECK_FALSE(named(workspace.report("a.cpp" + kFlags), "on_stack").stack.has_value());
   for (const std::string& compiler : {kClang, kOtherClang}) {
-    const Report report = workspace.report("a.cpp --stack --compiler " + compiler + kFlags);
+    const Report report = workspace.report(text("a.cpp --stack --compiler {0}{1}", compiler, kFlags));
     CHECK(named(report, "on_stack").stack.value_or(0) == largestListed(workspace, compiler));
     CHECK(named(report, "in_frame").stack.value_or(1024) < 1024);
   }

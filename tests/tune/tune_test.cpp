@@ -105,7 +105,7 @@ TEST_CASE("a macro that units set differently is one experiment") {
   const Workspace workspace;
   for (const std::string name : {"a", "b"})
     workspace.write(name + ".cpp",
-                    kPrelude + "struct Op : Tick { char b[SIZE]; };\nTask " + name + "() { co_await Op{}; }");
+                    text("{0}struct Op : Tick {{ char b[SIZE]; };\nTask {1}() {{ co_await Op{{}; }", kPrelude, name));
   workspace.database(
       {{"a.cpp", kClang + " -std=c++20 -DSIZE=256 -c a.cpp"}, {"b.cpp", kClang + " -std=c++20 -DSIZE=1024 -c b.cpp"}});
   const Json result = tuned(workspace, "-p .");

@@ -45,8 +45,8 @@ Range RegionSearch::runAround(const Block& block, unsigned index) const {
   const auto holdsBytes = [&](unsigned at) { return occupantsOf({{block, at, at + 1}}).any(); };
   Range run{block, index, index + 1};
   if (!joins(index)) return run;
-  for (unsigned at = index; at-- > 0 && joins(at);)
-    if (holdsBytes(at)) run.first = at;
+  for (unsigned at = index; at > 0 && joins(at - 1); --at)
+    if (holdsBytes(at - 1)) run.first = at - 1;
   for (unsigned at = index + 1; at < block.spans.size() && joins(at); ++at)
     if (holdsBytes(at)) run.end = at + 1;
   return run;

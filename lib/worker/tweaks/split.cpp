@@ -206,6 +206,7 @@ class Splitter {
       std::erase_if(left, [&](unsigned offset) { return region->span.contains(offset); });
     }
     std::vector<std::string> waits;
+    waits.reserve(left.size());
     for (const unsigned offset : left) waits.push_back(text(":{0}", subject_.lineOf(offset)));
     waits.erase(llvm::unique(waits), waits.end());
     all.title = text(
