@@ -13,15 +13,10 @@ CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::op
   return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
 }
 
-void addBudgetOptions(CLI::App& command, Budgets& budgets) {
-  addBudgetOption(command, "--max-frame", budgets.settings.maxFrame, "The budget for one frame, or none (1024)");
-  command.add_option("--config", budgets.configFile, "Use this, not the .corosize.yaml above each source file")
-      ->check(CLI::Validator(CLI::ExistingFile).description(""))
-      ->type_name("FILE");
-}
-
-llvm::Expected<Policy> loadPolicy(const Budgets& budgets, const Loaded& loaded) {
-  return Policy::load(loaded.report, loaded.root, budgets.settings, budgets.configFile);
+Settings& addBudgetOptions(CLI::App& command, Input& input) {
+  Settings& settings = input.budgets.emplace();
+  addBudgetOption(command, "--max-frame", settings.maxFrame, "The budget for one frame, or none (1024)");
+  return settings;
 }
 
 }  // namespace corosize

@@ -17,7 +17,6 @@ namespace {
 
 struct Options {
   Input input;
-  Budgets budgets;
   std::string format = "text";
   std::string baseline;
   bool update = false;
@@ -82,15 +81,14 @@ llvm::Expected<int> run(const Options& options) {
   if (!baseline) return baseline.takeError();
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
-  auto policy = loadPolicy(options.budgets, *loaded);
-  if (!policy) return policy.takeError();
+  const Policy& policy = loaded->policy;
   Report& report = loaded->report;
   if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
-        const Limits limits = policy->limitsFor(c);
+        const Limits limits = policy.limitsFor(c);
         return limits.stackBudget != kNoBudget && limits.reports(kLargeStack.text.id, c, c.location);
       }))
     if (llvm::Error error = addStacks(options.input, *loaded)) return error;
-  Verdicts verdicts = check(report, *policy, word);
+  Verdicts verdicts = check(report, policy, word);
   const std::size_t found = countOf(verdicts);
   const auto covers = coverageOf(options.input, *loaded);
 
@@ -100,12 +98,12 @@ llvm::Expected<int> run(const Options& options) {
     *baseline = updateBaseline(*baseline, report, covers, verdicts);
     if (llvm::Error error = writeFile(options.baseline, printBaseline(*baseline))) return error;
   }
-  auto warnings = applyBaseline(*baseline, report, *policy, covers, verdicts);
+  auto warnings = applyBaseline(*baseline, report, policy, covers, verdicts);
   if (!warnings) return failure("{0}: {1}", options.baseline, llvm::toString(warnings.takeError()));
   for (const std::string& warning : *warnings) warn(warning);
 
   const std::size_t accepted = found - countOf(verdicts);
-  if (llvm::Error error = attachFixes(options, *policy, *loaded, verdicts)) return error;
+  if (llvm::Error error = attachFixes(options, policy, *loaded, verdicts)) return error;
   report.findings = collectFindings(report, std::move(verdicts), word);
   Sources sources(loaded->root);
   const Context context{
@@ -119,9 +117,8 @@ llvm::Expected<int> run(const Options& options) {
 Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   const auto options = std::make_shared<Options>();
   options->input.project.flags = flags;
-  Settings& settings = options->budgets.settings;
   CLI::App& command = *app.add_subcommand("check", "Warn of frames and chains over budget, and of loops that starve");
-  addBudgetOptions(command, options->budgets);
+  Settings& settings = addBudgetOptions(command, options->input);
   addBudgetOption(command, "--max-chain", settings.maxChain, "The budget for all the frames under one call (none)");
   addBudgetOption(command, "--max-allocations", settings.maxAllocations,
                   "The budget for the frames that one call allocates (none)", parseCount)

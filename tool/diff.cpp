@@ -19,9 +19,9 @@ struct Options {
 };
 
 llvm::Expected<int> run(const Options& options) {
-  auto before = load({.from = {options.before}});
+  auto before = loadAsSaved(options.before);
   if (!before) return before.takeError();
-  auto after = load({.from = {options.after}});
+  auto after = loadAsSaved(options.after);
   if (!after) return after.takeError();
   // The coroutines of a unit that failed would seem to have vanished or appeared.
   for (const auto& [path, report] : {std::tie(options.before, before->report), std::tie(options.after, after->report)})

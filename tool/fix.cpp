@@ -13,7 +13,6 @@ namespace {
 
 struct Options {
   Input input;
-  Budgets budgets;
   bool diff = false;
   bool unsafe = false;
   bool heap = false;
@@ -29,8 +28,7 @@ llvm::Expected<int> run(const Options& options) {
     return failure("fix must see every unit that includes a header; leave out --shard");
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
-  auto policy = loadPolicy(options.budgets, *loaded);
-  if (!policy) return policy.takeError();
+  const Policy& policy = loaded->policy;
   // A unit that failed may instantiate or include what we would edit, so only source files' own coroutines are safe.
   const bool partial = anyUnitFailed(loaded->report);
   if (partial) warn("headers are left alone, since some units could not be analysed");
@@ -41,7 +39,7 @@ llvm::Expected<int> run(const Options& options) {
     llvm::append_range(named, *matches);
   }
   const auto wanted = [&](const Coroutine& c) {
-    return (named.empty() ? c.size > policy->frameBudget(c) : llvm::is_contained(named, &c)) &&
+    return (named.empty() ? c.size > policy.frameBudget(c) : llvm::is_contained(named, &c)) &&
            (!partial || isSourceFile(c.location.file));
   };
 
@@ -50,7 +48,7 @@ llvm::Expected<int> run(const Options& options) {
   if (options.heap) kinds.push_back(Safety::Heap);
   if (options.split) kinds.push_back(Safety::Split);
   loaded->run.progress = trialProgress();
-  auto rewrite = planRewrite(loaded->report, wanted, kinds, workbenchFor(options.input, *loaded, &*policy));
+  auto rewrite = planRewrite(loaded->report, wanted, kinds, workbenchFor(options.input, *loaded, &policy));
   if (!rewrite) return rewrite.takeError();
 
   const bool writes = !options.diff && options.exportTo.empty();
@@ -63,9 +61,9 @@ llvm::Expected<int> run(const Options& options) {
   }
   const std::string& output = options.input.output;
   if (!options.diff && options.exportTo != "-")
-    return finish(output, printRewrite(*rewrite, *policy, writes, styleFor(output, options.input.colour)),
+    return finish(output, printRewrite(*rewrite, policy, writes, styleFor(output, options.input.colour)),
                   loaded->report);
-  std::fputs(printRewrite(*rewrite, *policy, false, {}).c_str(), stderr);
+  std::fputs(printRewrite(*rewrite, policy, false, {}).c_str(), stderr);
   return finish(output, options.diff ? printPatch(*rewrite) : "", loaded->report);
 }
 
@@ -76,7 +74,7 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
   options->input.project.flags = flags;
   CLI::App& command =
       *app.add_subcommand("fix", "Rewrite oversized coroutines, with fixes that are proved and measured");
-  addBudgetOptions(command, options->budgets);
+  Settings& settings = addBudgetOptions(command, options->input);
   command.add_flag("--diff", options->diff, "Print a patch for `git apply`, and change nothing");
   command
       .add_option("--export-fixes", options->exportTo, "Write YAML for clang-apply-replacements, and change nothing")
@@ -88,7 +86,7 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("--only", options->only, "Fix just this coroutine, whatever its budget; may be repeated")
       ->type_name("NAME|FILE:LINE")
       ->allow_extra_args(false);
-  addBudgetOption(command, "--max-stack", options->budgets.settings.maxStack,
+  addBudgetOption(command, "--max-stack", settings.maxStack,
                   "What safe fixes may leave on the thread's stack, for one coroutine (16KiB)");
   addInputOptions(command, options->input);
   command.footer(

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "chain/assume.h"
+#include "chain/graph.h"
 #include "driver/cache.h"
 #include "fix/verify.h"
 #include "model/json.h"
@@ -67,6 +69,20 @@ llvm::Expected<Loaded> loadSaved(const Input& input) {
   return Loaded{combineReports(std::move(reports), input.selection), realPath(root.empty() ? "." : root)};
 }
 
+llvm::Expected<Loaded> survey(const Input& input) {
+  Loaded loaded{.run = input.run};
+  if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
+  loaded.root = loaded.project.root;
+  loaded.run.progress = showProgress;
+  loaded.run.warn = warn;
+  if (loaded.run.cacheDirectory.empty()) loaded.run.cacheDirectory = Cache::defaultDirectory();
+  if (input.noCache) loaded.run.cacheDirectory.clear();
+  for (const std::string& warning : loaded.project.warnings) warn(warning);
+  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run).moveInto(loaded.report))
+    return error;
+  return loaded;
+}
+
 }  // namespace
 
 CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
@@ -107,6 +123,11 @@ void addInputOptions(CLI::App& command, Input& input) {
   in("Input", "REGEX",
      command.add_option("--header-filter", input.selection.headerFilter, "List coroutines of only these headers"))
       ->check(checkRegex);
+  command.add_flag("--whole-program", input.wholeProgram, "No code but this overrides its virtual functions")
+      ->group("Input");
+  in("Input", "FILE",
+     command.add_option("--config", input.configFile, "Use this, not the .corosize.yaml above each source file"))
+      ->check(CLI::Validator(CLI::ExistingFile).description(""));
   in("Input", "I/N",
      command.add_option_function<std::string>(
          "--shard", [&](const std::string& value) { parseShard(value, input.selection); },
@@ -136,17 +157,31 @@ void addInputOptions(CLI::App& command, Input& input) {
 }
 
 llvm::Expected<Loaded> load(const Input& input) {
-  if (!input.from.empty()) return loadSaved(input);
-  Loaded loaded{.run = input.run};
-  if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
-  loaded.root = loaded.project.root;
-  loaded.run.progress = showProgress;
-  loaded.run.warn = warn;
-  if (loaded.run.cacheDirectory.empty()) loaded.run.cacheDirectory = Cache::defaultDirectory();
-  if (input.noCache) loaded.run.cacheDirectory.clear();
-  for (const std::string& warning : loaded.project.warnings) warn(warning);
-  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run).moveInto(loaded.report))
-    return error;
+  auto loaded = input.from.empty() ? survey(input) : loadSaved(input);
+  if (!loaded) return loaded;
+  Report& report = loaded->report;
+  if (llvm::Error error = Policy::load(report, loaded->root, input.budgets.value_or(Settings()), input.configFile)
+                              .moveInto(loaded->policy)) {
+    if (input.budgets || !input.configFile.empty()) return error;
+    warn(llvm::toString(std::move(error)));
+  }
+  // What holds for the whole is for the run that merges the shards.
+  if (input.selection.shards == 1 || !input.from.empty()) {
+    Assumptions assumptions = loaded->policy.assumptions();
+    assumptions.wholeProgram = assumptions.wholeProgram || input.wholeProgram;
+    if (assumptions.wholeProgram || !assumptions.calls.empty())
+      for (const std::string& warning : assume(assumptions, hasEveryUnit(input, *loaded), report)) warn(warning);
+    dropUnreachable(report);
+  }
+  computeChains(report);
+  return loaded;
+}
+
+llvm::Expected<Loaded> loadAsSaved(const std::string& path) {
+  auto loaded = loadSaved({.from = {path}});
+  if (!loaded) return loaded;
+  dropUnreachable(loaded->report);
+  computeChains(loaded->report);
   return loaded;
 }
 

@@ -21,7 +21,10 @@ struct Input {
   Selection selection;
   RunOptions run;
   bool noCache = false;
-  std::string output;  ///< -o; "" for standard output.
+  bool wholeProgram = false;
+  std::string configFile;
+  std::optional<Settings> budgets;  ///< Those of the command line, if the command has budgets.
+  std::string output;               ///< -o; "" for standard output.
   std::string colour = "auto";
 };
 
@@ -37,10 +40,14 @@ struct Loaded {
   std::string root;
   Project project;  ///< It has no units with --from.
   RunOptions run;
+  Policy policy;  ///< Only a command with budgets may rely on it: for the others, a bad configuration is a warning.
 };
 
 /// Analyses the project or merges the saved reports. Chains are filled in.
 llvm::Expected<Loaded> load(const Input& input);
+
+/// One saved report, to which no configuration is applied.
+llvm::Expected<Loaded> loadAsSaved(const std::string& path);
 
 /// Saved reports keep what they have, with a warning if that is nothing.
 llvm::Error addStacks(const Input& input, Loaded& loaded);

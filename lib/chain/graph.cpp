@@ -2,67 +2,62 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
+#include <llvm/Demangle/Demangle.h>
 
+#include "chain/bound.h"
+#include "chain/link.h"
 #include "chain/peak.h"
 
 namespace corosize {
+namespace {
+
+/// It also ends a cycle of them.
+constexpr unsigned kMaxForwarders = 16;
+
+std::vector<std::string> outsideSymbols(const Calls& calls) {
+  std::set<std::string> symbols(calls.outside.begin(), calls.outside.end());
+  for (const Run& run : calls.runs) symbols.insert(run.callee);
+  return {symbols.begin(), symbols.end()};
+}
+
+bool consumesListed(const AwaitGraph::Node& node) {
+  return node.forwarder && node.forwarder->consumes &&
+         llvm::any_of(llvm::zip(node.calls->sites, node.callees), [](const auto& site) {
+           const AwaitGraph::Node* callee = skipForwarders(std::get<0>(site), costliest(std::get<1>(site))).callee;
+           return callee && callee->coroutine && callee->coroutine->listed;
+         });
+}
+
+void settleOutside(const AwaitGraph& graph, Calls& calls) {
+  std::erase_if(calls.outside, [&](const std::string& symbol) { return !graph.starter(symbol); });
+  for (Run& run : std::exchange(calls.runs, {})) {
+    const AwaitGraph::Node* callee = graph.starter(run.callee);
+    if (!callee) continue;
+    run.beside.running.push_back(calls.sites.size());
+    calls.moments.push_back(std::move(run.beside));
+    calls.sites.push_back({.callee = run.callee, .name = *callee->name, .location = run.location, .foreign = true});
+  }
+}
+
+}  // namespace
 
 AwaitGraph::AwaitGraph(const Report& report) {
-  for (const Coroutine& c : report.coroutines) nodes_.push_back({&c, &c.name, &c.calls, &c.units});
-  for (const Forwarder& f : report.forwarders) nodes_.push_back({nullptr, &f.name, &f.calls, &f.units});
-  link(report);
-  linkOutside(report);
+  for (const Coroutine& c : report.coroutines)
+    nodes_.push_back({&c, &c.name, &c.calls, &c.units, nullptr, nodes_.size()});
+  for (const Forwarder& f : report.forwarders) {
+    nodes_.push_back({nullptr, &f.name, &f.calls, &f.units, &f, nodes_.size()});
+    if (!f.internal) plain_[f.symbol].push_back(&nodes_.back());
+  }
+  linkCalls(nodes_);
+  linkOutside();
   weighNodes(nodes_);
 }
 
-void AwaitGraph::link(const Report& report) {
-  struct Target {
-    Node* node;
-    const Location* location;
-    bool internal;
-  };
-  llvm::DenseMap<std::pair<llvm::StringRef, llvm::StringRef>, llvm::SmallVector<Target, 1>> inUnit;
-  llvm::DenseMap<llvm::StringRef, std::vector<Target>> external;
-  const auto define = [&](llvm::StringRef symbol, const Target& definition) {
-    for (const std::string& unit : *definition.node->units) inUnit[{symbol, unit}].push_back(definition);
-    if (!definition.internal) external[symbol].push_back(definition);
-  };
-  Node* next = nodes_.data();
-  for (const Coroutine& c : report.coroutines) define(c.ourSymbol(), {next++, &c.location, c.internal});
-  for (const Forwarder& f : report.forwarders) define(f.symbol, {next++, &f.location, f.internal});
-
-  for (Node& node : nodes_)
-    for (const Call& call : node.calls->sites) {
-      std::vector<Node*>& callees = node.callees.emplace_back();
-      if (call.callee.empty()) continue;
-      // An inline function is one for all its units, and each of those may have its own copy of what it calls.
-      llvm::SmallSetVector<Node*, 2> found;
-      llvm::SmallVector<const Location*, 1> places;
-      for (const std::string& unit : *node.units)
-        for (const Target& own : inUnit.lookup({call.callee, unit})) {
-          if (own.internal || call.kind == CallKind::Elided)
-            found.insert(own.node);
-          else if (places.empty() || *places.back() != *own.location)
-            places.push_back(own.location);
-        }
-      // One database may hold several programs. The caller's own units then show which definition it means.
-      if (found.empty())
-        for (const Target& definition : external[call.callee])
-          if (places.empty() || llvm::any_of(places, [&](const Location* at) { return *at == *definition.location; }))
-            found.insert(definition.node);
-      callees.assign(found.begin(), found.end());
-      if (call.kind != CallKind::Detached) llvm::append_range(node.successors, callees);
-    }
-}
-
-void AwaitGraph::linkOutside(const Report& report) {
-  for (const auto [index, forwarder] : llvm::enumerate(report.forwarders))
-    if (!forwarder.internal) plain_[forwarder.symbol].push_back(&nodes_[report.coroutines.size() + index]);
+void AwaitGraph::linkOutside() {
   llvm::DenseMap<const Node*, std::vector<Node*>> callers;
   std::vector<Node*> work;
   for (Node& node : nodes_) {
-    for (const std::string& symbol : node.calls->outside)
+    for (const std::string& symbol : outsideSymbols(*node.calls))
       for (const Node* callee : plain_.lookup(symbol)) {
         node.outside.push_back(callee);
         callers[callee].push_back(&node);
@@ -76,30 +71,33 @@ void AwaitGraph::linkOutside(const Report& report) {
   }
 }
 
-bool AwaitGraph::starts(llvm::StringRef symbol) const {
-  return llvm::any_of(plain_.lookup(symbol), [](const Node* node) { return node->starts; });
+const AwaitGraph::Node* AwaitGraph::starter(llvm::StringRef symbol) const {
+  for (const Node* node : plain_.lookup(symbol))
+    if (node->starts) return node;
+  return nullptr;
 }
 
 std::set<std::string> AwaitGraph::unresolvedOutside() const {
   std::set<std::string> symbols;
   for (const auto [node, reached] : llvm::zip_equal(nodes_, reachable(/*throughAnyOutside=*/true)))
-    for (const std::string& symbol : node.calls->outside)
+    for (const std::string& symbol : outsideSymbols(*node.calls))
       if (reached && !plain_.contains(symbol)) symbols.insert(symbol);
   return symbols;
 }
 
-std::vector<bool> AwaitGraph::reachable(bool throughAnyOutside) const {
+std::vector<bool> AwaitGraph::reachable(bool throughAnyOutside, bool fromConsumers) const {
   std::vector<bool> reached(nodes_.size());
   std::vector<const Node*> work;
   const auto reach = [&](const Node* node) {
-    if (!reached[node - nodes_.data()]) work.push_back(node);
-    reached[node - nodes_.data()] = true;
+    if (!reached[node->index]) work.push_back(node);
+    reached[node->index] = true;
   };
   for (const Node& node : nodes_)
-    if (node.coroutine && node.coroutine->listed) reach(&node);
+    if (node.coroutine ? node.coroutine->listed : fromConsumers && consumesListed(node)) reach(&node);
   while (!work.empty()) {
     const Node* node = work.back();
     work.pop_back();
+    if (node->original) reach(node->original);
     for (const std::vector<Node*>& callees : node->callees) llvm::for_each(callees, reach);
     for (const Node* callee : node->outside)
       if (callee->starts || throughAnyOutside) reach(callee);
@@ -107,13 +105,35 @@ std::vector<bool> AwaitGraph::reachable(bool throughAnyOutside) const {
   return reached;
 }
 
-std::vector<const Call*> AwaitGraph::unresolvedCalls() const {
-  std::vector<const Call*> calls;
-  const std::vector<bool> reached = reachable();
-  for (const auto [index, node] : llvm::enumerate(nodes_))
-    for (const auto [call, callees] : llvm::zip(node.calls->sites, node.callees))
-      if (reached[index] && !call.callee.empty() && callees.empty()) calls.push_back(&call);
-  return calls;
+std::vector<bool> AwaitGraph::needed() const { return reachable(/*throughAnyOutside=*/false, /*fromConsumers=*/true); }
+
+std::set<std::string> AwaitGraph::openCallees() const {
+  std::set<std::string> names;
+  for (const auto [node, reached] : llvm::zip_equal(nodes_, reachable(/*throughAnyOutside=*/false))) {
+    if (!reached) continue;
+    for (const auto& [site, symbol] : node.missing) names.insert(nameOfMissing(node.calls->sites[site], symbol));
+    for (const Call& call : node.calls->sites)
+      if (call.dispatch == Dispatch::Open) names.insert(call.name);
+  }
+  return names;
+}
+
+std::string nameOfMissing(const Call& call, const std::string& symbol) {
+  return symbol == call.callee ? call.name : llvm::demangle(symbol);
+}
+
+Step skipForwarders(const Call& call, const AwaitGraph::Node* callee) {
+  Step step{&call, callee, call.kind == CallKind::Elided};
+  for (unsigned depth = 0; depth < kMaxForwarders; ++depth) {
+    const AwaitGraph::Node* node = step.callee;
+    if (!node || node->coroutine || node->callees.size() != 1 || node->callees.front().empty()) break;
+    const Call& only = node->calls->sites.front();
+    if (only.kind == CallKind::Detached || only.many || only.elements || only.dispatch != Dispatch::Direct ||
+        llvm::any_of(node->outside, [](const AwaitGraph::Node* other) { return other->starts; }))
+      break;
+    step = {&only, costliest(node->callees.front()), step.isElided || only.kind == CallKind::Elided};
+  }
+  return step;
 }
 
 void computeChains(Report& report) {
@@ -123,15 +143,20 @@ void computeChains(Report& report) {
 
 void dropUnreachable(Report& report) {
   const AwaitGraph graph(report);
-  const std::vector<bool> reached = graph.reachable();
-  const auto startsNothing = [&](const std::string& symbol) { return !graph.starts(symbol); };
-  for (Coroutine& coroutine : report.coroutines) std::erase_if(coroutine.calls.outside, startsNothing);
-  for (Forwarder& forwarder : report.forwarders) std::erase_if(forwarder.calls.outside, startsNothing);
+  const std::vector<bool> needed = graph.needed();
+  forEachFunction(report, [&](auto& function) { settleOutside(graph, function.calls); });
   const std::size_t first = report.coroutines.size();
   const Coroutine* coroutines = report.coroutines.data();
   const Forwarder* forwarders = report.forwarders.data();
-  std::erase_if(report.coroutines, [&](const Coroutine& c) { return !reached[&c - coroutines]; });
-  std::erase_if(report.forwarders, [&](const Forwarder& f) { return !reached[first + (&f - forwarders)]; });
+  std::erase_if(report.coroutines, [&](const Coroutine& c) { return !needed[&c - coroutines]; });
+  std::erase_if(report.forwarders, [&](const Forwarder& f) { return !needed[first + (&f - forwarders)]; });
+
+  std::set<llvm::StringRef> called;
+  forEachFunction(report, [&](const auto& function) {
+    for (const Call& call : function.calls.sites)
+      if (call.dispatch != Dispatch::Direct) called.insert(call.callee);
+  });
+  std::erase_if(report.overriders, [&](const Overrider& overrider) { return !called.contains(overrider.method); });
 }
 
 }  // namespace corosize

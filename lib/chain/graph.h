@@ -1,9 +1,10 @@
 // The await graph across units: which frames does one call keep alive, and how many does it allocate?
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
 
+#include <deque>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -19,14 +20,21 @@ class AwaitGraph {
     const std::string* name = nullptr;
     const Calls* calls = nullptr;
     const std::vector<std::string>* units = nullptr;
-    /// For each call, the definitions that it may reach: the linker picks among those of several units.
+    const Forwarder* forwarder = nullptr;
+    std::size_t index = 0;
+    /// A function that calls what it is passed has a copy for each choice of those. This is what it is a copy of.
+    const Node* original = nullptr;
+    /// For each call, the definitions that it may reach: overriders, or those of several units for the linker to pick.
     std::vector<std::vector<Node*>> callees;
-    std::vector<Node*> successors;     ///< Those of calls that are not detached.
-    std::vector<const Node*> outside;  ///< The plain functions that Calls::outside names.
-    bool starts = false;               ///< It starts a coroutine, or one of those leads to one that does.
+    std::multimap<unsigned, std::string> missing;  ///< By call, the symbols that it may reach and no unit defines.
+    std::vector<Node*> successors;                 ///< Those of calls that are not detached.
+    std::vector<const Node*> outside;              ///< The plain functions that Calls::outside and Calls::runs name.
+    bool starts = false;                           ///< It starts a coroutine, or one of those leads to one that does.
 
     Chain chain;
-    bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in.
+    bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in,
+    Reason member;                   ///< or one inside an object that is.
+    bool waits = false;              ///< It is not known to be able to finish without suspending.
     std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak,
     std::vector<Bytes> shares;       ///< and the bytes that each adds to it.
     /// For each call, what it adds to Chain::allocations. One in a cheaper arm adds nothing.
@@ -36,34 +44,46 @@ class AwaitGraph {
   explicit AwaitGraph(const Report& report);
   AwaitGraph(const AwaitGraph&) = delete;
 
-  /// The report's coroutines in their order, then its plain functions.
-  llvm::ArrayRef<Node> nodes() const { return nodes_; }
+  /// The report's coroutines in their order, then its plain functions, then the copies.
+  const std::deque<Node>& nodes() const { return nodes_; }
 
-  /// For each node, whether a listed coroutine leads to it.
-  std::vector<bool> reachable() const { return reachable(false); }
+  /// For each node, whether a listed coroutine leads to it, or it is a plain function that consumes one.
+  std::vector<bool> needed() const;
 
-  /// The calls on those paths whose callee no unit defines.
-  std::vector<const Call*> unresolvedCalls() const;
+  /// The names of the functions that listed coroutines lead to, and of which other units may have a definition.
+  std::set<std::string> openCallees() const;
 
   /// The symbols of the plain functions that those paths run, and of which no unit has said anything.
   std::set<std::string> unresolvedOutside() const;
 
-  /// Whether this is the symbol of a plain function that leads to the start of a coroutine.
-  bool starts(llvm::StringRef symbol) const;
+  /// The plain function of this symbol, if it leads to the start of a coroutine.
+  const Node* starter(llvm::StringRef symbol) const;
 
  private:
-  void link(const Report& report);
-  void linkOutside(const Report& report);
-  std::vector<bool> reachable(bool throughAnyOutside) const;
+  void linkOutside();
+  std::vector<bool> reachable(bool throughAnyOutside, bool fromConsumers = false) const;
 
-  std::vector<Node> nodes_;
+  std::deque<Node> nodes_;
   llvm::StringMap<std::vector<Node*>> plain_;  ///< Those with external linkage, by symbol.
 };
 
+/// `symbol` is one that Node::missing has for `call`.
+std::string nameOfMissing(const Call& call, const std::string& symbol);
+
+/// A call, and the function that it reaches.
+struct Step {
+  const Call* call = nullptr;
+  const AwaitGraph::Node* callee = nullptr;  ///< Null if there is none.
+  bool isElided = false;                     ///< It, or a call on the way to it.
+};
+
+/// Skips the plain functions that do nothing but make one call of one function.
+Step skipForwarders(const Call& call, const AwaitGraph::Node* callee);
+
 void computeChains(Report& report);
 
-/// Removes the unlisted coroutines and plain functions that no listed coroutine leads to, and those entries of
-/// Calls::outside that start nothing.
+/// For when no more units will come. Turns the runs that start a coroutine into calls, and removes the other runs,
+/// the entries of Calls::outside that start nothing, and the functions that are not needed.
 void dropUnreachable(Report& report);
 
 }  // namespace corosize

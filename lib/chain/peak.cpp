@@ -7,8 +7,7 @@
 
 #include <map>
 
-#include "support/error.h"
-#include "support/names.h"
+#include "chain/bound.h"
 
 template <>
 struct llvm::GraphTraits<corosize::AwaitGraph::Node*> {
@@ -25,20 +24,14 @@ namespace {
 using Node = AwaitGraph::Node;
 using llvm::SaturatingAdd;
 
-/// How many unknown callees, and how many members of a cycle, a chain names.
-constexpr std::size_t kMaxNamed = 8;
-/// An elided frame behind more plain functions than this is counted twice, which keeps the chain an upper bound.
-constexpr unsigned kMaxForwarders = 16;
-
 Bytes ownBytes(const Node& node) { return node.coroutine && node.coroutine->allocates ? node.coroutine->size : 0; }
 
-/// The frame that a call to `callee` makes first: its own, or that of the one task which a plain function hands on.
-Bytes firstFrame(const Node* callee) {
-  for (unsigned depth = 0; callee && !callee->coroutine && depth < kMaxForwarders; ++depth) {
-    const bool one = callee->callees.size() == 1 && callee->calls->sites.front().kind == CallKind::Allocated;
-    callee = one ? costliest(callee->callees.front()) : nullptr;
-  }
-  return callee ? ownBytes(*callee) : 0;
+/// What of the callee's chain lies in its caller's frame: its own frame, or that of the one task which a plain function
+/// hands on. Any other is counted twice, which keeps the chain an upper bound.
+Bytes elidedBytes(const Call& call, const Node& callee) {
+  const Node& first = *skipForwarders(call, &callee).callee;
+  const bool isElidedDeeper = skipForwarders(Call(), &callee).isElided;
+  return call.kind == CallKind::Elided && !isElidedDeeper ? std::min(ownBytes(first), callee.chain.peakBytes) : 0;
 }
 
 /// The most that calls can add up to, when arms of one branch exclude each other.
@@ -77,65 +70,41 @@ class ArmSum {
   std::map<std::pair<unsigned, unsigned>, std::pair<unsigned, std::uint64_t>> best_;
 };
 
-void noteUnknown(Chain& chain, const Reason& what) {
-  chain.bound = std::max(chain.bound, Bound::AtLeast);
-  if (chain.unknown.size() < kMaxNamed && !llvm::is_contained(chain.unknown, what)) chain.unknown.push_back(what);
-}
-
 struct Weight {
-  Chain chain;
-  bool awaitsCallersTask = false;
+  Bytes peakBytes = 0;
+  std::uint64_t total = 0;  ///< Of allocations.
   std::vector<unsigned> worst;
   std::vector<Bytes> shares;
   std::vector<std::uint64_t> allocations;
 };
 
-void inheritBound(const Call& call, const Node* callee, Weight& weight) {
-  Chain& chain = weight.chain;
-  if (call.many) noteUnknown(chain, because(reason(Code::Callee, call.name), Code::KeptInLoop));
-  if (call.kind == CallKind::PassedIn) {
-    weight.awaitsCallersTask = true;
-  } else if (!callee) {
-    noteUnknown(chain, because(reason(Code::Callee, call.name),
-                               call.kind == CallKind::Unknown ? call.reason : Code::NotDefined));
-  } else {
-    for (const Reason& unknown : callee->chain.unknown) noteUnknown(chain, unknown);
-    if (callee->awaitsCallersTask && !call.lends) weight.awaitsCallersTask = true;
-    if (callee->chain.bound == Bound::Recursive && chain.bound != Bound::Recursive)
-      std::tie(chain.cycle, chain.bytesPerLevel) = std::tie(callee->chain.cycle, callee->chain.bytesPerLevel);
-    chain.bound = std::max(chain.bound, callee->chain.bound);
-    chain.approximate = chain.approximate || callee->chain.approximate;
-  }
-}
-
 Weight weigh(const Node& node) {
   const Calls& calls = *node.calls;
-  Weight weight{{.approximate = node.coroutine && node.coroutine->approximate}};
+  Weight weight;
   std::vector<Bytes> running(calls.sites.size());
   std::vector<Bytes> idle(calls.sites.size());
   weight.allocations.resize(calls.sites.size());
   ArmSum allocations(calls);
   for (const auto [index, call] : llvm::enumerate(calls.sites)) {
-    const Node* callee = costliest(node.callees[index]);
-    if (call.kind == CallKind::Detached) {
-      // It is part of a moment only if it waits in a variable before it is given away.
-      if (callee) running[index] = idle[index] = ownBytes(*callee);
-      continue;
+    const auto raise = [&](std::uint64_t& most, std::uint64_t each) {
+      most = std::max(most, llvm::SaturatingMultiply(each, call.elements.value_or(1)));
+    };
+    for (const Node* callee : node.callees[index]) {
+      if (call.kind == CallKind::Detached) {
+        // It is part of a moment only if it waits in a variable before it is given away.
+        raise(idle[index], ownBytes(*callee));
+        running[index] = idle[index];
+      } else if (callee != &node) {
+        const Bytes inside = elidedBytes(call, *callee);
+        const Bytes peak = callee->chain.peakBytes;
+        raise(running[index], peak - inside);
+        raise(idle[index],
+              (callee->coroutine && callee->coroutine->lazy ? std::min(peak, ownBytes(*callee)) : peak) - inside);
+        raise(weight.allocations[index], callee->chain.allocations - (inside != 0));
+      }
     }
-    if (callee == &node) continue;
-    inheritBound(call, callee, weight);
-    if (!callee) continue;
-    const Bytes inside = call.kind == CallKind::Elided ? std::min(firstFrame(callee), callee->chain.peakBytes) : 0;
-    running[index] = callee->chain.peakBytes - inside;
-    idle[index] = callee->coroutine && callee->coroutine->lazy ? std::min(running[index], ownBytes(*callee) - inside)
-                                                               : running[index];
-    std::uint64_t most = 0;
-    for (const Node* candidate : node.callees[index]) most = std::max(most, candidate->chain.allocations);
-    weight.allocations[index] = most - (inside != 0);
     allocations.add(index, weight.allocations[index]);
   }
-  for (const Node* callee : node.outside)
-    if (callee->starts) noteUnknown(weight.chain, because(reason(Code::Callee, *callee->name), Code::StartsCoroutine));
 
   Bytes peak = 0;
   for (const Moment& moment : calls.moments) {
@@ -154,19 +123,20 @@ Weight weigh(const Node& node) {
         weight.shares.push_back(amounts[site]);
       }
   }
-  weight.chain.peakBytes = SaturatingAdd(peak, ownBytes(node));
-  weight.chain.allocations = SaturatingAdd<std::uint64_t>(allocations.total(), ownBytes(node) != 0);
+  weight.peakBytes = SaturatingAdd(peak, ownBytes(node));
+  weight.total = SaturatingAdd<std::uint64_t>(allocations.total(), ownBytes(node) != 0);
   for (auto [index, count] : llvm::enumerate(weight.allocations))
     if (!allocations.counts(index)) count = 0;
   return weight;
 }
 
 void adopt(Node& node, Weight weight) {
-  node.chain = std::move(weight.chain);
-  node.awaitsCallersTask = weight.awaitsCallersTask;
+  node.chain.peakBytes = weight.peakBytes;
+  node.chain.allocations = weight.total;
   node.worst = std::move(weight.worst);
   node.shares = std::move(weight.shares);
   node.allocations = std::move(weight.allocations);
+  findBound(node);
 }
 
 /// The shortest cycle through `start`, within its component.
@@ -182,7 +152,7 @@ Chain cycleThrough(Node* start, const llvm::DenseSet<const Node*>& component) {
   do {
     const Node* from = caller[callee];
     const bool allocated = llvm::any_of(llvm::zip(from->calls->sites, from->callees), [&](const auto& site) {
-      return std::get<0>(site).kind == CallKind::Allocated && llvm::is_contained(std::get<1>(site), callee);
+      return std::get<0>(site).kind != CallKind::Elided && llvm::is_contained(std::get<1>(site), callee);
     });
     if (allocated) chain.bytesPerLevel = SaturatingAdd(chain.bytesPerLevel, ownBytes(*callee));
     chain.cycle.push_back(*from->name);
@@ -193,9 +163,17 @@ Chain cycleThrough(Node* start, const llvm::DenseSet<const Node*>& component) {
   return chain;
 }
 
+/// Each member of a cycle lacks what any of them lacks.
+void shareGaps(llvm::ArrayRef<Node*> members) {
+  const auto* open = llvm::find_if(members, [](const Node* node) { return chainOf(*node).bound != Bound::Complete; });
+  if (open == members.end()) return;
+  for (Node* node : members)
+    if (node->chain.bound == Bound::Complete) node->chain = chainOf(**open);
+}
+
 /// The peak of a recursion is that of its first level: the coroutine, and the next one round the cycle.
 void weighRecursion(std::vector<Node*> members) {
-  llvm::sort(members);
+  llvm::sort(members, [](const Node* a, const Node* b) { return a->index < b->index; });
   const Chain shared = cycleThrough(members.front(), {members.begin(), members.end()});
   for (int round = 0; round < 2; ++round) {
     std::vector<Weight> weights;
@@ -203,6 +181,9 @@ void weighRecursion(std::vector<Node*> members) {
     for (const Node* node : members) weights.push_back(weigh(*node));
     for (auto [node, weight] : llvm::zip(members, weights)) adopt(*node, std::move(weight));
   }
+  // Plain functions that call each other and lead to no frame add none, however deep they go.
+  if (llvm::all_of(members, [](const Node* node) { return !node->coroutine && node->chain.peakBytes == 0; }))
+    return shareGaps(members);
   for (Node* node : members) {
     const Chain cycle = llvm::is_contained(node->successors, node) ? cycleThrough(node, {node}) : shared;
     node->chain.bound = Bound::Recursive;
@@ -219,7 +200,7 @@ const Node* costliest(llvm::ArrayRef<Node*> callees) {
   return found == callees.end() ? nullptr : *found;
 }
 
-void weighNodes(std::vector<Node>& nodes) {
+void weighNodes(std::deque<Node>& nodes) {
   Node root;
   for (Node& node : nodes) root.successors.push_back(&node);
   for (auto component = llvm::scc_begin(&root); !component.isAtEnd(); ++component) {
@@ -228,12 +209,6 @@ void weighNodes(std::vector<Node>& nodes) {
     else if (component->front() != &root)
       adopt(*component->front(), weigh(*component->front()));
   }
-}
-
-Chain chainOf(const Node& node) {
-  Chain chain = node.chain;
-  if (node.awaitsCallersTask) noteUnknown(chain, Code::AwaitsCallersTask);
-  return chain;
 }
 
 }  // namespace corosize

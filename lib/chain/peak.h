@@ -10,10 +10,7 @@
 namespace corosize {
 
 /// Fills in each node's chain, callees first.
-void weighNodes(std::vector<AwaitGraph::Node>& nodes);
-
-/// A node's chain as a root's, where no caller accounts for the tasks that are passed in.
-Chain chainOf(const AwaitGraph::Node& node);
+void weighNodes(std::deque<AwaitGraph::Node>& nodes);
 
 /// Of the definitions that a call may reach, the one with the highest peak; null if there is none.
 const AwaitGraph::Node* costliest(llvm::ArrayRef<AwaitGraph::Node*> callees);

@@ -38,7 +38,7 @@ class Wanted {
  public:
   explicit Wanted(const Report& report) {
     const AwaitGraph graph(report);
-    for (const Call* call : graph.unresolvedCalls()) called_.insert(wordOf(call->name));
+    for (const std::string& name : graph.openCallees()) called_.insert(wordOf(name));
     for (const std::string& symbol : graph.unresolvedOutside()) outside_.insert(wordOf(llvm::demangle(symbol)));
     for (const AwaitGraph::Node& node : graph.nodes())
       if (node.coroutine || node.starts) starters_.insert(wordOf(*node.name));
@@ -90,8 +90,6 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
       return needed;
     });
   }
-  if (selection.shards == 1) dropUnreachable(report);
-  computeChains(report);
   return report;
 }
 
@@ -117,8 +115,6 @@ llvm::Error addStacks(Report& report, const Project& project, const RunOptions& 
 Report combineReports(std::vector<Report> reports, const Selection& selection) {
   Report report = merge(std::move(reports));
   if (selection.withSystem()) applySelection(selection, report);
-  dropUnreachable(report);
-  computeChains(report);
   return report;
 }
 

@@ -1,4 +1,4 @@
-// A whole project, or saved reports of its parts, as one report with chains.
+// A whole project, or saved reports of its parts, as one report. Its chains are still to be computed.
 #pragma once
 
 #include "driver/jobs.h"

@@ -47,6 +47,8 @@ llvm::Expected<Policy::Layer> Policy::read(const std::string& path) {
   if (!contents) return contents.takeError();
   auto config = parseConfig(*contents, relativeTo(realPath("."), path), ruleIds());
   if (!config) return config.takeError();
+  assumptions_.wholeProgram = assumptions_.wholeProgram || config->assumptions.wholeProgram;
+  llvm::append_range(assumptions_.calls, config->assumptions.calls);
   return Layer{realPath(path::parent_path(path)), std::make_shared<const Config>(std::move(*config))};
 }
 
@@ -72,7 +74,7 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
   // Read even if no coroutine needs it, so that a mistake in it never goes unseen.
   Layers atRoot;
   if (llvm::Error error = configFile.empty() ? policy.layersAt(root).moveInto(atRoot)
-                                             : read(configFile).moveInto(atRoot.emplace_back()))
+                                             : policy.read(configFile).moveInto(atRoot.emplace_back()))
     return error;
   for (const Coroutine& coroutine : report.coroutines) {
     if (!coroutine.listed || policy.files_.contains(coroutine.location.file)) continue;

@@ -38,6 +38,9 @@ class Policy {
   /// The size above which its frame is reported: kNoBudget if it is excluded or suppressed, or the rule is off.
   Bytes frameBudget(const Coroutine& coroutine) const;
 
+  /// Those of all the files that were read.
+  const Assumptions& assumptions() const { return assumptions_; }
+
  private:
   struct Layer {
     std::string directory;
@@ -49,10 +52,11 @@ class Policy {
     Layers layers;
   };
 
-  static llvm::Expected<Layer> read(const std::string& path);
+  llvm::Expected<Layer> read(const std::string& path);
   llvm::Expected<Layers> layersAt(const std::string& directory);
 
   Settings commandLine_;
+  Assumptions assumptions_;
   std::map<std::string, Layers> directories_;
   std::map<std::string, File> files_;  ///< By their names in the report.
 };

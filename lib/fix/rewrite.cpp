@@ -5,6 +5,7 @@
 #include <list>
 
 #include "fix/format.h"
+#include "fix/stack_change.h"
 #include "fix/verify.h"
 #include "support/error.h"
 #include "support/transaction.h"
@@ -20,6 +21,7 @@ struct Target {
   std::vector<Reason> doubts;
   std::vector<Remark> refusals;
   bool settled = false;
+  Bytes toStack = 0;  ///< What the steps saved that add no allocation.
 };
 
 class Rewriter {
@@ -92,6 +94,9 @@ class Rewriter {
     for (const auto& [target, fix] : fixes)
       for (const auto [before, after] : llvm::zip(target->frames, successors[target]))
         if (after->size >= before->size) return false;
+    for (const auto& [target, fix] : fixes)
+      if (!fix.splits && fix.safety != Safety::Heap)
+        target->toStack += target->frames.front()->size - successors[target].front()->size;
 
     std::set<std::string> wasEdited;
     for (const auto& [path, file] : rewrite_.files) wasEdited.insert(file.name);
@@ -195,13 +200,19 @@ llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<boo
   for (bool changed = true; changed;)
     if (llvm::Error error = rewriter.pass(kinds).moveInto(changed)) return error;
 
+  std::set<const Coroutine*> moved;
   for (const Target& target : targets) {
+    if (target.toStack >= kLeastStackMove) moved.insert(target.original.begin(), target.original.end());
     for (const Coroutine* frame : target.original.empty() ? target.frames : std::vector<const Coroutine*>())
       rewrite.added.push_back(*frame);
     for (const auto [original, frame] : llvm::zip(target.original, target.frames))
       rewrite.frames.push_back({original, frame->size, target.steps, target.doubts,
                                 whyItStays(target, target.steps.empty() ? *original : *frame, kinds, bench)});
   }
+  std::vector<std::pair<const Coroutine*, StackChange*>> changes;
+  for (Shrunk& frame : rewrite.frames)
+    if (moved.contains(frame.coroutine)) changes.emplace_back(frame.coroutine, &frame.stack);
+  if (llvm::Error error = measureStackChanges(changes, bench.overlay, bench)) return error;
   return rewrite;
 }
 

@@ -20,6 +20,7 @@ struct Shrunk {
   std::vector<std::string> steps;
   std::vector<Reason> doubts;   ///< Those that were accepted.
   std::vector<Reason> remarks;  ///< Why large objects stay.
+  StackChange stack;
 };
 
 struct Rewrite {

@@ -4,6 +4,7 @@
 
 #include "fix/advice.h"
 #include "fix/format.h"
+#include "fix/stack_change.h"
 #include "support/error.h"
 #include "support/inputs.h"
 
@@ -138,6 +139,7 @@ llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)
       const bool hasSafe = !coroutine.fixes.empty() && coroutine.fixes.front().safety == Safety::Safe;
       if (!hasSafe || fix->sizeAfter < coroutine.fixes.front().sizeAfter) coroutine.fixes.push_back(std::move(*fix));
     }
+  if (llvm::Error error = addStackChanges(report, bench)) return error;
   return advise(report, wanted, bench);
 }
 

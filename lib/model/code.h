@@ -95,6 +95,11 @@ enum class Code {
   NotOptimised,
   UnsafeToElide,
   CallerUnsafeToElide,
+  NotInlined,
+  DestructionUnseen,
+  ColdCall,
+  RecursiveCall,
+  TaskIsReturned,
 
   // Why a chain is a lower bound.
   Callee,
@@ -112,6 +117,12 @@ enum class Code {
   RunsStarter,
   StartsCoroutine,
   SourceNotAnalysed,
+  MoreOverriders,
+  TaskIsMember,
+  Continuation,
+
+  // What else to know of a chain.
+  LoopGrowsStack,
 
   // Why a fix is refused.
   Stays,

@@ -63,6 +63,11 @@ void fields(auto& io, State& v) {
   io.always("bytes", v.bytes);
   io.always("live", v.live);
 }
+void fields(auto& io, Binding& v) {
+  io.always("parameter", v.parameter);
+  io.optional("function", v.function);
+  io.optional("from", v.from);
+}
 void fields(auto& io, Call& v) {
   io.always("kind", v.kind);
   io.optional("callee", v.callee);
@@ -73,7 +78,16 @@ void fields(auto& io, Call& v) {
   io.optional("awaited", v.awaited);
   io.optional("at_once", v.atOnce);
   io.optional("lends", v.lends);
+  io.optional("foreign", v.foreign);
   io.optional("many", v.many);
+  io.optional("elements", v.elements);
+  io.optional("dispatch", v.dispatch);
+  io.optional("candidates", v.candidates);
+  io.optional("parameter", v.parameter);
+  io.optional("bindings", v.bindings);
+  io.optional("declared_in", v.declaredIn);
+  io.optional("loop", v.loop);
+  io.optional("certain", v.certain);
 }
 void fields(auto& io, Arm& v) {
   io.always("parent", v.parent);
@@ -83,11 +97,18 @@ void fields(auto& io, Moment& v) {
   io.optional("running", v.running);
   io.optional("idle", v.idle);
 }
+void fields(auto& io, Run& v) {
+  io.always("callee", v.callee);
+  fields(io, v.location);
+  fields(io, v.beside);
+}
 void fields(auto& io, Calls& v) {
   io.optional("calls", v.sites);
   io.optional("arms", v.arms);
   io.optional("moments", v.moments);
+  io.optional("runs", v.runs);
   io.optional("outside", v.outside);
+  io.optional("waits", v.waits);
 }
 void fields(auto& io, Forwarder& v) {
   io.always("symbol", v.symbol);
@@ -95,7 +116,12 @@ void fields(auto& io, Forwarder& v) {
   fields(io, v.location);
   io.optional("internal", v.internal);
   io.always("units", v.units);
+  io.optional("consumes", v.consumes);
   fields(io, v.calls);
+}
+void fields(auto& io, Overrider& v) {
+  io.always("method", v.method);
+  io.always("symbol", v.symbol);
 }
 void fields(auto& io, Chain& v) {
   io.always("peak_bytes", v.peakBytes);
@@ -105,6 +131,8 @@ void fields(auto& io, Chain& v) {
   io.optional("cycle", v.cycle);
   io.optional("bytes_per_level", v.bytesPerLevel);
   io.optional("approximate", v.approximate);
+  io.optional("lacks", v.lacks);
+  io.reasons("notes", "note_codes", v.notes);
 }
 void fields(auto& io, Edit& v) {
   fields(io, v.begin);
@@ -122,6 +150,8 @@ void fields(auto& io, Fix& v) {
   io.reasons("doubts", "doubt_codes", v.doubts);
   io.always("size_before", v.sizeBefore);
   io.always("size_after", v.sizeAfter);
+  io.optional("stack_before", v.stack.before);
+  io.optional("stack_after", v.stack.after);
   io.always("edits", v.edits);
 }
 void fields(auto& io, Note& v) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,12 @@ enum class Safety {
   Split,   ///< Keeps behaviour, and adds a coroutine.
 };
 
+/// A coroutine's share of the thread's stack. It has both figures or neither.
+struct StackChange {
+  std::optional<Bytes> before;
+  std::optional<Bytes> after;
+};
+
 /// Edits that were applied in memory and measured.
 struct Fix {
   std::string title;
@@ -39,6 +46,7 @@ struct Fix {
   Bytes sizeAfter = 0;
   std::vector<Edit> edits;  ///< Sorted; they do not overlap.
   bool splits = false;      ///< It makes new coroutines, even where a doubt makes it unsafe.
+  StackChange stack;
 };
 
 /// A message about a place.

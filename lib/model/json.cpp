@@ -48,7 +48,7 @@ struct Writer {
   void optional(const char* key, const auto& value) {
     if constexpr (requires { value.empty(); }) {
       if (!value.empty()) always(key, value);
-    } else if (value) {
+    } else if (static_cast<bool>(value)) {
       always(key, value);
     }
   }
@@ -153,10 +153,12 @@ void requireConsistent(const Calls& calls) {
   for (const Call& call : calls.sites) require(call.arm == 0 || call.arm < calls.arms.size(), "arm", "is out of range");
   for (std::size_t arm = 1; arm < calls.arms.size(); ++arm)
     require(calls.arms[arm].parent < arm, "parent", "is out of range");
-  for (const Moment& moment : calls.moments) {
+  const auto requireInRange = [&](const Moment& moment) {
     requireBelow(moment.running, calls.sites.size(), "running");
     requireBelow(moment.idle, calls.sites.size(), "idle");
-  }
+  };
+  llvm::for_each(calls.moments, requireInRange);
+  for (const Run& run : calls.runs) requireInRange(run.beside);
 }
 
 void requireConsistent(const Coroutine& coroutine) {
@@ -182,6 +184,7 @@ llvm::Expected<Report> fromJson(const Json& document, bool isPacked) try {
   reader.optional("unlisted", report.coroutines);
   for (Coroutine& coroutine : llvm::drop_begin(report.coroutines, listed)) coroutine.listed = false;
   reader.optional("forwarders", report.forwarders);
+  reader.optional("overriders", report.overriders);
   reader.always("findings", report.findings);
   reader.always("skipped", report.skipped);
   if (isPacked) {
@@ -201,13 +204,14 @@ Json documentOf(const Report& report, Wording word) {
   Json unlisted = Json::array();
   for (const Coroutine& coroutine : report.coroutines)
     (coroutine.listed ? listed : unlisted).push_back(writer.write(coroutine));
-  writer.object.get_ref<Json::object_t&>().reserve(8);  // Growing would copy the members.
+  writer.object.get_ref<Json::object_t&>().reserve(9);  // Growing would copy the members.
   writer.object["schema_version"] = kReportVersion;
   writer.object["coroutines"] = std::move(listed);
   writer.always("findings", report.findings);
   writer.always("skipped", report.skipped);
   if (!unlisted.empty()) writer.object["unlisted"] = std::move(unlisted);
   writer.optional("forwarders", report.forwarders);
+  writer.optional("overriders", report.overriders);
   if (!word) {
     writer.optional("knobs", report.knobs);
     writer.optional("anatomies", report.anatomies);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/code.h"
 #include "model/location.h"
 #include "support/bytes.h"
 
@@ -74,9 +75,11 @@ struct Field {
   std::vector<Resident> residents;
 };
 
+/// What the optimiser made of one chance to elide a frame.
 struct Elision {
   std::string child;
-  Location call;  ///< Another Clang does not say.
+  Location call;                 ///< Another Clang does not say.
+  std::optional<Code> obstacle;  ///< None if it took the chance.
 };
 
 struct Layout {
@@ -86,13 +89,14 @@ struct Layout {
   bool rounded = false;         ///< The size may include padding up to the alignment, which is not allocated.
   bool gapsAreUnknown = false;  ///< Otherwise the bytes between fields are padding.
   std::vector<Field> fields;    ///< By offset. There are none if the compiler gave only the size.
-  std::vector<Elision> elisions;
-  Location location;  ///< Of the coroutine, where an external compiler gives it.
+  Location location;            ///< Of the coroutine, where an external compiler gives it.
 };
 
 struct Layouts {
   std::map<std::string, Layout> frames;  ///< By symbol.
   std::vector<Origin> origins;           ///< Those of one function are adjacent, in the order of the code.
+  /// By the symbol of the caller, which may be a plain function. Ours has an entry for each that it optimised.
+  std::map<std::string, std::vector<Elision>> elisions;
 };
 
 }  // namespace corosize

@@ -47,9 +47,15 @@ class Likeness {
     std::vector<unsigned> next(numbers.size());
     for (const Copy& copy : copies_) {
       std::set<unsigned> callees;
-      for (const Call& call : copy.calls->sites)
-        if (const auto found = inUnit_.find({call.callee, copy.unit}); found != inUnit_.end())
+      const auto add = [&](const std::string& symbol) {
+        if (const auto found = inUnit_.find({symbol, copy.unit}); found != inUnit_.end())
           for (const std::size_t callee : found->second) callees.insert(numbers[callee]);
+      };
+      for (const Call& call : copy.calls->sites) {
+        add(call.callee);
+        for (const std::string& candidate : call.candidates) add(candidate);
+        for (const Binding& binding : call.bindings) add(binding.function);
+      }
       next[copy.index] = kinds.try_emplace({numbers[copy.index], std::move(callees)}, kinds.size() + 1).first->second;
     }
     numbers = std::move(next);

@@ -12,6 +12,23 @@
 namespace corosize {
 namespace {
 
+void makeSet(auto& list) {
+  llvm::sort(list);
+  list.erase(llvm::unique(list), list.end());
+}
+
+void addCandidates(Report& report) {
+  forEachFunction(report, [&](auto& function) {
+    for (Call& call : function.calls.sites) {
+      if (call.dispatch != Dispatch::Open && call.dispatch != Dispatch::Closed) continue;
+      call.candidates.clear();
+      for (const Overrider& overrider :
+           std::ranges::equal_range(report.overriders, call.callee, {}, &Overrider::method))
+        call.candidates.push_back(overrider.symbol);
+    }
+  });
+}
+
 /// Keeps one of each `key` and likeness: that of the first unit by name, with the units of them all.
 template <class Function, class Key>
 void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> likeness, Key key) {
@@ -38,11 +55,10 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
       std::erase_if(first.proposals, [](const Proposal& p) { return p.variants.empty(); });
     }
   }
-  for (Function& function : distinct)
-    for (std::vector<std::string>* list : {&function.units, &function.calls.outside}) {
-      llvm::sort(*list);
-      list->erase(llvm::unique(*list), list->end());
-    }
+  for (Function& function : distinct) {
+    makeSet(function.units);
+    makeSet(function.calls.outside);
+  }
   functions = std::move(distinct);
 }
 
@@ -68,10 +84,13 @@ Report merge(std::vector<Report> parts) {
   for (Report& part : parts) {
     moveInto(report.coroutines, part.coroutines);
     moveInto(report.forwarders, part.forwarders);
+    moveInto(report.overriders, part.overriders);
     moveInto(report.skipped, part.skipped);
     moveInto(report.knobs, part.knobs);
     moveInto(report.anatomies, part.anatomies);
   }
+  makeSet(report.overriders);
+  addCandidates(report);
   const std::vector<unsigned> likeness = likenessOf(report);
   const llvm::ArrayRef<unsigned> ofForwarders = llvm::ArrayRef(likeness).drop_front(report.coroutines.size());
   mergeAlike(report.coroutines, likeness,
@@ -83,8 +102,7 @@ Report merge(std::vector<Report> parts) {
   for (const Coroutine& coroutine : report.coroutines) measured.insert(coroutine.location);
   std::erase_if(report.skipped,
                 [&](const Skipped& s) { return s.kind == SkippedKind::Template && measured.contains(s.location); });
-  llvm::sort(report.skipped);
-  report.skipped.erase(llvm::unique(report.skipped), report.skipped.end());
+  makeSet(report.skipped);
   return report;
 }
 

@@ -139,6 +139,7 @@ struct Skipped {
 struct Report {
   std::vector<Coroutine> coroutines;
   std::vector<Forwarder> forwarders;
+  std::vector<Overrider> overriders;  ///< Sorted. Of every virtual function that returns a task.
   std::vector<Finding> findings;
   std::vector<Skipped> skipped;
   std::vector<Knob> knobs;  ///< As each unit has them: one name can come up many times.
@@ -151,6 +152,12 @@ std::vector<const Occupant*> largestOccupants(const Frame& frame);
 /// Joins reports of units or shards. A frame that several lay out alike is listed once. The order of `parts` does
 /// not affect the result. Chains are left as they were.
 Report merge(std::vector<Report> parts);
+
+/// Calls `visit` with each coroutine and each plain function.
+void forEachFunction(Report& report, auto visit) {
+  for (Coroutine& coroutine : report.coroutines) visit(coroutine);
+  for (Forwarder& forwarder : report.forwarders) visit(forwarder);
+}
 
 bool anyUnitFailed(const Report& report);
 

@@ -20,6 +20,7 @@ constexpr auto spellings(StateKind) { return std::array{"initial", "await", "yie
 constexpr auto spellings(Basis) { return std::array{"lowered", "compiler", "source"}; }
 constexpr auto spellings(Bound) { return std::array{"complete", "at-least", "recursive"}; }
 constexpr auto spellings(CallKind) { return std::array{"allocated", "elided", "detached", "passed-in", "unknown"}; }
+constexpr auto spellings(Dispatch) { return std::array{"direct", "internal", "open", "closed", "configured"}; }
 constexpr auto spellings(Safety) { return std::array{"safe", "unsafe", "heap", "split"}; }
 constexpr auto spellings(KnobKind) { return std::array{"flag", "macro", "attribute", "type"}; }
 constexpr auto spellings(SkippedKind) { return std::array{"unit", "template", "coroutine"}; }

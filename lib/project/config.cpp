@@ -64,6 +64,8 @@ class Parser {
     readers["inherit"] = [&](yaml::Node& node) { read(node, parseSwitch, config.inherit); };
     readers["exclude"] = [&](yaml::Node& node) { readPatterns(node, config.exclude); };
     readers["never-suspends"] = [&](yaml::Node& node) { readPatterns(node, config.neverSuspends); };
+    readers["whole-program"] = [&](yaml::Node& node) { read(node, parseSwitch, config.assumptions.wholeProgram); };
+    readers["calls"] = [&](yaml::Node& node) { readCalls(node, config.assumptions.calls); };
     readers["overrides"] = [&](yaml::Node& node) {
       readList(node, [&](yaml::Node& item) { readOverride(item, config.overrides.emplace_back()); });
     };
@@ -105,7 +107,7 @@ class Parser {
       if (!seen.insert(key).second) return fail(*entry.getKey(), text("'{0}' is given twice", key));
       yaml::Node* value = entry.getValue();
       // An empty list is harmless, but an empty value is a slip, and its own position is the next line's.
-      const bool mayBeEmpty = llvm::is_contained({"rules", "overrides", "exclude", "never-suspends"}, key);
+      const bool mayBeEmpty = llvm::is_contained({"rules", "overrides", "exclude", "never-suspends", "calls"}, key);
       if (llvm::isa_and_nonnull<yaml::NullNode>(value) && !mayBeEmpty)
         return fail(*entry.getKey(), text("'{0}' has no value", key));
       if (value) reader->second(*value);
@@ -126,6 +128,21 @@ class Parser {
 
   void readPatterns(yaml::Node& node, std::vector<Pattern>& patterns) {
     readList(node, [&](yaml::Node& item) { read(item, Pattern::create, patterns.emplace_back()); });
+  }
+
+  void readCalls(yaml::Node& node, std::vector<CallRule>& rules) {
+    if (llvm::isa<yaml::NullNode>(node)) return;
+    auto* mapping = llvm::dyn_cast<yaml::MappingNode>(&node);
+    if (!mapping) return fail(node, "expected lines of the form 'caller: [callee, ...]'");
+    for (yaml::KeyValueNode& entry : *mapping) {
+      CallRule& rule = rules.emplace_back();
+      if (entry.getKey()) read(*entry.getKey(), Pattern::create, rule.site);
+      if (!error_.empty() || !entry.getValue()) return;
+      if (llvm::isa<yaml::NullNode>(entry.getValue()))
+        return fail(*entry.getKey(), "no callee is named; write [] for a call that starts no coroutine");
+      readPatterns(*entry.getValue(), rule.callees);
+      if (!error_.empty()) return;
+    }
   }
 
   void readOverride(yaml::Node& node, Override& entry) {

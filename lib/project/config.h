@@ -49,6 +49,8 @@ class Pattern {
   /// A relative path, or one of the directories that lead to it.
   bool matchesPath(llvm::StringRef path) const;
 
+  llvm::StringRef spelling() const { return *spelling_; }
+
  private:
   std::shared_ptr<const std::string> spelling_;  ///< `glob_` points into it.
   llvm::GlobPattern glob_;
@@ -71,12 +73,24 @@ struct Override {
   Settings settings;
 };
 
+struct CallRule {
+  Pattern site;  ///< FILE:LINE, the caller of a pointer, or a virtual or undefined callee.
+  std::vector<Pattern> callees;
+};
+
+/// What the user knows of calls. It holds for the whole project, whichever file says it.
+struct Assumptions {
+  bool wholeProgram = false;
+  std::vector<CallRule> calls;
+};
+
 struct Config {
   bool inherit = false;  ///< The next file upward applies first.
   Settings settings;
   std::vector<Override> overrides;
   std::vector<Pattern> exclude;
   std::vector<Pattern> neverSuspends;
+  Assumptions assumptions;
 };
 
 /// `rules` are the names that it may turn on and off. The error starts with `path`, the line and the column.

@@ -248,6 +248,19 @@ bool asksForCfi(const Arguments& flags) {
   return asks;
 }
 
+bool gccMakesTailCalls(const Arguments& flags) {
+  const std::string level = optimizationLevel(flags);
+  bool siblings = level != "-O1";
+  bool instrumented = false;
+  forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string>) {
+    if (matchesAny(arg, {OPT_foptimize_sibling_calls})) siblings = true;
+    if (matchesAny(arg, {OPT_fno_optimize_sibling_calls})) siblings = false;
+    if (matchesAny(arg, {OPT_fsanitize_EQ}))
+      instrumented = instrumented || arg.containsValue("address") || arg.containsValue("thread");
+  });
+  return siblings && !instrumented && level != "-O0" && level != "-Og";
+}
+
 std::string optimizationLevel(const Arguments& flags) {
   std::string level = "-O0";
   forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string> raw) {

@@ -46,6 +46,9 @@ Arguments includeDirectories(const Arguments& flags);
 /// Whether a flag turns on one of the checks of -fsanitize=cfi.
 bool asksForCfi(const Arguments& flags);
 
+/// Whether GCC, given these flags, turns a symmetric transfer between coroutines into a jump.
+bool gccMakesTailCalls(const Arguments& flags);
+
 /// "-O2"; "-O0" when no flag says otherwise.
 std::string optimizationLevel(const Arguments& flags);
 

@@ -30,6 +30,17 @@ std::string chainChange(const Change& change) {
               chainText(now, change.after->approximate), was.allocations, now.allocations);
 }
 
+/// The first call of a function that is now called more often than it was, if the chain allocates more.
+const Call* newCall(const Change& change) {
+  if (!change.before || !change.after || change.after->chain.allocations <= change.before->chain.allocations)
+    return nullptr;
+  std::map<std::string, int> left;
+  for (const Call& call : change.before->calls.sites) left[call.name] += call.kind == CallKind::Allocated;
+  for (const Call& call : change.after->calls.sites)
+    if (call.kind == CallKind::Allocated && !call.reason.empty() && --left[call.name] < 0) return &call;
+  return nullptr;
+}
+
 }  // namespace
 
 std::string delta(Bytes before, Bytes after) {
@@ -79,6 +90,8 @@ std::vector<std::string> reasonsFor(const Change& change, llvm::function_ref<std
   if (objects.empty() && (change.kind == ChangeKind::Grew || change.kind == ChangeKind::Shrank))
     reasons.emplace_back("the same objects, laid out differently");
   if (std::string chain = chainChange(change); !chain.empty()) reasons.push_back(std::move(chain));
+  if (const Call* call = newCall(change))
+    reasons.push_back(text("{0} on :{1} is a new allocated call", quote(shorten(call->name, 60)), call->location.line));
   return reasons;
 }
 

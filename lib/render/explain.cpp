@@ -199,8 +199,9 @@ std::string printUnshared(const Frame& frame, const Style& style) {
 
 std::string printFix(const Fix& fix, const Style& style) {
   const std::string flag = fix.safety == Safety::Safe ? "" : text("; needs --{0}", spell(fix.safety));
-  std::string lines = text("  {0} {1}    {2} (verified{3})\n", style.paint(Tone::Bold, "fix:"), printable(fix.title),
-                           style.paint(Tone::Green, text("{0} B -> {1} B", fix.sizeBefore, fix.sizeAfter)), flag);
+  std::string lines =
+      text("  {0} {1}    {2} (verified{3}){4}\n", style.paint(Tone::Bold, "fix:"), printable(fix.title),
+           style.paint(Tone::Green, text("{0} B -> {1} B", fix.sizeBefore, fix.sizeAfter)), flag, stackText(fix.stack));
   for (const Reason& doubt : fix.doubts) lines += "       " + style.paint(Tone::Yellow, "doubt: " + word(doubt)) + "\n";
   if (fix.safety != Safety::Safe) return lines;
   for (const Edit& edit : fix.edits)

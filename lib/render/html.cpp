@@ -59,14 +59,13 @@ Json fixesOf(const Coroutine& coroutine, Sources& sources) {
 }
 
 /// Unlisted coroutines and plain functions appear only in chains, and need no more than this.
-Json linkOf(const AwaitGraph::Node& node, const AwaitGraph& graph) {
+Json linkOf(const AwaitGraph::Node& node) {
   const Coroutine* coroutine = node.coroutine;
   Json calls = Json::array();
   for (const auto [site, share] : llvm::zip(node.worst, node.shares))
     if (const AwaitGraph::Node* callee = costliest(node.callees[site]))
-      calls.push_back({{"callee", callee - graph.nodes().data()},
-                       {"bytes", share},
-                       {"elided", node.calls->sites[site].kind == CallKind::Elided}});
+      calls.push_back(
+          {{"callee", callee->index}, {"bytes", share}, {"elided", node.calls->sites[site].kind == CallKind::Elided}});
   return {{"label", shorten(*node.name, 60)},
           {"own", coroutine && coroutine->allocates ? coroutine->size : 0},
           {"approximate", coroutine && coroutine->approximate},
@@ -127,8 +126,8 @@ std::string render(const Report& report, const Context& context) {
   const AwaitGraph graph(report);
   Json nodes = Json::array();
   for (const AwaitGraph::Node& node : graph.nodes()) {
-    Json json = linkOf(node, graph);
-    if (node.coroutine && node.coroutine->listed) addDetails(*node.coroutine, sources, json);
+    Json json = linkOf(node);
+    if (node.coroutine && node.coroutine->listed && !node.original) addDetails(*node.coroutine, sources, json);
     nodes.push_back(std::move(json));
   }
   Json skipped = Json::array();

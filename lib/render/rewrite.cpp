@@ -18,7 +18,7 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
                                   ? text("stays {0} B", sizeText(frame.size, coroutine))
                                   : style.paint(Tone::Green, text("{0} B -> {1} B", coroutine.size, frame.size));
     lines += text("{0}: {1}: {2}\n", printable(placeText(coroutine.location)),
-                  style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizes);
+                  style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizes + stackText(frame.stack));
     for (const std::string& step : frame.steps) lines += "  " + printable(step) + "\n";
     for (const Reason& doubt : frame.doubts)
       lines += "  " + style.paint(Tone::Yellow, "check this: " + word(doubt)) + "\n";

@@ -53,6 +53,10 @@ std::string chainText(const Chain& chain, bool approximate) {
               chain.bound == Bound::Complete ? "" : "+");
 }
 
+std::string stackText(const StackChange& stack) {
+  return stack.before && stack.after ? text("; stack {0} B -> {1} B", *stack.before, *stack.after) : "";
+}
+
 std::string placeText(const Location& location) {
   return location.line == 0 ? location.file : text("{0}:{1}", location.file, location.line);
 }

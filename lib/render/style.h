@@ -35,6 +35,9 @@ std::string sizeText(Bytes size, const Frame& frame);
 /// "1136", with a "+" if the bound is not complete.
 std::string chainText(const Chain& chain, bool approximate);
 
+/// "; stack 8 B -> 4104 B", or "" if it was not measured.
+std::string stackText(const StackChange& stack);
+
 /// "server.cpp:41"
 std::string placeText(const Location& location);
 

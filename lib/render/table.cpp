@@ -80,6 +80,33 @@ std::string summary(const Report& report, const std::vector<const Coroutine*>& l
   return lines;
 }
 
+/// Which definitions would complete the most chains?
+std::string describeLacks(const std::vector<const Coroutine*>& listed) {
+  constexpr std::size_t kMaxFiles = 5;
+  std::map<std::string, std::size_t> counts;
+  for (const Coroutine* coroutine : listed)
+    for (const std::string& file : coroutine->chain.lacks) ++counts[file];
+  std::vector<std::pair<std::string, std::size_t>> files(counts.begin(), counts.end());
+  llvm::stable_sort(files, [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::string lines =
+      files.empty() ? "" : "  To complete chains, analyse the sources that define what these files declare:\n";
+  for (const auto& [file, count] : llvm::ArrayRef(files).take_front(kMaxFiles))
+    lines += text("    {0} ({1})\n", printable(file), counted(count, "chain"));
+  return lines;
+}
+
+std::string chainFootnotes(const std::vector<const Coroutine*>& listed) {
+  std::string lines;
+  if (llvm::any_of(listed, [](const Coroutine* c) { return c->chain.bound != Bound::Complete; }))
+    lines = "+ at least: the chain is recursive or has an unknown callee; `corosize explain` says which\n" +
+            describeLacks(listed);
+  std::set<std::string> notes;
+  for (const Coroutine* coroutine : listed)
+    for (const Reason& note : coroutine->chain.notes) notes.insert(word(note));
+  for (const std::string& note : notes) lines += text("note: {0}\n", printable(note));
+  return lines;
+}
+
 std::size_t keepTop(std::vector<Row>& rows, std::size_t top) {
   const std::size_t hidden = top != 0 && rows.size() - 1 > top ? rows.size() - 1 - top : 0;
   rows.resize(rows.size() - hidden);
@@ -114,9 +141,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
                     {largestText(*coroutine, room / 4)},
                     {mixed ? describe(coroutine->toolchain) : ""}});
   const std::size_t hidden = keepTop(rows, options.top);
-  const bool open = llvm::any_of(listed, [](const Coroutine* c) { return c->chain.bound != Bound::Complete; });
-  return layOut(rows, "rrrrrllll", style) + summary(report, listed, hidden) +
-         (open ? "+ at least: the chain is recursive or has an unknown callee; `corosize explain` says which\n" : "");
+  return layOut(rows, "rrrrrllll", style) + summary(report, listed, hidden) + chainFootnotes(listed);
 }
 
 std::vector<TypeCost> costsByType(const Report& report) {

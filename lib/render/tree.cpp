@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "chain/bound.h"
 #include "chain/peak.h"
 #include "render/wording.h"
 #include "support/error.h"
@@ -15,15 +16,40 @@ using Node = AwaitGraph::Node;
 
 constexpr std::size_t kMaxDepth = 24;
 
-std::string fateOf(const Call& call, const Node* callee, bool elided) {
+/// Of a call's candidates, and of a coroutine's plain callers.
+constexpr std::size_t kMaxListed = 6;
+
+/// `first` is the call as it is written, and `last` where it leads.
+std::string verdictOf(const Node& caller, const Call& first, const Step& last) {
+  if (last.isElided)
+    return first.kind == CallKind::Elided && caller.coroutine ? "elided into its parent's frame"
+                                                              : "elided onto the stack";
+  if (!last.callee->coroutine->allocates) return "never suspends, so not allocated";
+  // What stands in the way is where the task is consumed, not where a plain function returns it.
+  const bool consumes = !first.reason.empty() && last.call->reason.code() == Code::TaskIsReturned;
+  const Reason& why =
+      consumes || last.call->reason.empty() || last.call->kind == CallKind::Unknown ? first.reason : last.call->reason;
+  return why.empty() ? "allocated" : "allocated: " + word(why);
+}
+
+std::string fateOf(const Node& caller, const Call& call, const Step& step) {
   if (call.kind == CallKind::Detached) return "a root of its own; not counted";
   if (call.kind == CallKind::PassedIn) return "counted by the caller, which makes it";
-  if (call.kind == CallKind::Unknown) return "unknown: " + word(call.reason);
-  if (!callee) return "unknown: " + word(Code::NotDefined);
-  if (!callee->coroutine) return "a plain function";
-  if (elided) return "elided into its parent's frame";
-  if (!callee->coroutine->allocates) return "never suspends, so not allocated";
-  return call.reason.empty() ? "allocated" : "allocated: " + word(call.reason);
+  if (!step.callee) return "unknown: " + word(call.kind == CallKind::Unknown ? call.reason : Code::NotDefined);
+  if (step.callee->coroutine) return verdictOf(caller, call, step);
+  return step.callee->starts ? "a plain function" : "a plain function that starts no coroutine";
+}
+
+std::string choiceOf(const Call& call) {
+  if (call.dispatch == Dispatch::Configured) return "the largest of the callees that the configuration names";
+  const std::string largest = call.candidates.empty()
+                                  ? "virtual, with no overrider in sight"
+                                  : "virtual: the largest of " + counted(call.candidates.size(), "overrider");
+  return largest + (call.dispatch == Dispatch::Open ? "; others may exist" : "");
+}
+
+std::string countOf(const Call& call) {
+  return call.many ? "many at once; " : call.elements ? text("{0} at once; ", *call.elements) : "";
 }
 
 class Tree {
@@ -42,32 +68,18 @@ class Tree {
                     {fate, Tone::Faint}});
   }
 
-  /// `elided` says that `node` is a plain function whose one task lies in the frame above it.
-  void addCalls(const Node& node, bool onWorstPath, bool elided, const std::string& indent, unsigned depth = 0) {
+  void addCalls(const Node& node, bool onWorstPath, const std::string& indent) {
     shown_.insert(&node);
     for (const Node* callee : node.outside)
       if (callee->starts)
-        add(nullptr, text("{0}|- {1}", indent, shorten(*callee->name, style_.width / 3)),
-            "unknown: " + word(Code::StartsCoroutine), false);
+        add(nullptr, indent + "|- " + brief(*callee->name), "unknown: " + word(Code::StartsCoroutine), false);
     for (const auto [index, call] : llvm::enumerate(node.calls->sites)) {
-      const Node* callee = costliest(node.callees[index]);
-      // Of plain functions that only hand one task on, the first is enough.
-      if (!node.coroutine && node.callees.size() == 1 && callee && !callee->coroutine && !callee->callees.empty() &&
-          call.kind == CallKind::Allocated && !call.many && callee->chain.bound != Bound::Recursive &&
-          depth < kMaxDepth)
-        return addCalls(*callee, onWorstPath, elided, indent, depth + 1);
-      const bool worst = onWorstPath && llvm::is_contained(node.worst, index) && callee;
-      const bool last = index + 1 == node.calls->sites.size();
-      const bool opens = callee && call.kind != CallKind::Detached && !callee->calls->sites.empty();
-      const bool again = opens && (shown_.contains(callee) || indent.size() >= 3 * kMaxDepth);
-      const bool inside = elided || call.kind == CallKind::Elided;
-      add(callee,
-          text("{0}{1}{2} :{3}{4}", indent, last ? "`- " : "|- ", shorten(call.name, style_.width / 3),
-               call.location.line, again ? " ..." : ""),
-          (call.many ? "many at once; " : "") + fateOf(call, callee, inside), worst);
-      if (opens && !again)
-        addCalls(*callee, worst, inside && !callee->coroutine && callee->callees.size() == 1,
-                 indent + (last ? "   " : "|  "));
+      const Branch branch{indent, index + 1 == node.calls->sites.size(),
+                          onWorstPath && llvm::is_contained(node.worst, index) && !node.callees[index].empty()};
+      if (call.dispatch == Dispatch::Direct || call.kind == CallKind::Detached)
+        addCall(node, call, costliest(node.callees[index]), text(" :{0}", call.location.line), branch);
+      else
+        addChoice(node, index, branch);
     }
   }
 
@@ -75,19 +87,82 @@ class Tree {
       {{""}, {"frame", Tone::Faint}, {"peak", Tone::Faint}, {"allocs", Tone::Faint}, {"call", Tone::Faint}}};
 
  private:
+  struct Branch {
+    std::string indent;
+    bool isLast = false;
+    bool isWorst = false;
+
+    std::string stem() const { return indent + (isLast ? "`- " : "|- "); }
+    std::string inner() const { return indent + (isLast ? "   " : "|  "); }
+  };
+
+  std::string brief(const std::string& name) const { return shorten(name, style_.width / 3); }
+
+  /// Plain functions that only hand one task on get no rows of their own.
+  void addCall(const Node& caller, const Call& call, const Node* direct, const std::string& place,
+               const Branch& branch) {
+    const Step step = skipForwarders(call, direct);
+    const Node* callee = step.callee;
+    const bool hasMore =
+        callee && (callee->coroutine || callee->chain.peakBytes != 0 || chainOf(*callee).bound != Bound::Complete);
+    const bool opens = hasMore && call.kind != CallKind::Detached && callee->starts;
+    const bool again = opens && (shown_.contains(callee) || branch.indent.size() >= 3 * kMaxDepth);
+    const bool skips = callee != direct && callee->coroutine;
+    const std::string name =
+        skips ? text("{0} via {1}", brief(*callee->name), shorten(bareName(*direct->name), style_.width / 5))
+              : brief(direct ? *direct->name : call.name);
+    add(callee, branch.stem() + name + place + (again ? " ..." : ""),
+        (place.empty() ? "" : countOf(call)) + fateOf(caller, call, step), branch.isWorst);
+    if (opens && !again) addCalls(*callee, branch.isWorst, branch.inner());
+  }
+
+  void addChoice(const Node& caller, unsigned site, const Branch& branch) {
+    const Call& call = caller.calls->sites[site];
+    std::vector<Node*> callees = caller.callees[site];
+    llvm::stable_sort(callees, [](const Node* a, const Node* b) { return a->chain.peakBytes > b->chain.peakBytes; });
+    rows.push_back({{branch.isWorst ? "*" : " ", Tone::Red},
+                    {},
+                    {},
+                    {},
+                    {text("{0}{1} :{2}", branch.stem(), brief(call.name), call.location.line)},
+                    {countOf(call) + choiceOf(call), Tone::Faint}});
+    for (const auto& [index, symbol] : llvm::make_range(caller.missing.equal_range(site)))
+      add(nullptr, branch.inner() + "|- " + brief(nameOfMissing(call, symbol)), "unknown: " + word(Code::NotDefined),
+          false);
+    for (const auto [rank, callee] : llvm::enumerate(llvm::ArrayRef(callees).take_front(kMaxListed)))
+      addCall(caller, call, callee, "", {branch.inner(), rank + 1 == callees.size(), branch.isWorst && rank == 0});
+    if (callees.size() > kMaxListed)
+      rows.push_back({{}, {}, {}, {}, {text("{0}`- and {1} smaller", branch.inner(), callees.size() - kMaxListed)}});
+  }
+
   const Style& style_;
   llvm::DenseSet<const Node*> shown_;
 };
 
-}  // namespace
+std::string printPlainCallers(const AwaitGraph& graph, const Coroutine& coroutine, const Style& style) {
+  std::vector<Row> rows;
+  for (const Node& node : graph.nodes()) {
+    if (!node.forwarder || !node.forwarder->consumes || node.original) continue;
+    for (const auto [call, callees] : llvm::zip(node.calls->sites, node.callees))
+      if (const Step step = skipForwarders(call, costliest(callees));
+          step.callee && step.callee->coroutine == &coroutine && call.kind != CallKind::Detached)
+        rows.push_back({{shorten(*node.name, style.width / 3)},
+                        {placeText(call.location), Tone::Cyan},
+                        {verdictOf(node, call, step), Tone::Faint}});
+  }
+  if (rows.empty()) return "";
+  const std::size_t more = rows.size() - std::min(rows.size(), kMaxListed);
+  rows.resize(rows.size() - more);
+  return text("\n  {0}\n", style.paint(Tone::Bold, "called by plain functions:")) + layOut(rows, "lll", style, "    ") +
+         (more == 0 ? "" : text("    and {0} more\n", more));
+}
 
-std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style) {
+std::string printTree(const Node& root, const Style& style) {
+  const Coroutine& coroutine = *root.coroutine;
   if (coroutine.calls.sites.empty() && coroutine.chain.bound == Bound::Complete) return "";
-  const AwaitGraph graph(report);
-  const Node& root = graph.nodes()[&coroutine - report.coroutines.data()];
   Tree tree(style);
   tree.add(&root, shorten(coroutine.name, style.width / 3), "", true);
-  tree.addCalls(root, true, false, "");
+  tree.addCalls(root, true, "");
 
   const Chain& chain = coroutine.chain;
   std::string lines = text("\n  {0} {1}{2}{3} B alive at once, {4}; * marks the worst path\n",
@@ -101,7 +176,19 @@ std::string printChain(const Report& report, const Coroutine& coroutine, const S
     lines += text("  recursive: {0} -> {1}, {2} B per level\n", llvm::join(names, " -> "), names.front(),
                   chain.bytesPerLevel);
   }
+  if (!chain.lacks.empty())
+    lines += text("  lacks: the definitions of what {0} declares\n", printable(llvm::join(chain.lacks, ", ")));
+  for (const Reason& note : chain.notes)
+    lines += text("  {0} {1}\n", style.paint(Tone::Bold, "note:"), printable(word(note)));
   return lines;
+}
+
+}  // namespace
+
+std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style) {
+  const AwaitGraph graph(report);
+  return printTree(graph.nodes()[&coroutine - report.coroutines.data()], style) +
+         printPlainCallers(graph, coroutine, style);
 }
 
 }  // namespace corosize

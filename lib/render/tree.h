@@ -5,7 +5,7 @@
 
 namespace corosize {
 
-/// "" if the coroutine starts no other.
+/// Also the verdict on each call of it by a plain function. "" if there is neither.
 std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style);
 
 }  // namespace corosize

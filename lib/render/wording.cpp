@@ -98,8 +98,13 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::CallerNotElidable: return "the caller's task type is not [[clang::coro_await_elidable]]";
     case Code::ThroughPlainFunction: return "it is called through a plain function";
     case Code::NotAwaitedAtOnce: return "its task is not awaited at once";
-    case Code::OptimiserDeclined:
-      return "the optimiser declined; Clang skips calls that it thinks cold, and recursive ones";
+    case Code::OptimiserDeclined: return "the optimiser declined, and does not say why";
+    case Code::NotInlined: return "the callee is not inlined here";
+    case Code::DestructionUnseen:
+      return "the callee is inlined, but the frame is not seen to be destroyed on every path";
+    case Code::ColdCall: return "the call is cold: the optimiser expects it to run too seldom";
+    case Code::RecursiveCall: return "the call is recursive";
+    case Code::TaskIsReturned: return "its task is returned, so it is not destroyed here";
     case Code::UnsafeToElide: return "eliding it would not be safe, since {0}";
     case Code::CallerUnsafeToElide: return "the caller's task type cannot safely take part in elision, since {0}";
     case Code::GccElidesNothing: return "GCC elides no frames";
@@ -120,6 +125,13 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::RunsStarter: return "it runs a plain function that starts a coroutine";
     case Code::StartsCoroutine: return "it is a plain function that starts a coroutine";
     case Code::SourceNotAnalysed: return "its source was not analysed";
+    case Code::MoreOverriders: return "it is a virtual call, and --whole-program does not rule out other overriders";
+    case Code::TaskIsMember: return "this task belongs to an object, and is made elsewhere";
+    case Code::Continuation: return "it is a continuation, which may run any number of times at once";
+
+    case Code::LoopGrowsStack:
+      return "the loop at {0}:{1} can overflow the thread's stack: `{2}` can finish without suspending, and this build "
+             "does not make symmetric transfer a tail call";
 
     case Code::Stays: return "`{0}` stays: {1}";
     case Code::StaysOffHeap: return "`{0}` cannot go on the heap: {1}";

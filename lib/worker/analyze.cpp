@@ -8,7 +8,9 @@
 
 #include "binary/stack_usage.h"
 #include "project/external.h"
+#include "project/flags.h"
 #include "support/error.h"
+#include "worker/frame/elisions.h"
 #include "worker/frame/join.h"
 #include "worker/frame/measure.h"
 #include "worker/frontend/comments.h"
@@ -51,14 +53,15 @@ class Analyzer : public clang::ASTFrontendAction {
     const Naming naming(ast, root_, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
     // Another compiler lays them all out anyway.
-    std::vector<const clang::FunctionDecl*> functions = job_.withSystem || unit_.compiler.family != Family::Ours
-                                                            ? definitions.coroutines
-                                                            : coroutinesOnOwnChains(naming, definitions);
+    auto [functions, consumers] =
+        unit_.compiler.family == Family::Ours ? findOwnChains(naming, definitions) : OwnChains{definitions.coroutines};
+    if (job_.withSystem) functions = definitions.coroutines;
+    if (job_.purpose != Purpose::Explanation || model() != FrameModel::ClangOptimized) consumers.clear();
     if (unit_.compiler.family == Family::Ours && !job_.ignored.empty())
       std::erase_if(functions,
                     [&](const clang::FunctionDecl* f) { return job_.ignored.contains(naming.function(*f)); });
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
-    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(functions);
+    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(functions, consumers);
 
     std::vector<Definition> declared;
     std::vector<bool> instantiated;
@@ -83,9 +86,9 @@ class Analyzer : public clang::ASTFrontendAction {
                    },
                    [&](const std::string& path) { return naming.path(path); }});
     Workshop workshop(naming, getCompilerInstance().getPreprocessor(), model(), unit_.warnings);
-    CallFinder calls(
-        naming, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
-        /*acrossUnits=*/job_.purpose == Purpose::Explanation);
+    CallFinder calls(naming, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
+                     {.acrossUnits = job_.purpose == Purpose::Explanation,
+                      .transfers = model() == FrameModel::Gcc && !gccMakesTailCalls(unit_.flags)});
     Comments comments(naming);
     for (auto [index, one] : llvm::enumerate(measured)) {
       if (!one.hasFrame()) continue;
@@ -106,14 +109,17 @@ class Analyzer : public clang::ASTFrontendAction {
         coroutine.hazards = findHazards(function, naming);
       }
       coroutine.calls = calls.callsOf(function);
+      addVerdicts(lowered, coroutine.ourSymbol(), one.layout.has_value(), coroutine.calls);
       explain(function, std::move(one.layout), joiner, workshop, coroutine);
     }
     if (job_.purpose != Purpose::Explanation) return;
     knobs_->addTo(report, unit_.name);
+    calls.findConsumers();
     report.forwarders = calls.takeForwarders();
+    report.overriders = calls.overriders();
     for (Forwarder& forwarder : report.forwarders) {
       forwarder.units = {unit_.name};
-      ruleOutElision(forwarder.calls);
+      addVerdicts(lowered, forwarder.symbol, lowered.elisions.contains(forwarder.symbol), forwarder.calls);
     }
     for (const clang::FunctionDecl* pattern : definitions.templates) {
       const Definition unused = describeDeclaration(*pattern, naming);
@@ -134,7 +140,6 @@ class Analyzer : public clang::ASTFrontendAction {
       fillUnknownLayout(*layout, estimate, frame, coroutine);
     }
     llvm::append_range(coroutine.notes, caveatsOf(unit_));
-    ruleOutElision(coroutine.calls);
     const std::vector<Placement> placements =
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
@@ -142,9 +147,11 @@ class Analyzer : public clang::ASTFrontendAction {
     coroutine.isSplitOff = isChild(&function);
   }
 
-  void ruleOutElision(Calls& calls) {
+  void addVerdicts(Layouts& lowered, const std::string& symbol, bool isOptimised, Calls& calls) {
+    applyElisions(lowered.elisions[symbol], isOptimised && unit_.compiler.family == Family::Ours, calls);
     for (Call& call : calls.sites)
-      if (call.kind == CallKind::Allocated && model() != FrameModel::ClangOptimized)
+      if (call.kind == CallKind::Allocated && call.reason.code() != Code::Continuation &&
+          model() != FrameModel::ClangOptimized)
         call.reason = model() == FrameModel::Gcc ? Code::GccElidesNothing : Code::NotOptimised;
   }
 

@@ -64,7 +64,9 @@ TEST_CASE("a plain function that starts a coroutine is found in other units") {
   const std::string command = kClang + " -std=c++20 -c ";
   workspace.database({{"a.cpp", command + "a.cpp"}, {"b.cpp", command + "b.cpp"}, {"c.cpp", command + "c.cpp"}});
   const Report report = workspace.report("");
-  for (const char* name : {"direct", "relayed", "destroys"})
+  CHECK(named(report, "direct").chain.bound == Bound::Complete);
+  CHECK(named(report, "direct").chain.peakBytes == named(report, "direct").size + named(report, "leaf").size);
+  for (const char* name : {"relayed", "destroys"})
     CHECK_MESSAGE(named(report, name).chain.bound == Bound::AtLeast, name);
   CHECK(named(report, "innocent").chain.bound == Bound::Complete);
   CHECK(has(workspace.output("corosize explain relayed --no-fixes"), "relay()"));

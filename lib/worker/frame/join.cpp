@@ -1,5 +1,7 @@
 #include "worker/frame/join.h"
 
+#include "worker/frame/elisions.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -83,26 +85,6 @@ void fillStates(const SourceFrame& frame, const std::vector<Placement>& placemen
       for (const unsigned index : occupant.needed)
         if (occupant.cause == Cause::ChildFrame) needed[index] += occupant.size;
   joined.needed = std::min(joined.size, llvm::alignTo(*llvm::max_element(needed), frame.pointerSize));
-}
-
-/// The call that makes an elided frame. Its place may be unknown, or shared by all the calls of a macro.
-const Call* callOf(const Elision& elision, const Calls& calls, CallKind kind) {
-  const auto score = [&](const Call& call) {
-    const bool here = call.location.line == elision.call.line && call.location.column == elision.call.column;
-    const bool same = call.callee == elision.child;
-    return call.kind == kind && (here || elision.call.line == 0) ? int{here} + int{same} : 0;
-  };
-  const auto best = llvm::max_element(calls.sites, [&](const Call& a, const Call& b) { return score(a) < score(b); });
-  return best != calls.sites.end() && score(*best) != 0 ? &*best : nullptr;
-}
-
-void markElided(const Layout& layout, Calls& calls) {
-  for (const Elision& elision : layout.elisions)
-    if (const Call* found = callOf(elision, calls, CallKind::Allocated)) {
-      Call& call = calls.sites[found - calls.sites.data()];
-      call.kind = CallKind::Elided;
-      call.reason = {};
-    }
 }
 
 std::vector<unsigned> statesHolding(const Elision& elision, const Calls& calls, const SourceFrame& frame) {
@@ -194,9 +176,8 @@ std::vector<Placement> Joiner::place(const Resident& resident, const SourceFrame
 }
 
 std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, FrameModel model,
-                                    const Definition& definition, Calls& calls, Frame& joined) {
+                                    const Definition& definition, const Calls& calls, Frame& joined) {
   matchNamedFields(layout, frame);
-  markElided(layout, calls);
   joined.size = layout.size;
   joined.align = layout.align;
   joined.allocates = layout.allocates;

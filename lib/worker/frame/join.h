@@ -29,9 +29,9 @@ class Joiner {
  public:
   explicit Joiner(Surroundings surroundings);
 
-  /// Fills in the size, slots, states and `needed` of `joined`, and marks the elided ones among `calls`.
+  /// Fills in the size, slots, states and `needed` of `joined`.
   std::vector<Placement> join(const SourceFrame& frame, Layout layout, FrameModel model, const Definition& definition,
-                              Calls& calls, Frame& joined);
+                              const Calls& calls, Frame& joined);
 
  private:
   struct Function {

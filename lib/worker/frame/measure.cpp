@@ -108,6 +108,11 @@ std::vector<Measured> measure(const Build& build, Layouts& lowered, llvm::ArrayR
     return measured;
   }
   measured = adopt(build, *theirs, coroutines);
+  // What another Clang gives no frame keeps ours, and with that our verdicts.
+  for (const Measured& one : measured)
+    if (auto ours = lowered.elisions.extract(one.definition.symbol); ours && !one.layout)
+      theirs->elisions.insert(std::move(ours));
+  lowered.elisions = std::move(theirs->elisions);
   if (compiler.family == Family::Gcc) {
     explainAbsences(build, measured, *theirs, instantiated, skipped);
     addUnseen(*theirs, measured);

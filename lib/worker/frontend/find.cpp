@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
 
 #include "worker/frontend/syntax.h"
 
@@ -11,6 +12,13 @@ namespace corosize {
 using namespace clang;
 
 namespace {
+
+/// That of a class template is instantiated wherever an object of the class is made.
+bool isOverrider(const CXXMethodDecl& method) {
+  return method.isCanonicalDecl() && method.isVirtual() && !method.isPureVirtual() && !method.isDeleted() &&
+         !method.isDependentContext() &&
+         (method.getTemplateSpecializationKind() != TSK_ImplicitInstantiation || method.isDefined() || method.isUsed());
+}
 
 /// Walks declarations and never statements, which is many times cheaper. A lambda's class is a declaration in the
 /// function that holds it.
@@ -21,6 +29,8 @@ struct Finder {
     if (const auto* functions = dyn_cast<FunctionTemplateDecl>(decl)) return visitTemplate(*functions);
     if (const auto* classes = dyn_cast<ClassTemplateDecl>(decl)) return visitTemplate(*classes);
     const auto* function = dyn_cast<FunctionDecl>(decl);
+    if (const auto* method = dyn_cast<CXXMethodDecl>(decl); method && isOverrider(*method))
+      addOverrider(*method, *method);
     const auto* scope = dyn_cast<DeclContext>(decl);
     if (!scope || (function && !function->doesThisDeclarationHaveABody()) || !seen.insert(decl).second) return;
     if (function) classify(*function);
@@ -35,12 +45,22 @@ struct Finder {
       for (const auto* redeclaration : specialization->redecls()) visit(redeclaration);
   }
 
+  void addOverrider(const CXXMethodDecl& method, const CXXMethodDecl& overrider) {
+    std::vector<const FunctionDecl*>& overriders = found.overriders[method.getCanonicalDecl()];
+    if (llvm::is_contained(overriders, &overrider)) return;
+    overriders.push_back(&overrider);
+    for (const CXXMethodDecl* base : method.overridden_methods()) addOverrider(*base, overrider);
+  }
+
   void classify(const FunctionDecl& function) {
     if (coroutineBodyOf(function))
-      (function.isDependentContext() ? found.templates : found.coroutines).push_back(&function);
-    else if (!function.isInlined() && !function.isDependentContext() &&
-             function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation && function.isExternallyVisible())
+      return (function.isDependentContext() ? found.templates : found.coroutines).push_back(&function);
+    if (function.isDependentContext()) return;
+    if (!function.isInlined() && function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation &&
+        function.isExternallyVisible())
       found.exported.push_back(&function);
+    if (!function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation()))
+      found.own.push_back(&function);
   }
 
   Definitions found;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
+
 #include <vector>
 
 namespace clang {
@@ -13,6 +15,9 @@ struct Definitions {
   std::vector<const clang::FunctionDecl*> coroutines;  ///< Each instantiation, and each lambda.
   std::vector<const clang::FunctionDecl*> templates;   ///< Coroutines that have no instantiation here.
   std::vector<const clang::FunctionDecl*> exported;    ///< Plain functions that another unit may call without a body.
+  std::vector<const clang::FunctionDecl*> own;         ///< Plain functions outside system headers.
+  /// For the first declaration of each virtual function, all that a call of it can reach.
+  llvm::MapVector<const clang::FunctionDecl*, std::vector<const clang::FunctionDecl*>> overriders;
 };
 
 /// In an order that depends only on the order of the declarations.

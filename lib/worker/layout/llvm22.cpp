@@ -88,12 +88,16 @@ class SplitObserver : public llvm::DiagnosticHandler {
         for (llvm::User* user : node.getFunction().users())
           if (auto* call = llvm::dyn_cast<llvm::CallBase>(user);
               call && call->hasFnAttr(llvm::Attribute::CoroElideSafe))
-            callers_.insert(call->getFunction());
+            noteOffer(*call, node.getFunction());
+    if (pass == "CoroCleanupPass") watch_.afterElisions();
   }
 
   /// `function` is what it ran on, if that is a function and still exists.
   void afterPass(llvm::StringRef pass, llvm::Function* function) {
-    if (pass == "CoroElidePass" && function) noteElisions(*function);
+    if (pass == "CoroElidePass" && function) {
+      noteElisions(*function);
+      noteInlinedChildren(*function);
+    }
     if (pass == "CoroAnnotationElidePass")
       for (llvm::Function* caller : callers_.takeVector()) noteElisions(*caller);
     if (pass != "CoroSplitPass" || pending_.empty()) return;
@@ -124,14 +128,15 @@ class SplitObserver : public llvm::DiagnosticHandler {
 
   /// Call it after a pass that may have moved a child's frame into `function`.
   void noteElisions(llvm::Function& function);
+  void noteInlinedChildren(llvm::Function& function);
+  void noteOffer(llvm::CallBase& call, const llvm::Function& child);
   void beforeSplit(llvm::Function& coroutine);
   void afterSplit(llvm::Module& module);
 
   SplitWatch watch_;
   Layouts& layouts_;
   llvm::StringMap<Pending> pending_;
-  llvm::StringMap<std::vector<Elision>> elisions_;  ///< By parent.
-  std::map<unsigned, std::string> children_;        ///< Origin -> the symbol of the frame that it holds.
+  std::map<unsigned, std::string> children_;  ///< Origin -> the symbol of the frame that it holds.
   llvm::SetVector<llvm::Function*> callers_;
 };
 
@@ -143,10 +148,32 @@ void SplitObserver::noteElisions(llvm::Function& function) {
     const std::string child = store->getValueOperand()->getName().rsplit('.').first.str();
     const Location call = locationOf(outermost(store->getDebugLoc()));
     children_[layouts_.origins.size()] = child;
-    elisions_[function.getName()].push_back({child, call});
+    layouts_.elisions[function.getName().str()].push_back({child, call});
     tagAlloca(*alloca, {.function = function.getName().str(), .name = "child.frame", .location = call},
               layouts_.origins);
   }
+}
+
+/// A child's start that is inlined and still asks whether to allocate has just been passed over.
+void SplitObserver::noteInlinedChildren(llvm::Function& function) {
+  std::vector<Elision>& elisions = layouts_.elisions[function.getName().str()];
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* id = llvm::dyn_cast<llvm::CoroIdInst>(&instruction);
+    if (id && id->getInfo().isPostSplit() && id->getCoroutine() != &function && id->getCoroAlloc())
+      elisions.push_back(
+          {id->getCoroutine()->getName().str(), locationOf(outermost(id->getDebugLoc())), Code::DestructionUnseen});
+  }
+}
+
+/// The obstacle is the only one that the pass can have, should it not elide this call. A caller is split before its
+/// callee only if the callee leads back to it.
+void SplitObserver::noteOffer(llvm::CallBase& call, const llvm::Function& child) {
+  llvm::Function* caller = call.getFunction();
+  llvm::StringRef symbol = caller->getName();
+  symbol.consume_back(".resume");
+  callers_.insert(caller);
+  layouts_.elisions[symbol.str()].push_back({child.getName().str(), locationOf(outermost(call.getDebugLoc())),
+                                             caller->isPresplitCoroutine() ? Code::ColdCall : Code::RecursiveCall});
 }
 
 void SplitObserver::beforeSplit(llvm::Function& coroutine) {
@@ -194,7 +221,6 @@ void SplitObserver::afterSplit(llvm::Module& module) {
     layout.size = data.getTypeAllocSize(frame);
     layout.align = pending.align;
     layout.allocates = module.getFunction(symbol.str() + ".resume") != nullptr;
-    layout.elisions = elisions_.lookup(symbol);
 
     Addresses addresses = findAddresses(module, symbol, *frame, pending.values);
     for (unsigned index = 0; index < frame->getNumElements(); ++index) {

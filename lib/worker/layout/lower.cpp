@@ -85,11 +85,14 @@ struct Lowering::State {
       if (function->hasAvailableExternallyLinkage()) function->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
       llvm::appendToUsed(*module, {function});
     }
-    std::map<std::string, Layout> real = std::move(layouts.frames);
-    layouts.frames.clear();
+    auto frames = std::exchange(layouts.frames, {});
+    auto elisions = std::exchange(layouts.elisions, {});
+    for (const std::string& symbol : symbols) elisions.erase(symbol);
     splitCoroutines(compiler, *module, symbols, layouts);
-    real.merge(layouts.frames);
-    layouts.frames = std::move(real);
+    frames.merge(layouts.frames);
+    elisions.merge(layouts.elisions);
+    layouts.frames = std::move(frames);
+    layouts.elisions = std::move(elisions);
   }
 };
 
@@ -133,14 +136,16 @@ const clang::FunctionDecl* Lowering::functionOf(llvm::StringRef symbol) {
   return llvm::dyn_cast_or_null<clang::FunctionDecl>(decl);
 }
 
-Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines) {
+Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
+                        llvm::ArrayRef<const clang::FunctionDecl*> callers) {
   Layouts layouts;
   if (coroutines.empty()) return layouts;
   state_->generator->HandleTranslationUnit(state_->compiler.getASTContext());
   llvm::Module* module = state_->generator->GetModule();
   if (!module) return layouts;  // The generator has reported an error.
   std::vector<std::string> symbols;
-  for (const clang::FunctionDecl* coroutine : coroutines) symbols.push_back(symbolOf(*coroutine));
+  for (const auto functions : {coroutines, callers})
+    for (const clang::FunctionDecl* function : functions) symbols.push_back(symbolOf(*function));
   splitCoroutines(state_->compiler, *module, symbols, layouts);
 
   std::vector<const clang::FunctionDecl*> unused;

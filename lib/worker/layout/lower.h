@@ -32,8 +32,9 @@ class Lowering {
   std::string symbolOf(const clang::FunctionDecl& function);
   const clang::FunctionDecl* functionOf(llvm::StringRef symbol);
 
-  /// The frames of `coroutines`, once the parse has ended. Call it once.
-  Layouts lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines);
+  /// The frames of `coroutines` and what is elided into `callers`, once the parse has ended. Call it once.
+  Layouts lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
+                llvm::ArrayRef<const clang::FunctionDecl*> callers);
 
  private:
   struct State;

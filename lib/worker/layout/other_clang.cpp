@@ -189,7 +189,8 @@ void placeFields(const std::map<Bytes, Address>& addresses, const Layout& model,
   layout.gapsAreUnknown = true;
 }
 
-void readFields(const llvm::Module& module, const Layouts& ours, const std::string& symbol, Layout& layout) {
+void readFields(const llvm::Module& module, const Layouts& ours, const std::string& symbol, Layout& layout,
+                std::vector<Elision>& elisions) {
   const auto model = ours.frames.find(symbol);
   if (model == ours.frames.end()) return;
   const std::map<Bytes, Address> addresses = addressesIn(module, symbol);
@@ -209,7 +210,7 @@ void readFields(const llvm::Module& module, const Layouts& ours, const std::stri
                             [&](Bytes offset) { return starts.contains(offset) || inChild(offset); })) {
     layout.size = model->second.size;
     layout.fields = model->second.fields;
-    layout.elisions = model->second.elisions;
+    if (const auto found = ours.elisions.find(symbol); found != ours.elisions.end()) elisions = found->second;
     layout.allocates = model->second.allocates || module.getFunction(symbol + ".resume");
   } else {
     placeFields(addresses, model->second, ours.origins, layout);
@@ -221,12 +222,11 @@ void readFields(const llvm::Module& module, const Layouts& ours, const std::stri
 Layouts parseClangOutput(StringRef printed) {
   std::map<std::string, Dumps> dumps = dumpsIn(printed);
   Layouts layouts;
-  std::map<std::string, std::vector<Elision>> elisions;
   for (const StringRef line : llvm::split(printed, '\n')) {
     const StringRef remark = line.split("remark: ").second;
     const auto [name, rest] = remark.split('\'').second.split('\'');
     if (rest.starts_with(" elided in '"))
-      elisions[rest.split('\'').second.split('\'').first.str()].push_back({name.str()});
+      layouts.elisions[rest.split('\'').second.split('\'').first.str()].push_back({name.str()});
     Layout layout{.location = placeOfRemark(line)};
     if (!remark.starts_with("Split '") ||
         rest.split("frame_size=").second.split(',').first.getAsInteger(10, layout.size) ||
@@ -235,7 +235,6 @@ Layouts parseClangOutput(StringRef printed) {
     unround(dumps[name.str()], layout);
     layouts.frames[name.str()] = std::move(layout);
   }
-  for (auto& [symbol, layout] : layouts.frames) layout.elisions = std::move(elisions[symbol]);
   return layouts;
 }
 
@@ -258,7 +257,7 @@ llvm::Expected<Layouts> askOtherClang(const Build& build, const Layouts& ours) {
   if (layouts.frames.empty()) addUnremarked(*printed, module.get(), ours, layouts);
   for (auto& [symbol, layout] : layouts.frames) {
     layout.location.file = compiler->sourcePath(layout.location.file);
-    if (module) readFields(*module, ours, symbol, layout);
+    if (module) readFields(*module, ours, symbol, layout, layouts.elisions[symbol]);
   }
   for (const std::string& symbol : llvm::make_first_range(ours.frames))
     if (const llvm::Function* emitted = module ? module->getFunction(symbol) : nullptr;

@@ -24,10 +24,15 @@ class Driver {
   Driver(llvm::Module& module, const std::vector<std::string>& symbols, Layouts& layouts)
       : module_(module), layouts_(layouts) {
     std::vector<llvm::Function*> wanted;
-    for (const std::string& symbol : symbols)
-      if (llvm::Function* function = module.getFunction(symbol); function && function->isPresplitCoroutine())
-        wanted.push_back(function);
-    unsplit_.assign(wanted.begin(), wanted.end());
+    for (const std::string& symbol : symbols) {
+      llvm::Function* function = module.getFunction(symbol);
+      if (!function || function->isDeclaration()) continue;
+      wanted.push_back(function);
+      if (function->isPresplitCoroutine())
+        unsplit_.emplace_back(function);
+      else
+        awaitsElisions_ = true;
+    }
     const Functions reached = functionsThatShapeFrames(module, wanted);
     for (llvm::Function& function : module) {
       if (reached.contains(&function))
@@ -38,13 +43,13 @@ class Driver {
   }
   ~Driver() { module_.getContext().setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>()); }
 
-  bool finished() const { return unsplit_.empty(); }
+  bool finished() const { return unsplit_.empty() && !awaitsElisions_; }
 
   void attach(llvm::PassInstrumentationCallbacks& callbacks) {
     callbacks.registerShouldRunOptionalPassCallback(
         [this](llvm::StringRef, const llvm::Any& unit) { return !finished() && matters(unit); });
     watchSplits({module_, layouts_, [this](const llvm::Function& f) { return !finished() && !idle_.count(&f); },
-                 [this] { dropSplit(); }},
+                 [this] { dropSplit(); }, [this] { awaitsElisions_ = false; }},
                 callbacks);
   }
 
@@ -70,6 +75,7 @@ class Driver {
   /// Left in the module, since they count as users, but not optimised. A pass may delete or replace them.
   llvm::ValueMap<const llvm::Value*, bool> idle_;
   std::vector<llvm::WeakTrackingVH> unsplit_;
+  bool awaitsElisions_ = false;  ///< A plain function is wanted, for the frames that are elided into it.
 };
 
 }  // namespace

@@ -19,9 +19,10 @@ namespace corosize {
 
 struct SplitWatch {
   llvm::Module& module;
-  Layouts& layouts;  ///< Gets a frame for each wanted coroutine that is split, and an origin for each elided child.
+  Layouts& layouts;  ///< Gets the frames of the wanted coroutines, the elisions, and an origin for each elided child.
   std::function<bool(const llvm::Function&)> isWanted;
-  std::function<void()> afterSplit;  ///< Called each time that frames have been added.
+  std::function<void()> afterSplit;     ///< Called each time that frames have been added.
+  std::function<void()> afterElisions;  ///< Called once no further frame can be elided.
 };
 
 /// It may take over the diagnostic handler of the module's context, which the caller resets afterwards.

@@ -1,11 +1,13 @@
-// Which frames does a function start, and which of them exist together?
+// Which frames do a unit's functions start? Plain functions that lead to some become forwarders.
 #pragma once
+
+#include <llvm/ADT/SetVector.h>
 
 #include <functional>
 
-#include "model/calls.h"
 #include "worker/frontend/naming.h"
-#include "worker/tasks/ownership.h"
+#include "worker/tasks/obstacles.h"
+#include "worker/tasks/provenance.h"
 #include "worker/tasks/starters.h"
 
 namespace corosize {
@@ -13,36 +15,59 @@ namespace corosize {
 class CallFinder {
  public:
   using Mangler = std::function<std::string(const clang::FunctionDecl&)>;
+  struct Options {
+    bool acrossUnits = false;  ///< Fill in Calls::runs and Calls::outside.
+    bool transfers = false;    ///< Symmetric transfers are no tail calls in this build.
+  };
 
-  /// Unless it works `acrossUnits`, it leaves Calls::outside empty.
-  CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, bool acrossUnits = true);
+  CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, Options options);
 
-  Calls callsOf(const clang::FunctionDecl& definition);
+  Calls callsOf(const clang::FunctionDecl& coroutine) { return scan(coroutine).calls; }
+
+  /// The project's own plain functions that start a coroutine and destroy it. They become forwarders.
+  std::vector<const clang::FunctionDecl*> findConsumers();
 
   /// The plain functions that those calls lead to, and those through which other units may get or start a task.
   std::vector<Forwarder> takeForwarders();
 
+  std::vector<Overrider> overriders();
+
  private:
-  Reason whyNotElided(const clang::Expr& site, const clang::FunctionDecl& caller, const Ownership& ownership);
-  std::optional<Call> siteAt(const clang::Expr& expr);
-  const clang::Expr* taskBehind(const clang::Expr& operand);
+  class Scanner;
+  struct Body {
+    Calls calls;
+    bool makes = true;      ///< It makes a task, and does not just pass one on.
+    bool contains = false;  ///< Each frame that it starts is followed to its end, or into the task that it returns.
+    bool consumes = false;
+  };
+
+  Body scan(const clang::FunctionDecl& definition);
+  /// While it is worked out, it has the values above, which keep a cycle of plain functions in the chain.
+  const Body& plainBody(const clang::FunctionDecl& definition);
+  /// Its symbol. If it is a plain function with a body here, it becomes a forwarder.
+  std::string refer(const clang::FunctionDecl& function);
+  Calls callsSeenFromOutside(const clang::FunctionDecl& definition);
   std::vector<std::string> symbolsOf(llvm::ArrayRef<const clang::FunctionDecl*> functions) const;
-  void addForwarder(const clang::FunctionDecl& definition, Calls calls);
-  void describePlain(const clang::FunctionDecl& definition);
-  bool forwards(const clang::FunctionDecl& definition, bool evenIfEmpty = false);
 
   const Naming& naming_;
   const Definitions& definitions_;
   Mangler symbolOf_;
-  bool acrossUnits_;
+  Options options_;
   TaskTypes tasks_;
-  Starters starters_{tasks_};
-  llvm::DenseMap<const clang::FunctionDecl*, bool> forwarding_;
-  llvm::DenseMap<const clang::CXXRecordDecl*, Reason> outliving_;
-  std::vector<Forwarder> forwarders_;
+  Starters starters_{tasks_, definitions_};
+  Provenance provenance_{tasks_};
+  Obstacles obstacles_;
+  std::map<const clang::FunctionDecl*, Body> bodies_;
+  llvm::SetVector<const clang::FunctionDecl*> forwarders_;
+  llvm::DenseSet<const clang::FunctionDecl*> consumers_;
 };
 
-/// The coroutines but those of system headers that no chain from the others, or from another unit, can reach.
-std::vector<const clang::FunctionDecl*> coroutinesOnOwnChains(const Naming& naming, const Definitions& definitions);
+/// What to lower, which must be known before any symbol is.
+struct OwnChains {
+  /// All but those of system headers that no chain from the others, or from another unit, can reach.
+  std::vector<const clang::FunctionDecl*> coroutines;
+  std::vector<const clang::FunctionDecl*> consumers;
+};
+OwnChains findOwnChains(const Naming& naming, const Definitions& definitions);
 
 }  // namespace corosize

@@ -1,8 +1,7 @@
 #include "worker/tasks/ownership.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
-
-#include <limits>
+#include <llvm/Support/MathExtras.h>
 
 #include "worker/tasks/custody.h"
 
@@ -73,17 +72,40 @@ class Follower {
     // One expression makes the task of each element: `Worker workers[3];`
     for (const Stmt* at = &call_; isa_and_nonnull<Expr>(at); at = outline_[at].parent) {
       const auto* list = dyn_cast_or_null<InitListExpr>(outline_[at].parent);
-      if ((list && list->getArrayFiller() == at) ||
-          (isa<CXXConstructExpr>(at) && cast<Expr>(at)->getType()->isArrayType()))
-        result_.many = true;
+      if (isa<CXXConstructExpr>(at))
+        for (const auto* array = cast<Expr>(at)->getType()->getAsArrayTypeUnsafe(); array;
+             array = array->getElementType()->getAsArrayTypeUnsafe())
+          repeatFor(*array, 0);
+      if (list && list->getArrayFiller() == at)
+        repeatFor(*list->getType()->castAsArrayTypeUnsafe(), list->getNumInits());
+      if (const auto* made = dyn_cast<CXXNewExpr>(at); made && made->isArray()) result_.many = true;
     }
     return std::move(result_);
   }
 
  private:
-  static constexpr unsigned kForever = std::numeric_limits<unsigned>::max();
+  static constexpr unsigned kForever = Ownership::kForever;
 
   void holdUntil(unsigned time) { result_.until = std::max(result_.until, time); }
+
+  void repeatFor(const ArrayType& array, unsigned written) {
+    if (const auto* fixed = dyn_cast<ConstantArrayType>(&array))
+      result_.elements = llvm::SaturatingMultiply(result_.elements.value_or(1), fixed->getZExtSize() - written);
+    else
+      result_.many = true;
+  }
+
+  /// A shared pointer owns the task if the call has nowhere else to leave a copy.
+  bool isOwnerMadeBy(const Invocation& call, const Expr& result, const Stmt* task) {
+    const auto isClosed = [&](const Expr* argument) {
+      if (!argument || argument == task) return true;
+      const QualType type = argument->getType();
+      return type->isPointerType() ? type->getPointeeType().isConstQualified()
+                                   : !argument->isLValue() || type.isConstQualified();
+    };
+    return result.isPRValue() && (tasks_.canOwn(result.getType()) ||
+                                  (tasks_.shares(result.getType()) && llvm::all_of(call.arguments, isClosed)));
+  }
 
   /// Climbs from `at`, which is the task if `owned` and otherwise refers to it. Returns whether it ends up owned.
   bool follow(const Stmt* at, bool owned) {
@@ -96,15 +118,18 @@ class Follower {
         return owned;
       }
       if (owned && isa<CXXNewExpr>(parent)) bare = cast<Expr>(parent);
+      const bool isShared = tasks_.shares(cast<Expr>(at)->getType());
+      if (isShared && isa<LambdaExpr>(parent)) result_.hider = cast<Expr>(parent);
       const auto call = invocationOf(*parent);
       if (!call) continue;
       const auto& expr = *cast<Expr>(parent);
-      const bool makesOwner = expr.isPRValue() && tasks_.canOwn(expr.getType());
+      const bool makesOwner = isOwnerMadeBy(*call, expr, at);
       const bool isObject = call->hasObject && (call->arguments.front() == at ||
                                                 (isa<MemberExpr>(at) && !llvm::is_contained(call->arguments, at)));
       const bool given = !isObject && !cast<Expr>(at)->isLValue() && !cast<Expr>(at)->getType().isConstQualified();
       result_.receivers.push_back(parent);
       if (makesOwner && cast<Expr>(at)->getType()->isPointerType()) bare = nullptr;
+      if (isShared && !isObject && !isTransparent(*call)) result_.hider = &expr;  // It may keep a copy.
       if (isTransparent(*call)) {
         owned = owned || (makesOwner && !cast<Expr>(at)->isLValue());
       } else if (given && !stays && !makesOwner && !(call->callee && coroutineBodyOf(*call->callee))) {

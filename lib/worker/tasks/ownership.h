@@ -4,8 +4,10 @@
 //   Task t = child(); co_await t;    // the variable's scope; it is idle until that await
 //   tasks.push_back(child());        // the container's scope; it may run at any time
 //   spawn(child());                  // nobody here: it is a new root
-//   auto p = share(child());         // perhaps `p`, in a way that we cannot follow
+//   auto p = erase(child());         // perhaps `p`, in a way that we cannot follow
 #pragma once
+
+#include <limits>
 
 #include "worker/frontend/outline.h"
 #include "worker/tasks/tasks.h"
@@ -14,12 +16,15 @@ namespace corosize {
 
 /// Times are those of Outline.
 struct Ownership {
+  static constexpr unsigned kForever = std::numeric_limits<unsigned>::max();  ///< It is returned, or is a member.
+
   unsigned from = 0;
   unsigned until = 0;
   bool started = false;  ///< It may be running at any time in between, not only at `awaits`.
   bool detached = false;
   bool stored = false;  ///< It is in a variable, if only until it is given away.
   bool many = false;
+  std::optional<std::uint64_t> elements;  ///< As in Call.
   bool awaitedAtOnce = false;
   const clang::Expr* hider = nullptr;  ///< It passes through this into something that may keep it as a child.
   std::vector<const clang::Stmt*> awaits;

@@ -1,7 +1,6 @@
 #include "worker/tasks/starters.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -18,13 +17,17 @@ const FunctionDecl* destructorOf(QualType type) {
   return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
 }
 
-/// Null unless it is a plain function with a body here.
+}  // namespace
+
 const FunctionDecl* plainBodyOf(const FunctionDecl* function) {
   const FunctionDecl* body = function ? function->getDefinition() : nullptr;
   return body && !body->isDependentContext() && !coroutineBodyOf(*body) ? body : nullptr;
 }
 
-}  // namespace
+bool isOutside(const FunctionDecl& function) {
+  return !function.isDefined() && !function.isImplicit() && !function.isTemplated() && function.isExternallyVisible() &&
+         !function.getASTContext().getSourceManager().isInSystemHeader(function.getCanonicalDecl()->getLocation());
+}
 
 bool Starters::makesTask(const Stmt& stmt) {
   const auto* expr = dyn_cast<CallExpr>(&stmt);
@@ -36,35 +39,10 @@ bool Starters::makesTask(const Stmt& stmt) {
   return !definition || leadsToStart(*definition);
 }
 
-void Starters::findOverriders(const DeclContext& scope) {
-  for (const Decl* decl : scope.decls()) {
-    if (const auto* method = dyn_cast<CXXMethodDecl>(decl))
-      for (const CXXMethodDecl* base : method->overridden_methods())
-        (*overriders_)[base->getCanonicalDecl()].push_back(method);
-    if (const auto* pattern = dyn_cast<ClassTemplateDecl>(decl); pattern && pattern->isCanonicalDecl())
-      for (const ClassTemplateSpecializationDecl* instance : pattern->specializations()) findOverriders(*instance);
-    if (const auto* inner = dyn_cast<DeclContext>(decl);
-        inner && !inner->isDependentContext() && !isa<ClassTemplateSpecializationDecl>(decl))
-      findOverriders(*inner);
-  }
-}
-
-void Starters::addOverriders(const CXXMethodDecl& method, Functions& callees) {
-  if (!overriders_) {
-    overriders_.emplace();
-    findOverriders(*method.getTranslationUnitDecl());
-  }
-  for (const FunctionDecl* overrider : overriders_->lookup(method.getCanonicalDecl())) {
-    callees.push_back(overrider);
-    addOverriders(*cast<CXXMethodDecl>(overrider), callees);
-  }
-}
-
 void Starters::addCallees(const Stmt& stmt, Functions& callees) {
   if (const auto call = invocationOf(stmt); call && call->named) {
     callees.push_back(call->callee ? call->callee : call->named);
-    if (const auto* method = dyn_cast<CXXMethodDecl>(call->named); method && !call->callee)
-      addOverriders(*method, callees);
+    if (!call->callee) llvm::append_range(callees, definitions_.overriders.lookup(call->named->getCanonicalDecl()));
   } else if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt)) {
     for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
       forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, callees); });
@@ -155,11 +133,9 @@ std::vector<const FunctionDecl*> Starters::outsideBehind(Functions work) {
   while (!work.empty()) {
     const FunctionDecl* function = work.pop_back_val();
     if (!function || !seen.insert(function->getCanonicalDecl()).second) continue;
-    const SourceManager& sources = function->getASTContext().getSourceManager();
     if (const FunctionDecl* body = plainBodyOf(function))
       llvm::append_range(work, summaryOf(*body).callees);
-    else if (!function->isDefined() && !function->isImplicit() && !function->isTemplated() &&
-             function->isExternallyVisible() && !sources.isInSystemHeader(function->getCanonicalDecl()->getLocation()))
+    else if (isOutside(*function))
       outside.push_back(function);
   }
   return outside;

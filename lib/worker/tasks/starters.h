@@ -11,7 +11,7 @@ namespace corosize {
 
 class Starters {
  public:
-  explicit Starters(TaskTypes& tasks) : tasks_(tasks) {}
+  Starters(TaskTypes& tasks, const Definitions& definitions) : tasks_(tasks), definitions_(definitions) {}
 
   /// Whether `stmt` itself, apart from its operands, runs a plain function that leads to such a start, or takes the
   /// address of one. Only bodies in this unit are seen.
@@ -33,17 +33,21 @@ class Starters {
 
   bool makesTask(const clang::Stmt& stmt);
   void addCallees(const clang::Stmt& stmt, Functions& callees);
-  void addOverriders(const clang::CXXMethodDecl& method, Functions& callees);
-  void findOverriders(const clang::DeclContext& scope);
   Summary summarize(const clang::FunctionDecl& definition);
   const Summary& summaryOf(const clang::FunctionDecl& definition);
   std::vector<const clang::FunctionDecl*> outsideBehind(Functions work);
 
   TaskTypes& tasks_;
+  const Definitions& definitions_;
   llvm::DenseMap<const clang::FunctionDecl*, Summary> summaries_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> verdicts_;
-  std::optional<llvm::DenseMap<const clang::Decl*, Functions>> overriders_;  ///< The direct ones.
 };
+
+/// Null unless it is a plain function with a body here.
+const clang::FunctionDecl* plainBodyOf(const clang::FunctionDecl* function);
+
+/// Whether it is the project's own, and another unit defines it.
+bool isOutside(const clang::FunctionDecl& function);
 
 /// Leaves out the `f` of each `f()`, which is no use of its address.
 std::vector<const clang::Stmt*> withoutCalleeNames(std::vector<const clang::Stmt*> statements);

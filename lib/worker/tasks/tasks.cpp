@@ -40,6 +40,14 @@ const ClassTemplateDecl* coroutineTraits(const ASTContext& ast) {
   return space ? space->lookup(&ast.Idents.get("coroutine_traits")).find_first<ClassTemplateDecl>() : nullptr;
 }
 
+/// Whether `holds` is true of the type, or of what pointers, references and the standard library's templates lead to.
+bool anyBehind(QualType type, llvm::function_ref<bool(QualType)> holds) {
+  type = QualType(type.getNonReferenceType()->getPointeeOrArrayElementType(), 0);
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return holds(type) || (record && isStandard(*record) && !isTypedHandle(type) &&
+                         llvm::any_of(templateTypes(record), [&](QualType inner) { return anyBehind(inner, holds); }));
+}
+
 }  // namespace
 
 TaskTypes::TaskTypes(const ASTContext& ast, const Definitions& definitions) {
@@ -75,6 +83,33 @@ bool TaskTypes::canOwn(QualType type) {
           owns || canOwn(field->getType()) || (record->hasUserDeclaredDestructor() && isTypedHandle(field->getType()));
   }
   return owners_[record] = owns;
+}
+
+bool TaskTypes::shares(QualType type) {
+  const auto isPointer = [&](QualType pointer) {
+    const CXXRecordDecl* record = pointer->getAsCXXRecordDecl();
+    return identifierOf(record) == "shared_ptr" && isStandard(*record) && isTask(templateTypes(record).front());
+  };
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return isPointer(type) ||
+         (record && record->hasDefinition() && !record->isLambda() &&
+          llvm::any_of(record->fields(), [&](const FieldDecl* f) { return isPointer(f->getType()); }));
+}
+
+bool TaskTypes::leadsToTasks(QualType type) {
+  return anyBehind(type, [&](QualType target) {
+    const CXXRecordDecl* record = target->getAsCXXRecordDecl();
+    if (!record || !record->hasDefinition()) return false;
+    return canOwn(target) || identifierOf(record) == "coroutine_handle" ||
+           llvm::any_of(record->fields(), [&](const FieldDecl* field) {
+             return record->isLambda() ? leadsToTasks(field->getType()) : passesTasks(field->getType());
+           });
+  });
+}
+
+bool TaskTypes::passesTasks(QualType type) {
+  return (!type->isLValueReferenceType() && canOwn(type.getNonReferenceType())) ||
+         anyBehind(type, [&](QualType target) { return isTask(target); });
 }
 
 }  // namespace corosize

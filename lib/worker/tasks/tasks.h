@@ -18,6 +18,15 @@ class TaskTypes {
   /// A task, a class that destroys a typed coroutine handle, or anything that contains one of these.
   bool canOwn(clang::QualType type);
 
+  /// A std::shared_ptr to a task, or a class with such a member.
+  bool shares(clang::QualType type);
+
+  /// Whether tasks can be got from it: it owns some, or is a pointer, view, adaptor or closure that leads to some.
+  bool leadsToTasks(clang::QualType type);
+
+  /// Whether a parameter of this type stands for tasks, and not for an object that happens to have some.
+  bool passesTasks(clang::QualType type);
+
  private:
   llvm::DenseSet<const clang::Decl*> families_;  ///< Classes and class templates.
   llvm::DenseMap<const clang::Decl*, bool> owners_;
