@@ -66,7 +66,7 @@ Target follow(const Expr* value, const Outline& outline, unsigned depth) {
   const auto* name = dyn_cast<DeclRefExpr>(value);
   if (!name || name->refersToEnclosingVariableOrCapture() || depth == kMaxDepth) return {};
   if (const auto* method = dyn_cast<CXXMethodDecl>(name->getDecl()); method && method->isVirtual()) return {};
-  if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) return {function, name};
+  if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) return {function};
   const auto* variable = dyn_cast<VarDecl>(name->getDecl());
   if (!variable || !isOnlyRead(*variable, outline, 0)) return {};
   if (const auto* parameter = dyn_cast<ParmVarDecl>(variable))

@@ -12,8 +12,7 @@ namespace corosize {
 
 struct Target {
   const clang::FunctionDecl* function = nullptr;
-  const clang::Expr* name = nullptr;  ///< Where the source names that function.
-  unsigned parameter = 0;             ///< Or else the parameter that holds it, from 1. If 0, it is unknown.
+  unsigned parameter = 0;  ///< Or else the parameter that holds it, from 1. If 0, it is unknown.
 };
 
 /// `value` is a function, or a pointer to a function or member function.

@@ -82,6 +82,15 @@ bool isTakenBy(const Invocation& call, const Stmt* argument, unsigned depth) {
 
 }  // namespace
 
-bool takesAway(const Invocation& call, const Stmt* argument) { return isTakenBy(call, argument, 0); }
+bool takesAway(const Invocation& call, const Stmt* argument) { return !blocks(call) && isTakenBy(call, argument, 0); }
+
+bool blocks(const Invocation& call) {
+  const llvm::StringRef name = identifierOf(call.named);
+  if (name == "get")
+    return identifierOf(dyn_cast<NamedDecl>(call.named->getDeclContext())).contains_insensitive("future");
+  const bool waits =
+      name.contains_insensitive("await") ? name.starts_with_insensitive("sync") : name.contains_insensitive("wait");
+  return (waits && !name.starts_with_insensitive("async")) || llvm::is_contained({"join", "acquire", "block_on"}, name);
+}
 
 }  // namespace corosize

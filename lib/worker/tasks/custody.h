@@ -12,4 +12,7 @@ namespace corosize {
 /// `argument` is one of `call.arguments`. A function whose body is not in this unit takes it away.
 bool takesAway(const Invocation& call, const clang::Stmt* argument);
 
+/// By its name, it holds the thread until a task is done: `sync_wait`, `blockingWait`, `join`. No body shows that.
+bool blocks(const Invocation& call);
+
 }  // namespace corosize

@@ -69,6 +69,7 @@ class Follower {
       if (!result_.detached && result_.stored && result_.started) result_.hider = &call_;  // Unless it is run by hand.
       result_.detached = true;
     }
+    if (result_.detached && !result_.hider && blocksLater()) result_.hider = &call_;
     // One expression makes the task of each element: `Worker workers[3];`
     for (const Stmt* at = &call_; isa_and_nonnull<Expr>(at); at = outline_[at].parent) {
       const auto* list = dyn_cast_or_null<InitListExpr>(outline_[at].parent);
@@ -93,6 +94,23 @@ class Follower {
       result_.elements = llvm::SaturatingMultiply(result_.elements.value_or(1), fixed->getZExtSize() - written);
     else
       result_.many = true;
+  }
+
+  /// `child().start(callback)`
+  bool isLaunch(const Invocation& call, const Expr& result) const {
+    const Expr* object = call.arguments.front();
+    return object && !object->IgnoreParenImpCasts()->isLValue() && tasks_.canOwn(object->getType()) &&
+           result.getType()->isVoidType() && call.callee && call.callee->isDefined() && !isStandard(*call.callee) &&
+           takesAway(call, object);
+  }
+
+  /// `spawn(child()); done.wait();`, `spawn(context, child()); context.run();`
+  bool blocksLater() const {
+    return llvm::any_of(outline_.order(), [&](const Stmt* stmt) {
+      const auto call = outline_[stmt].end > result_.from ? invocationOf(*stmt) : std::nullopt;
+      return call && (blocks(*call) || (identifierOf(call->named) == "run" && call->hasObject &&
+                                        !llvm::is_contained(result_.receivers, stmt)));
+    });
   }
 
   /// A shared pointer owns the task if the call has nowhere else to leave a copy.
@@ -132,6 +150,9 @@ class Follower {
       if (isShared && !isObject && !isTransparent(*call)) result_.hider = &expr;  // It may keep a copy.
       if (isTransparent(*call)) {
         owned = owned || (makesOwner && !cast<Expr>(at)->isLValue());
+      } else if (isObject && !stays && isLaunch(*call, expr)) {
+        result_.detached = true;
+        return true;
       } else if (given && !stays && !makesOwner && !(call->callee && coroutineBodyOf(*call->callee))) {
         if (bare || (carriesFrame(cast<Expr>(at)->getType()) && takesAway(*call, at))) {
           giveAway(*call, expr);
@@ -266,6 +287,19 @@ class Follower {
 
 Ownership followTask(const Expr& call, const Outline& outline, TaskTypes& tasks) {
   return Follower(call, outline, tasks).run();
+}
+
+bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks) {
+  return llvm::any_of(ownership.receivers, [&](const Stmt* receiver) {
+    const Invocation call = *invocationOf(*receiver);
+    const auto& result = *cast<Expr>(receiver);
+    // The standard library has no executor, and what returns an owner is followed further.
+    if ((call.named && isStandard(*call.named)) || tasks.canOwn(result.getType())) return false;
+    return llvm::any_of(call.arguments, [&](const Expr* argument) {
+      return argument && tasks.canOwn(argument->getType()) && !argument->getType().isConstQualified() &&
+             takesAway(call, argument);
+    });
+  });
 }
 
 }  // namespace corosize

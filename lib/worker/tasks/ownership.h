@@ -33,4 +33,7 @@ struct Ownership {
 
 Ownership followTask(const clang::Expr& call, const Outline& outline, TaskTypes& tasks);
 
+/// Whether a call that is only lent the task, or is made on its owner, may move it elsewhere: `handler.launch()`.
+bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks);
+
 }  // namespace corosize

@@ -14,7 +14,7 @@ const Expr* writerOf(const DeclRefExpr& use, const Outline& outline) {
     const auto* parent = dyn_cast_or_null<Expr>(outline[at].parent);
     if (!parent || isa<LambdaExpr>(parent)) return parent;
     if (const auto call = invocationOf(*parent))
-      return at->isXValue() || (call->named && isStandard(*call->named)) ? nullptr : parent;
+      return at->isXValue() || parent->isXValue() || (call->named && isStandard(*call->named)) ? nullptr : parent;
     if (!isa<ImplicitCastExpr, ParenExpr, MemberExpr, UnaryOperator>(parent)) break;
     at = parent;
   }

@@ -45,8 +45,6 @@ class CallFinder::Scanner {
         if (const auto call = invocationOf(*expr)) visitCall(*expr, *call);
     for (const Stmt* stmt : withoutCalleeNames(outline_.order()))
       if (!accounted_.contains(stmt)) visitOther(*stmt);
-    for (const Stmt* name : starterNames_)
-      if (!accounted_.contains(name)) addUnfollowed(*name, Code::RunsStarter);
     // A local container that other code can fill holds frames which no call here makes.
     if (isCoroutine_)
       for (const auto& [container, writer] : filledByOthers(made_, outline_, tasks_))
@@ -90,8 +88,10 @@ class CallFinder::Scanner {
 
   void addUnfollowed(const Stmt& where, Reason why) {
     contains_ = false;
+    Ownership ownership = instantAt(where);
+    ownership.awaits.clear();
     add({.kind = CallKind::Unknown, .name = naming_.excerpt(where.getSourceRange()), .reason = std::move(why)}, where,
-        instantAt(where));
+        std::move(ownership));
   }
 
   Call callOf(const FunctionDecl& callee) {
@@ -139,17 +139,11 @@ class CallFinder::Scanner {
     return Call{.kind = CallKind::Unknown, .name = naming_.function(constructor), .reason = Code::UnseenConstructor};
   }
 
-  Target resolve(const Expr& value) {
-    const Target target = targetOf(value, outline_);
-    accounted_.insert(target.name);
-    return target;
-  }
-
   void visitCall(const Expr& expr, const Invocation& call) {
     const FunctionDecl* callee = call.callee;
     const FunctionDecl* definition = callee ? callee->getDefinition() : nullptr;
     if (!(definition && coroutineBodyOf(*definition)) && !(expr.isPRValue() && tasks_.canOwn(expr.getType()))) return;
-    const Target target = call.named ? Target() : resolve(*cast<CallExpr>(expr).getCallee());
+    const Target target = call.named ? Target() : targetOf(*cast<CallExpr>(expr).getCallee(), outline_);
     if (target.function) callee = target.function;
     std::optional<Call> site;
     if (const auto* constructs = dyn_cast<CXXConstructExpr>(&expr))
@@ -180,8 +174,10 @@ class CallFinder::Scanner {
     if (ownership.detached) accounted_.insert_range(ownership.receivers);
     if (ownership.hider) hiders_.insert(ownership.hider);
     if (ownership.detached) site.kind = CallKind::Detached;
-    const bool leaves = ownership.until == Ownership::kForever;
     const QualType result = definition_.getReturnType();
+    if (!isCoroutine_ && !tasks_.canOwn(result) && !ownership.detached && mayBeLaunched(ownership, tasks_))
+      contains_ = false;
+    const bool leaves = ownership.until == Ownership::kForever;
     // It may leave in a handle or a pointer. What the function computes from it is no such thing.
     if (leaves && !result->isVoidType() && !tasks_.canOwn(result) && !isInertArgument(result)) hiders_.insert(&expr);
     if (leaves && !tasks_.canOwn(result) && !isa<CXXConstructorDecl>(definition_))
@@ -196,7 +192,7 @@ class CallFinder::Scanner {
   std::vector<Binding> bindingsOf(const Invocation& call) {
     std::vector<Binding> bindings;
     for (const auto [index, argument] : llvm::enumerate(llvm::drop_begin(call.arguments, call.hasObject))) {
-      const Target target = pointsToTaskMaker(argument->getType(), tasks_) ? resolve(*argument) : Target();
+      const Target target = pointsToTaskMaker(argument->getType(), tasks_) ? targetOf(*argument, outline_) : Target();
       if (target.function || target.parameter != 0)
         bindings.push_back({static_cast<unsigned>(index + 1), target.function ? finder_.refer(*target.function) : "",
                             target.parameter});
@@ -210,7 +206,7 @@ class CallFinder::Scanner {
     std::vector<const FunctionDecl*> functions = taskMakingOperators(type, tasks_);
     const bool isPointer = pointsToTaskMaker(type, tasks_);
     if ((functions.empty() && !isPointer) || isCallersConcern(type) || seesToCallable(taker, type, tasks_)) return;
-    const Target target = isPointer ? resolve(argument) : Target();
+    const Target target = isPointer ? targetOf(argument, outline_) : Target();
     if (isPointer) functions = {target.function};
     for (const FunctionDecl* function : functions) {
       const bool isKnown = function && !isErasedCall(*function);
@@ -238,8 +234,7 @@ class CallFinder::Scanner {
     const auto call = isa<CallExpr>(stmt) ? invocationOf(stmt) : std::nullopt;
     if (!finder_.starters_.startsCoroutine(stmt)) return others_.push_back(&stmt);
     const FunctionDecl* body = call ? plainBodyOf(call->callee) : nullptr;
-    if (!body || !finder_.plainBody(*body).contains)
-      return isa<DeclRefExpr>(stmt) ? starterNames_.push_back(&stmt) : addUnfollowed(stmt, Code::RunsStarter);
+    if (!body || !finder_.plainBody(*body).contains) return addUnfollowed(stmt, Code::RunsStarter);
     invocations_.emplace_back(calls_.sites.size(), cast<Expr>(&stmt));
     Call site = callOf(*body);
     site.bindings = bindingsOf(*call);
@@ -348,10 +343,9 @@ class CallFinder::Scanner {
   std::vector<std::pair<std::size_t, const Expr*>> invocations_;  ///< The sites that have arguments.
   Provenance::Made made_;
   llvm::DenseSet<const Stmt*> resolved_;   ///< Awaits and calls that get a task made here.
-  llvm::DenseSet<const Stmt*> accounted_;  ///< What makes a task, names its maker, or takes it away to be a root.
+  llvm::DenseSet<const Stmt*> accounted_;  ///< What makes a task, or takes it away to be a root.
   llvm::SetVector<const Expr*> hiders_;
-  std::vector<const Stmt*> others_;        ///< What starts nothing in this unit.
-  std::vector<const Stmt*> starterNames_;  ///< A call that comes later may still account for them.
+  std::vector<const Stmt*> others_;  ///< What starts nothing in this unit.
   bool contains_ = true;
   bool consumes_ = false;
 };

@@ -2,7 +2,6 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SetVector.h>
 
 #include "worker/tasks/ownership.h"
 
@@ -39,17 +38,24 @@ bool Starters::makesTask(const Stmt& stmt) {
   return !definition || leadsToStart(*definition);
 }
 
-void Starters::addCallees(const Stmt& stmt, Functions& callees) {
+void Starters::addCallees(const Stmt& stmt, Summary& summary) {
+  Functions& callees = summary.callees;
   if (const auto call = invocationOf(stmt); call && call->named) {
-    callees.push_back(call->callee ? call->callee : call->named);
-    if (!call->callee) llvm::append_range(callees, definitions_.overriders.lookup(call->named->getCanonicalDecl()));
+    if (isa<CXXDestructorDecl>(call->named))
+      summary.deleters.push_back(call->named);
+    else if (call->callee)
+      callees.push_back(call->callee);
+    else
+      llvm::append_range(summary.overriders, definitions_.overriders.lookup(call->named->getCanonicalDecl()));
   } else if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt)) {
     for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
-      forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, callees); });
+      forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, summary); });
   } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(&stmt)) {
     callees.push_back(destructorOf(temporary->getType()));
+  } else if (const auto* creation = dyn_cast<CXXNewExpr>(&stmt)) {
+    callees.push_back(destructorOf(creation->getAllocatedType()));
   } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&stmt)) {
-    callees.push_back(destructorOf(deletion->getDestroyedType()));
+    summary.deleters.push_back(destructorOf(deletion->getDestroyedType()));
   } else if (const auto* declaration = dyn_cast<DeclStmt>(&stmt)) {
     for (const Decl* decl : declaration->decls())
       if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
@@ -58,7 +64,9 @@ void Starters::addCallees(const Stmt& stmt, Functions& callees) {
     callees.push_back(inherited->getConstructor());
   } else if (isa<DeclRefExpr>(stmt)) {
     // std::function reaches its target through the address of a function that calls it.
-    callees.push_back(dyn_cast<FunctionDecl>(cast<DeclRefExpr>(stmt).getDecl()));
+    // A pointer to one that returns a task needs no such care, since each call through it is seen to make a task.
+    const auto* function = dyn_cast<FunctionDecl>(cast<DeclRefExpr>(stmt).getDecl());
+    if (function && !tasks_.canOwn(function->getReturnType())) callees.push_back(function);
   }
 }
 
@@ -78,11 +86,12 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
     if (!outline) outline.emplace(definition);
     const Ownership ownership = followTask(*cast<Expr>(stmt), *outline, tasks_);
     if (!ownership.detached || ownership.hider) return {.starts = true};
+    summary.spawns = true;
     accounted.insert(stmt);
     accounted.insert_range(ownership.receivers);
   }
   for (const Stmt* stmt : withoutCalleeNames(parts))
-    if (!accounted.contains(stmt)) addCallees(*stmt, summary.callees);
+    if (!accounted.contains(stmt)) addCallees(*stmt, summary);
 
   if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&definition)) {
     for (const FieldDecl* field : destructor->getParent()->fields())
@@ -96,66 +105,83 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
 }
 
 const Starters::Summary& Starters::summaryOf(const FunctionDecl& definition) {
-  if (!summaries_.contains(&definition)) {
-    Summary summary = summarize(definition);  // It adds to the map.
-    summaries_[&definition] = std::move(summary);
-  }
-  return summaries_[&definition];
+  // While it is worked out, a function that returns a task and calls itself makes one only if it does so elsewhere.
+  const auto [at, isNew] = summaries_.try_emplace(&definition);
+  if (!isNew) return at->second;
+  ++unfinished_;
+  at->second = summarize(definition);
+  --unfinished_;
+  return at->second;
 }
 
-bool Starters::leadsToStart(const FunctionDecl& definition) {
-  // While it is worked out, a function that returns a task and calls itself is taken to make one.
-  if (const auto [at, isNew] = verdicts_.try_emplace(&definition, true); !isNew) return at->second;
-  llvm::SetVector<const FunctionDecl*> reached;
-  reached.insert(&definition);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const Summary& summary = summaryOf(*reached[next]);
-    if (summary.starts) return true;
-    for (const FunctionDecl* callee : summary.callees)
-      if (const FunctionDecl* body = plainBodyOf(callee); body && verdicts_.lookup_or(body, true)) reached.insert(body);
+/// A smart pointer deletes through a virtual call, which leads to the destructor of every class that any such pointer
+/// holds. So a destructor is charged to the code that makes the object, and not followed from there.
+void Starters::addVisits(const Summary& summary, bool isDispatched, Visits& visits) {
+  for (const FunctionDecl* callee : summary.callees) visits.insert({callee, isDispatched});
+  for (const FunctionDecl* overrider : summary.overriders) visits.insert({overrider, true});
+  if (!isDispatched)
+    for (const FunctionDecl* destructor : summary.deleters) visits.insert({destructor, false});
+}
+
+bool Starters::anyStarts(Visits visits, bool countsRoots) {
+  llvm::DenseSet<Visit>& innocent = innocent_[countsRoots];
+  for (std::size_t next = 0; next < visits.size(); ++next) {
+    const Visit visit = visits[next];
+    const FunctionDecl* body = plainBodyOf(visit.getPointer());
+    if (!body || innocent.contains(visit)) continue;
+    const Summary& summary = summaryOf(*body);
+    if (summary.starts || (countsRoots && summary.spawns)) return true;
+    addVisits(summary, visit.getInt(), visits);
   }
-  for (const FunctionDecl* function : reached) verdicts_[function] = false;
+  if (unfinished_ == 0) innocent.insert_range(visits);
   return false;
 }
 
-bool Starters::startsCoroutine(const Stmt& stmt) {
-  Functions callees;
-  addCallees(stmt, callees);
-  return llvm::any_of(callees, [&](const FunctionDecl* callee) {
-    const FunctionDecl* body = plainBodyOf(callee);
-    return body && leadsToStart(*body);
-  });
+bool Starters::leadsToStart(const FunctionDecl& definition) {
+  Visits visits;
+  visits.insert({&definition, false});
+  return anyStarts(std::move(visits), /*countsRoots=*/false);
 }
 
-std::vector<const FunctionDecl*> Starters::outsideBehind(Functions work) {
+bool Starters::startsCoroutine(const Stmt& stmt) {
+  Summary summary;
+  addCallees(stmt, summary);
+  Visits visits;
+  addVisits(summary, false, visits);
+  return anyStarts(std::move(visits), /*countsRoots=*/isa<CoroutineSuspendExpr>(stmt));
+}
+
+std::vector<const FunctionDecl*> Starters::outsideBehind(const Summary& summary) {
+  Visits visits;
+  addVisits(summary, false, visits);
   std::vector<const FunctionDecl*> outside;
-  llvm::DenseSet<const Decl*> seen;
-  while (!work.empty()) {
-    const FunctionDecl* function = work.pop_back_val();
-    if (!function || !seen.insert(function->getCanonicalDecl()).second) continue;
-    if (const FunctionDecl* body = plainBodyOf(function))
-      llvm::append_range(work, summaryOf(*body).callees);
-    else if (isOutside(*function))
-      outside.push_back(function);
+  for (std::size_t next = 0; next < visits.size(); ++next) {
+    const Visit visit = visits[next];
+    if (const FunctionDecl* body = plainBodyOf(visit.getPointer()))
+      addVisits(summaryOf(*body), visit.getInt(), visits);
+    else if (visit.getPointer() && isOutside(*visit.getPointer()))
+      outside.push_back(visit.getPointer());
   }
   return outside;
 }
 
 std::vector<const FunctionDecl*> Starters::outsideCallees(llvm::ArrayRef<const Stmt*> statements) {
-  Functions callees;
-  for (const Stmt* stmt : statements) addCallees(*stmt, callees);
-  return outsideBehind(std::move(callees));
+  Summary summary;
+  for (const Stmt* stmt : statements) addCallees(*stmt, summary);
+  return outsideBehind(summary);
 }
 
 std::vector<const FunctionDecl*> Starters::outsideCallees(const FunctionDecl& definition) {
-  return outsideBehind({&definition});
+  return outsideBehind(summaryOf(definition));
 }
 
 std::vector<const Stmt*> withoutCalleeNames(std::vector<const Stmt*> statements) {
   llvm::DenseSet<const Stmt*> names;
   for (const Stmt* stmt : statements)
-    if (const auto* call = dyn_cast<CallExpr>(stmt); call && isa<DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts()))
-      names.insert(call->getCallee()->IgnoreParenImpCasts());
+    if (const auto* call = dyn_cast<CallExpr>(stmt); call && call->getDirectCallee() && !isa<CXXMemberCallExpr>(call))
+      forEachEvaluated(call->getCallee(), [&](const Stmt& part) {
+        if (isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == call->getDirectCallee()) names.insert(&part);
+      });
   std::erase_if(statements, [&](const Stmt* stmt) { return names.contains(stmt); });
   return statements;
 }

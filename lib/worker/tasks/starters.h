@@ -1,8 +1,14 @@
 // Which plain functions start a coroutine that they do not hand back?
 //
 //   void wait() { run(child()); }    // its caller's chain lacks that frame
-//   void post() { spawn(child()); }  // a new root, which no chain counts
+//   void post() { spawn(child()); }  // a new root, which no chain counts, unless an awaiter makes it and may wait for
+//   it
 #pragma once
+
+#include <llvm/ADT/SetVector.h>
+
+#include <array>
+#include <map>
 
 #include "worker/frontend/syntax.h"
 #include "worker/tasks/tasks.h"
@@ -28,19 +34,28 @@ class Starters {
   using Functions = llvm::SmallVector<const clang::FunctionDecl*, 2>;
   struct Summary {
     bool starts = false;
+    bool spawns = false;
     Functions callees;
+    Functions overriders;
+    Functions deleters;  ///< The destructors that it runs of objects other than its own.
   };
+  /// A function, and whether a virtual call leads to it.
+  using Visit = llvm::PointerIntPair<const clang::FunctionDecl*, 1, bool>;
+  using Visits = llvm::SetVector<Visit>;
 
   bool makesTask(const clang::Stmt& stmt);
-  void addCallees(const clang::Stmt& stmt, Functions& callees);
+  void addCallees(const clang::Stmt& stmt, Summary& summary);
   Summary summarize(const clang::FunctionDecl& definition);
   const Summary& summaryOf(const clang::FunctionDecl& definition);
-  std::vector<const clang::FunctionDecl*> outsideBehind(Functions work);
+  static void addVisits(const Summary& summary, bool isDispatched, Visits& visits);
+  bool anyStarts(Visits visits, bool countsRoots);
+  std::vector<const clang::FunctionDecl*> outsideBehind(const Summary& summary);
 
   TaskTypes& tasks_;
   const Definitions& definitions_;
-  llvm::DenseMap<const clang::FunctionDecl*, Summary> summaries_;
-  llvm::DenseMap<const clang::FunctionDecl*, bool> verdicts_;
+  std::map<const clang::FunctionDecl*, Summary> summaries_;
+  std::array<llvm::DenseSet<Visit>, 2> innocent_;  ///< What leads to no start; and to no root either.
+  unsigned unfinished_ = 0;                        ///< Summaries, from which nothing may be concluded for good.
 };
 
 /// Null unless it is a plain function with a body here.
