@@ -173,6 +173,10 @@ void shareGaps(llvm::ArrayRef<Node*> members) {
 
 /// The peak of a recursion is that of its first level: the coroutine, and the next one round the cycle.
 void weighRecursion(std::vector<Node*> members) {
+  // Between two coroutines, plain functions are no level. The component lists them callees first, where it can.
+  std::vector<Node*> between;
+  if (llvm::count_if(members, [](const Node* node) { return node->coroutine; }) > 1)
+    llvm::copy_if(members, std::back_inserter(between), [](const Node* node) { return !node->coroutine; });
   llvm::sort(members, [](const Node* a, const Node* b) { return a->index < b->index; });
   const Chain shared = cycleThrough(members.front(), {members.begin(), members.end()});
   for (int round = 0; round < 2; ++round) {
@@ -180,6 +184,8 @@ void weighRecursion(std::vector<Node*> members) {
     weights.reserve(members.size());
     for (const Node* node : members) weights.push_back(weigh(*node));
     for (auto [node, weight] : llvm::zip(members, weights)) adopt(*node, std::move(weight));
+    if (round == 0)
+      for (Node* node : between) adopt(*node, weigh(*node));
   }
   // Plain functions that call each other and lead to no frame add none, however deep they go.
   if (llvm::all_of(members, [](const Node* node) { return !node->coroutine && node->chain.peakBytes == 0; }))

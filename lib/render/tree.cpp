@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 #include "chain/bound.h"
 #include "chain/peak.h"
@@ -37,13 +38,13 @@ std::string fateOf(const Node& caller, const Call& call, const Step& step) {
   if (call.kind == CallKind::PassedIn) return "counted by the caller, which makes it";
   if (!step.callee) return "unknown: " + word(call.kind == CallKind::Unknown ? call.reason : Code::NotDefined);
   if (step.callee->coroutine) return verdictOf(caller, call, step);
-  return step.callee->starts ? "a plain function" : "a plain function that starts no coroutine";
+  return step.callee->starts ? "a plain function" : "no frame: it starts no coroutine";
 }
 
 std::string choiceOf(const Call& call) {
-  if (call.dispatch == Dispatch::Configured) return "the largest of the callees that the configuration names";
+  if (call.dispatch == Dispatch::Configured) return "configured: the largest of the callees named";
   const std::string largest = call.candidates.empty()
-                                  ? "virtual, with no overrider in sight"
+                                  ? "virtual: no overrider is in sight"
                                   : "virtual: the largest of " + counted(call.candidates.size(), "overrider");
   return largest + (call.dispatch == Dispatch::Open ? "; others may exist" : "");
 }
@@ -91,6 +92,7 @@ class Tree {
     std::string indent;
     bool isLast = false;
     bool isWorst = false;
+    bool staysShut = false;
 
     std::string stem() const { return indent + (isLast ? "`- " : "|- "); }
     std::string inner() const { return indent + (isLast ? "   " : "|  "); }
@@ -106,7 +108,7 @@ class Tree {
     const bool hasMore =
         callee && (callee->coroutine || callee->chain.peakBytes != 0 || chainOf(*callee).bound != Bound::Complete);
     const bool opens = hasMore && call.kind != CallKind::Detached && callee->starts;
-    const bool again = opens && (shown_.contains(callee) || branch.indent.size() >= 3 * kMaxDepth);
+    const bool again = opens && (branch.staysShut || shown_.contains(callee) || branch.indent.size() >= 3 * kMaxDepth);
     const bool skips = callee != direct && callee->coroutine;
     const std::string name =
         skips ? text("{0} via {1}", brief(*callee->name), shorten(bareName(*direct->name), style_.width / 5))
@@ -116,28 +118,57 @@ class Tree {
     if (opens && !again) addCalls(*callee, branch.isWorst, branch.inner());
   }
 
+  /// Only the largest candidate is opened, and a virtual function's are listed once.
   void addChoice(const Node& caller, unsigned site, const Branch& branch) {
     const Call& call = caller.calls->sites[site];
-    std::vector<Node*> callees = caller.callees[site];
-    llvm::stable_sort(callees, [](const Node* a, const Node* b) { return a->chain.peakBytes > b->chain.peakBytes; });
+    const bool again = call.dispatch != Dispatch::Configured && !listed_.insert(call.callee).second;
+    const Node* largest = costliest(caller.callees[site]);
     rows.push_back({{branch.isWorst ? "*" : " ", Tone::Red},
                     {},
+                    {largest ? chainText(largest->chain, false) : ""},
                     {},
-                    {},
-                    {text("{0}{1} :{2}", branch.stem(), brief(call.name), call.location.line)},
+                    {text("{0}{1} :{2}{3}", branch.stem(), brief(call.name), call.location.line, again ? " ..." : "")},
                     {countOf(call) + choiceOf(call), Tone::Faint}});
+    if (again) return;
+    std::vector<std::string> missing;
     for (const auto& [index, symbol] : llvm::make_range(caller.missing.equal_range(site)))
-      add(nullptr, branch.inner() + "|- " + brief(nameOfMissing(call, symbol)), "unknown: " + word(Code::NotDefined),
-          false);
-    for (const auto [rank, callee] : llvm::enumerate(llvm::ArrayRef(callees).take_front(kMaxListed)))
-      addCall(caller, call, callee, "", {branch.inner(), rank + 1 == callees.size(), branch.isWorst && rank == 0});
-    if (callees.size() > kMaxListed)
-      rows.push_back({{}, {}, {}, {}, {text("{0}`- and {1} smaller", branch.inner(), callees.size() - kMaxListed)}});
+      missing.push_back(nameOfMissing(call, symbol));
+    std::vector<Node*> callees = caller.callees[site];
+    llvm::stable_sort(callees, [](const Node* a, const Node* b) { return a->chain.peakBytes > b->chain.peakBytes; });
+    const std::size_t count = callees.size() + missing.size();
+    for (std::size_t rank = 0; rank < std::min(count, kMaxListed); ++rank) {
+      const Branch inner{branch.inner(), rank + 1 == count, branch.isWorst && rank == 0, rank != 0};
+      if (rank < callees.size())
+        addCall(caller, call, callees[rank], "", inner);
+      else
+        add(nullptr, inner.stem() + brief(missing[rank - callees.size()]), "unknown: " + word(Code::NotDefined), false);
+    }
+    if (count > kMaxListed)
+      rows.push_back({{}, {}, {}, {}, {text("{0}`- and {1} more", branch.inner(), count - kMaxListed)}});
   }
 
   const Style& style_;
   llvm::DenseSet<const Node*> shown_;
+  llvm::StringSet<> listed_;
 };
+
+/// Where the rows are too wide, the reason in the last column moves to a numbered line below them.
+std::string layOutWithFootnotes(std::vector<Row> rows, llvm::StringRef alignment, const Style& style,
+                                llvm::StringRef indent) {
+  const std::string plain = layOut(rows, alignment, {.width = style.width}, indent);
+  if (llvm::all_of(llvm::split(plain, '\n'), [&](llvm::StringRef line) { return line.size() <= style.width; }))
+    return layOut(rows, alignment, style, indent);
+  std::map<std::string, std::size_t> numbers;
+  std::string footnotes;
+  for (Row& row : rows) {
+    const auto [verdict, why] = llvm::StringRef(row.back().words).split(": ");
+    if (row.size() != alignment.size() || why.empty()) continue;
+    const auto [at, isNew] = numbers.try_emplace(why.str(), numbers.size() + 1);
+    if (isNew) footnotes += text("{0}{1}\n", indent, style.paint(Tone::Faint, text("[{0}] {1}", at->second, why)));
+    row.back().words = text("{0} [{1}]", verdict, at->second);
+  }
+  return layOut(rows, alignment, style, indent) + footnotes;
+}
 
 std::string printPlainCallers(const AwaitGraph& graph, const Coroutine& coroutine, const Style& style) {
   std::vector<Row> rows;
@@ -168,7 +199,7 @@ std::string printTree(const Node& root, const Style& style) {
   std::string lines = text("\n  {0} {1}{2}{3} B alive at once, {4}; * marks the worst path\n",
                            style.paint(Tone::Bold, "chain:"), chain.bound == Bound::Complete ? "" : "at least ",
                            chain.approximate ? "~" : "", chain.peakBytes, counted(chain.allocations, "allocation")) +
-                      layOut(tree.rows, "lrrrll", style, "  ");
+                      layOutWithFootnotes(tree.rows, "lrrrll", style, "  ");
   if (chain.bound == Bound::Recursive && !chain.cycle.empty()) {
     std::vector<std::string> names;
     names.reserve(chain.cycle.size());

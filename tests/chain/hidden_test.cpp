@@ -12,13 +12,13 @@ TEST_CASE("a chain with a hidden child is what the program counts, or says that 
       // GCC 12 would copy the operand of this co_await.
       if (compiler == "g++")
         workspace.output(text("sed -i 's/co_await [*]task/Task\\& it = *task; co_await it/' {0}", file));
-      const Report report = workspace.report(text("{0} --compiler {1} -- -std=c++20", file, compiler));
+      const Report report = workspace.report(text("{0} --whole-program --compiler {1} -- -std=c++20", file, compiler));
       const auto lines = linesOf(buildAndRun(workspace, compiler, file).out, "");
       REQUIRE(lines.size() == count);
       for (const std::vector<std::string>& words : lines) {
         INFO(compiler, " ", words[0]);
         const Chain& chain = named(report, words[0]).chain;
-        if (chain.bound == Bound::AtLeast && !words[0].starts_with("exact_")) {
+        if (chain.bound == Bound::AtLeast && !words[0].starts_with("exact_") && !words[0].starts_with("through_")) {
           CHECK(chain.peakBytes <= std::stoull(words[1]));
         } else {
           CHECK(chain.bound == Bound::Complete);
