@@ -25,6 +25,23 @@ TEST_CASE("braces move a buffer from the frame to the stack") {
   CHECK(has(workspace.output("corosize report a.cpp --stack" + kFlags), "allocs   stack  coroutine"));
 }
 
+TEST_CASE("a fix that moves a buffer to the stack says how much, as the compiler lists it afterwards") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude +
+                               "Task f() {\n  char b[8000];\n  for (int i = 0; i < 8000; ++i) b[i] = 1;\n  keep(b);\n  "
+                               "co_await Tick{};\n}\n");
+  workspace.output("sed -i '2a [[gnu::noinline]] inline void keep(char* b) { *(volatile char*)b = b[7]; }' a.cpp");
+  const Bytes before = largestListed(workspace, kClang);
+  const Fix offered = named(workspace.report("a.cpp --fixes" + kFlags), "f").fixes.at(0);
+  const std::string explained = workspace.output("corosize explain f a.cpp" + kFlags);
+  const std::string fixed = workspace.output("corosize fix a.cpp" + kFlags);
+  const Bytes after = largestListed(workspace, kClang);
+  CHECK(after >= 7800);
+  CHECK(offered.stack.before == before);
+  CHECK(offered.stack.after == after);
+  for (const std::string& output : {explained, fixed}) CHECK(has(output, text("stack {0} B -> {1} B", before, after)));
+}
+
 TEST_CASE("under GCC, each instantiation has the figure of its own resumption") {
   const Workspace workspace;
   workspace.write("a.cpp", kPrelude +

@@ -45,11 +45,14 @@ TEST_CASE("against a baseline, the finding is at the new call") {
   writeHotPath(workspace, "co_await parse();\nco_await parse();\n");
   workspace.output("corosize check --update-baseline " + options + kFlags);
   CHECK(flagged(workspace, options + kFlags).empty());
+  workspace.output("corosize report a.cpp --format json -o old.json" + kFlags);
   writeHotPath(workspace, "co_await parse();\nco_await read();\nco_await parse();\n");
   const std::vector<Finding> findings = findingsOf(workspace, options + kFlags);
   REQUIRE(findings.size() == 1);
   CHECK(findings[0].location.line == 7);
   CHECK(hasInOrder(findings[0].message, "`read()` adds 1 allocation,", "the 5 of the baseline"));
+  workspace.output("corosize report a.cpp --format json -o new.json" + kFlags);
+  CHECK(has(workspace.output("corosize diff old.json new.json"), "`read()` on :7 is a new allocated call"));
 }
 
 }  // namespace
