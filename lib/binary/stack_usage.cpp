@@ -28,6 +28,11 @@ llvm::StringRef ownerOf(llvm::StringRef symbol) {
 llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
   if (!build.unit.compiler.problem.empty())
     return failure("only its own compiler can measure the stack: {0}", build.unit.compiler.problem);
+  // An overlay is laid over the files that the unit is known to read, and no parse has told which those are.
+  if (const Overlay none; !build.overlay.empty()) {
+    auto unedited = ExternalCompiler::create({build.unit, build.root, none, build.inputs});
+    if (llvm::Error error = unedited ? unedited->run({"-E"}).takeError() : unedited.takeError()) return error;
+  }
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
   // GCC's -fstack-usage gives no symbols, and calls every resumption "Frame*)". Its call graph has the same figures.
