@@ -210,6 +210,55 @@ Task global_group() {
   co_await everyone.clear();
 }
 
+Task waits_on(Task&& task) { co_await task; }
+Task exact_still_owned() {
+  Task task = child();
+  co_await waits_on(std::move(task));
+  co_await child();
+}
+Task exact_swapped_out() {
+  std::unique_ptr<Task> kept;
+  {
+    auto made = std::make_unique<Task>(child());
+    std::swap(kept, made);
+  }
+  co_await child();
+}
+Task swapped_in_loop() {
+  std::unique_ptr<Task> kept;
+  for (int i = 0; i < two; ++i) {
+    auto made = std::make_unique<Task>(child());
+    made.swap(kept);
+  }
+  co_await Tick{};
+}
+Task in_static() {
+  { static const Task task = child(); }
+  co_await child();
+}
+
+Task parent() { const Task task = child(); co_return; }
+struct Finisher {
+  Task task;
+  ~Finisher() { task.handle.resume(); }
+};
+Task exact_run_when_destroyed() {
+  const Finisher finisher{parent()};
+  co_await Tick{};
+}
+
+struct Base {
+  virtual ~Base() = default;
+};
+struct Derived : Base {
+  ~Derived() override { run(child()); }
+};
+Base* doomed = new Derived;
+Task deleted() {
+  delete doomed;
+  co_await Tick{};
+}
+
 #define MEASURE(entry) \
   tally = {};          \
   run(entry());        \
@@ -241,4 +290,10 @@ int main() {
   MEASURE(released);
   MEASURE(exact_only_asked);
   MEASURE(global_group);
+  MEASURE(exact_still_owned);
+  MEASURE(exact_swapped_out);
+  MEASURE(swapped_in_loop);
+  MEASURE(exact_run_when_destroyed);
+  MEASURE(deleted);
+  MEASURE(in_static);
 }

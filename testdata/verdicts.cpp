@@ -47,6 +47,9 @@ Task in_loop() { for (int i : count(one)) co_await Tick{}; }
 Task not_inlined() { for (int i : far_count(one)) co_await Tick{}; }
 Task escapes() { Numbers all = count(one); use(&all); co_await Tick{}; }
 Task at_once() { co_await child(); }
+Task bracketed() { co_await (child()); }
+[[gnu::noinline]] Task far_child() { co_await Tick{}; }
+Task kept_apart() { co_await far_child(); }
 Task stored() { Task task = child(); co_await task; }
 Task wrapped() { co_await wrapper(); }
 Task cold() { co_await Tick{}; if (one == 1) [[unlikely]] co_await child(); }
@@ -64,5 +67,5 @@ void report(const char* name, Task (*volatile start)()) {
 int main() {
   PLAIN(plain_loop), PLAIN(plain_far), PLAIN(plain_escape);
   ENTRY(in_loop), ENTRY(not_inlined), ENTRY(escapes), ENTRY(at_once), ENTRY(stored), ENTRY(wrapped), ENTRY(cold);
-  ENTRY(dispatched), ENTRY(recursive);
+  ENTRY(dispatched), ENTRY(recursive), ENTRY(bracketed), ENTRY(kept_apart);
 }

@@ -235,7 +235,7 @@ std::string printExplanation(const Report& report, const Coroutine& coroutine, b
     lines += text("  {0} {1}\n", style.paint(Tone::Bold, "no fix:"), printable(word(refusal.reason)));
   for (const Remark& advice : coroutine.advice)
     lines += text("  {0} {1}\n", style.paint(Tone::Bold, "advice:"), printable(word(advice.reason)));
-  return lines + printChain(report, coroutine, style);
+  return lines + printChain(report, coroutine, style, every);
 }
 
 }  // namespace corosize

@@ -170,7 +170,7 @@ std::string layOutWithFootnotes(std::vector<Row> rows, llvm::StringRef alignment
   return layOut(rows, alignment, style, indent) + footnotes;
 }
 
-std::string printPlainCallers(const AwaitGraph& graph, const Coroutine& coroutine, const Style& style) {
+std::string printPlainCallers(const AwaitGraph& graph, const Coroutine& coroutine, const Style& style, bool every) {
   std::vector<Row> rows;
   for (const Node& node : graph.nodes()) {
     if (!node.forwarder || !node.forwarder->consumes || node.original) continue;
@@ -182,7 +182,7 @@ std::string printPlainCallers(const AwaitGraph& graph, const Coroutine& coroutin
                         {verdictOf(node, call, step), Tone::Faint}});
   }
   if (rows.empty()) return "";
-  const std::size_t more = rows.size() - std::min(rows.size(), kMaxListed);
+  const std::size_t more = every ? 0 : rows.size() - std::min(rows.size(), kMaxListed);
   rows.resize(rows.size() - more);
   return text("\n  {0}\n", style.paint(Tone::Bold, "called by plain functions:")) + layOut(rows, "lll", style, "    ") +
          (more == 0 ? "" : text("    and {0} more\n", more));
@@ -216,10 +216,10 @@ std::string printTree(const Node& root, const Style& style) {
 
 }  // namespace
 
-std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style) {
+std::string printChain(const Report& report, const Coroutine& coroutine, const Style& style, bool every) {
   const AwaitGraph graph(report);
   return printTree(graph.nodes()[&coroutine - report.coroutines.data()], style) +
-         printPlainCallers(graph, coroutine, style);
+         printPlainCallers(graph, coroutine, style, every);
 }
 
 }  // namespace corosize

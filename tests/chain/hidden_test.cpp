@@ -6,7 +6,7 @@ namespace {
 
 TEST_CASE("a chain with a hidden child is what the program counts, or says that it is less") {
   const Workspace workspace;
-  for (const auto& [file, count] : {std::pair("hidden_children.cpp", 5U), {"more_hidden_children.cpp", 25U}})
+  for (const auto& [file, count] : {std::pair("hidden_children.cpp", 5U), {"more_hidden_children.cpp", 31U}})
     for (const std::string& compiler : {kClang, std::string("g++")}) {
       workspace.write(file, testdata(file));
       // GCC 12 would copy the operand of this co_await.
@@ -52,21 +52,29 @@ TEST_CASE("a task that is taken away is a root, also by way of a plain function"
 
 TEST_CASE("a plain function that starts a coroutine is found in other units") {
   const Workspace workspace;
-  workspace.write("all.hpp",
-                  kPrelude + "Task leaf(); void wait(); void relay(); void idle(); struct Flush { ~Flush(); };");
+  workspace.write("all.hpp", kPrelude +
+                                 "Task leaf(); void wait(); void relay(); void idle(); struct Flush { ~Flush(); };\n"
+                                 "struct Step { virtual void take() = 0; virtual void skip() = 0; };");
   workspace.write("a.cpp", "#include \"all.hpp\"\n" + coroutineOf("leaf", 500) + R"(
       Task direct() { wait(); co_return; }
       Task relayed() { relay(); co_return; }
       Task destroys() { Flush flush; co_return; }
-      Task innocent() { idle(); co_return; })");
+      Task dispatches(Step& step) { step.take(); co_return; }
+      Task innocent(Step& step) { idle(); step.skip(); co_return; })");
+  workspace.write("d.cpp", R"(#include "all.hpp"
+      namespace { struct Long : Step { void take() override { run(leaf()); } void skip() override { idle(); } }; }
+      Step* make() { return new Long; })");
   workspace.write("b.cpp", "#include \"all.hpp\"\nvoid wait() { run(leaf()); }\nFlush::~Flush() { wait(); }");
   workspace.write("c.cpp", "#include \"all.hpp\"\nvoid relay() { wait(); }\nvoid idle() { use(nullptr); }");
   const std::string command = kClang + " -std=c++20 -c ";
-  workspace.database({{"a.cpp", command + "a.cpp"}, {"b.cpp", command + "b.cpp"}, {"c.cpp", command + "c.cpp"}});
+  workspace.database({{"a.cpp", command + "a.cpp"},
+                      {"b.cpp", command + "b.cpp"},
+                      {"c.cpp", command + "c.cpp"},
+                      {"d.cpp", command + "d.cpp"}});
   const Report report = workspace.report("");
   CHECK(named(report, "direct").chain.bound == Bound::Complete);
   CHECK(named(report, "direct").chain.peakBytes == named(report, "direct").size + named(report, "leaf").size);
-  for (const char* name : {"relayed", "destroys"})
+  for (const char* name : {"relayed", "destroys", "dispatches"})
     CHECK_MESSAGE(named(report, name).chain.bound == Bound::AtLeast, name);
   CHECK(named(report, "innocent").chain.bound == Bound::Complete);
   CHECK(has(workspace.output("corosize explain relayed --no-fixes"), "relay()"));

@@ -22,6 +22,8 @@ TEST_CASE("a call is elided just when the program allocates nothing for it, and 
       {"not_inlined", {Code::NotInlined, Code::NotInlined}},
       {"escapes", {Code::DestructionUnseen, Code::DestructionUnseen}},
       {"at_once", {Code::TaskNotElidable, kElided}},
+      {"bracketed", {Code::TaskNotElidable, Code::NotAwaitedAtOnce}},
+      {"kept_apart", {Code::TaskNotElidable, Code::NotInlined}},
       {"stored", {Code::NotAwaitedAtOnce, Code::NotAwaitedAtOnce}},
       {"wrapped", {Code::ThroughPlainFunction, Code::ThroughPlainFunction}},
       {"cold", {Code::TaskNotElidable, Code::ColdCall}},
@@ -73,8 +75,14 @@ TEST_CASE("a loop has a note just when its awaits deepen the stack of the runnin
       Task mixed() { for (int i = 0; i < passes; ++i) { co_await quick(); co_await slow(); } }
       Task seldom() { for (int i = 0; i < passes; ++i) { co_await quick(); if (i < 0) co_await Tick{}; } }
       Task few() { for (int i = 0; i < 3; ++i) co_await quick(); }
+      Task down() { for (int i = 3; i > 0; --i) do co_await quick(); while (false); }
+      Task ranged() { int all[3]{}; for (int one : all) co_await quick(); }
+      Task nested() { for (int i = 0; i < 50; ++i) for (int j = 0; j < 50; ++j) co_await quick(); }
+      Task negative() { for (int i = -2000; i < 3; ++i) co_await quick(); }
+      Task reset() { int n = passes; for (int i = 0; i < 3; ++i) { co_await quick(); if (--n > 0) i = 0; } }
       #define TRY(f) lowest = highest = nullptr, run(f()), std::printf(#f " %d\n", highest - lowest > 16000)
-      int main() { TRY(spins), TRY(above), TRY(waits), TRY(yields), TRY(mixed), TRY(seldom), TRY(few); })");
+      int main() { TRY(spins), TRY(above), TRY(waits), TRY(yields), TRY(mixed), TRY(seldom), TRY(few);
+                   TRY(down), TRY(ranged), TRY(nested), TRY(negative), TRY(reset); })");
   for (const auto& build : {std::pair<std::string, std::string>("g++", "-O0"),
                             {"g++", "-O1"},
                             {"g++", "-O2"},
@@ -82,7 +90,7 @@ TEST_CASE("a loop has a note just when its awaits deepen the stack of the runnin
                             {kClang, "-O0"}}) {
     const Report report = workspace.report(text("a.cpp --compiler {0} -- -std=c++20 {1}", build.first, build.second));
     const auto lines = linesOf(buildAndRun(workspace, build.first, "a.cpp " + build.second).out, "");
-    REQUIRE(lines.size() == 7);
+    REQUIRE(lines.size() == 12);
     for (const std::vector<std::string>& words : lines) {
       INFO(build.first, " ", build.second, " ", words[0]);
       CHECK(std::to_string(named(report, words[0]).chain.notes.size()) == words[1]);

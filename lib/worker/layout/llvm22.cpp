@@ -173,7 +173,9 @@ void SplitObserver::noteOffer(llvm::CallBase& call, const llvm::Function& child)
   symbol.consume_back(".resume");
   callers_.insert(caller);
   layouts_.elisions[symbol.str()].push_back({child.getName().str(), locationOf(outermost(call.getDebugLoc())),
-                                             caller->isPresplitCoroutine() ? Code::ColdCall : Code::RecursiveCall});
+                                             child.hasFnAttribute(llvm::Attribute::NoInline) ? Code::NotInlined
+                                             : caller->isPresplitCoroutine()                 ? Code::ColdCall
+                                                                                             : Code::RecursiveCall});
 }
 
 void SplitObserver::beforeSplit(llvm::Function& coroutine) {

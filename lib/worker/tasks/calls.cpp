@@ -58,10 +58,9 @@ std::vector<const FunctionDecl*> CallFinder::findConsumers() {
 }
 
 /// Tells other units whether a function that returns no task starts one, or runs functions that may.
-Calls CallFinder::callsSeenFromOutside(const FunctionDecl& definition) {
+Calls CallFinder::callsSeenFromOutside(const FunctionDecl& definition, bool inDetail) {
   if (!starters_.leadsToStart(definition)) return {.outside = symbolsOf(starters_.outsideCallees(definition))};
-  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(definition) && plainBody(definition).contains)
-    return plainBody(definition).calls;
+  if (inDetail && plainBody(definition).contains) return plainBody(definition).calls;
   return {.sites = {{.kind = CallKind::Unknown,
                      .name = naming_.function(definition),
                      .location = naming_.locate(definition.getLocation()),
@@ -70,23 +69,33 @@ Calls CallFinder::callsSeenFromOutside(const FunctionDecl& definition) {
 
 std::vector<Forwarder> CallFinder::takeForwarders() {
   std::vector<Forwarder> forwarders;
-  const auto add = [&](const FunctionDecl& definition, Calls calls) {
-    forwarders.push_back({.symbol = symbolOf_(definition),
+  const auto add = [&](const FunctionDecl& definition, Calls calls, const FunctionDecl* calledAs = nullptr) {
+    forwarders.push_back({.symbol = symbolOf_(calledAs ? *calledAs : definition),
                           .name = naming_.function(definition),
                           .location = naming_.locate(definition.getLocation()),
-                          .internal = !definition.isExternallyVisible(),
+                          .internal = !calledAs && !definition.isExternallyVisible(),
                           .calls = std::move(calls),
-                          .consumes = consumers_.contains(&definition)});
+                          .consumes = !calledAs && consumers_.contains(&definition)});
   };
   for (const auto& [method, overriders] : definitions_.overriders)
-    for (const FunctionDecl* overrider : overriders)
-      if (tasks_.canOwn(method->getReturnType()) && !isInSystemHeader(*overrider)) refer(*overrider);
+    for (const FunctionDecl* overrider : overriders) {
+      if (isInSystemHeader(*overrider)) continue;
+      const FunctionDecl* body = options_.acrossUnits && overrider != method ? plainBodyOf(overrider) : nullptr;
+      if (tasks_.canOwn(method->getReturnType())) {
+        refer(*overrider);
+      } else if (body && isShared(*method)) {
+        // Other units know it only by what it overrides.
+        if (Calls calls = callsSeenFromOutside(*body, /*inDetail=*/false);
+            !calls.sites.empty() || !calls.outside.empty())
+          add(*body, std::move(calls), method);
+      }
+    }
   llvm::MapVector<const FunctionDecl*, Calls> others;
   for (const FunctionDecl* function : definitions_.exported)
     if (tasks_.canOwn(function->getReturnType()))
       refer(*function);
     else if (options_.acrossUnits)
-      others[function] = callsSeenFromOutside(*function);
+      others[function] = callsSeenFromOutside(*function, !isa<CXXConstructorDecl, CXXDestructorDecl>(function));
   for (auto& [function, calls] : others)
     if (!forwarders_.contains(function) && !(calls.sites.empty() && calls.outside.empty()))
       add(*function, std::move(calls));

@@ -46,7 +46,7 @@ class CallFinder {
   const Body& plainBody(const clang::FunctionDecl& definition);
   /// Its symbol. If it is a plain function with a body here, it becomes a forwarder.
   std::string refer(const clang::FunctionDecl& function);
-  Calls callsSeenFromOutside(const clang::FunctionDecl& definition);
+  Calls callsSeenFromOutside(const clang::FunctionDecl& definition, bool inDetail);
   std::vector<std::string> symbolsOf(llvm::ArrayRef<const clang::FunctionDecl*> functions) const;
 
   const Naming& naming_;

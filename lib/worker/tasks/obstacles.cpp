@@ -29,6 +29,10 @@ Reason Obstacles::at(const Expr& site, const FunctionDecl& callee, const Functio
   if (!task || !task->hasAttr<CoroAwaitElidableAttr>())
     return lacksAttribute(*definition, Code::TaskNotElidable, Code::UnsafeToElide);
   if (!invocationOf(site)->named) return Code::ThroughPointer;
+  // Clang does not look through parentheses or `?:`.
+  if (const CXXRecordDecl* own = caller.getReturnType()->getAsCXXRecordDecl();
+      own && own->hasAttr<CoroAwaitElidableAttr>())
+    return Code::NotAwaitedAtOnce;
   return lacksAttribute(caller, Code::CallerNotElidable, Code::CallerUnsafeToElide);
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "worker/tasks/custody.h"
+#include "worker/tasks/starters.h"
 
 namespace corosize {
 
@@ -51,6 +52,22 @@ bool isTransparent(const Invocation& call) {
   return call.named &&
          (isIdentity(call.named) || (constructor && constructor->isCopyOrMoveConstructor()) ||
           identifierOf(call.named) == "await_transform" || call.named->getOverloadedOperator() == OO_Coawait);
+}
+
+/// Whether it, or a part of it, holds a task and has a destructor of the project's, which may finish that.
+bool mayRunWhenDestroyed(QualType type, TaskTypes& tasks) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || isStandard(*record) || !tasks.canOwn(type)) return false;
+  const CXXDestructorDecl* destructor = record->getDestructor();
+  if (!destructor || !destructor->isUserProvided())
+    return llvm::any_of(record->fields(),
+                        [&](const FieldDecl* field) { return mayRunWhenDestroyed(field->getType(), tasks); });
+  bool resumes = !tasks.isTask(QualType(type->getBaseElementTypeUnsafe(), 0));
+  forEachEvaluated(destructor->getBody(), [&](const Stmt& part) {
+    if (const auto call = invocationOf(part))
+      resumes = resumes || identifierOf(call->named) == "resume" || blocks(*call);
+  });
+  return resumes;
 }
 
 class Follower {
@@ -159,6 +176,7 @@ class Follower {
           return true;
         }
         stays = result_.started = true;
+        followHandOver(*call, expr, at);
       } else {
         result_.started = true;
         // `group.adopt(task)` may empty a variable that a loop then fills again.
@@ -166,9 +184,12 @@ class Follower {
         if (!given && !isObject && !makesOwner && outline_[parent].loop && !type.isConstQualified() &&
             tasks_.isTask(type) && takesAway(*call, at) && keepsInReach(*call, expr))
           result_.hider = &expr;
-        owned = owned || (given && makesOwner);
+        // A coroutine takes nothing from a reference that it is given.
+        const bool isPlain = plainBodyOf(call->callee) != nullptr;
+        owned = owned || (given && makesOwner && isPlain && takesAway(*call, at));
+        if (isPlain || !makesOwner) followHandOver(*call, expr, at);
         // A coroutine that nothing owns is a root, and takes the task along.
-        if (given && !stays && !expr.getType().isDestructedType() &&
+        if (owned && given && !stays && !expr.getType().isDestructedType() &&
             outline_.fullExpressionEnd(parent) == outline_[parent].end)
           result_.detached = true;
       }
@@ -182,6 +203,23 @@ class Follower {
       for (const Decl* decl : declaration->decls())
         if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->getInit() == at) keepIn(*variable);
     return owned;
+  }
+
+  /// A call that gets the task, and may change another owner, may leave it there: `std::swap(kept, task)`.
+  void followHandOver(const Invocation& call, const Expr& where, const Stmt* task) {
+    if (cast<Expr>(task)->getType()->isArithmeticType()) return;
+    const auto* member = dyn_cast<MemberExpr>(task);
+    for (const Expr* other : call.arguments) {
+      if (!other || other == task || (member && other == member->getBase())) continue;
+      const QualType type = other->isLValue() ? other->getType() : other->getType()->getPointeeType();
+      if (type.isNull() || type.isConstQualified() || !tasks_.canOwn(type) || !takesAway(call, other)) continue;
+      const ValueDecl* holder = originOf(other);
+      const Stmt* declaration = outline_.declarationOf(holder);
+      if (declaration && tasks_.canOwn(holder->getType()) && !repeatsFrom(where, *declaration))
+        keepIn(*holder);
+      else
+        result_.hider = &where;
+    }
   }
 
   /// Whether something of this type, made from a task, can hold its frame. What it yields or returns cannot.
@@ -253,9 +291,11 @@ class Follower {
   void keepIn(const ValueDecl& variable) {
     const Stmt* declaration = outline_.declarationOf(&variable);
     if (!declaration) result_.detached = true;
+    if (!declaration) result_.hider = &call_;  // A static one.
     if (!declaration || !variables_.insert(&variable).second) return;
     const Outline::Node declared = outline_[declaration];
     const bool isOwner = tasks_.canOwn(variable.getType());
+    if (isOwner && mayRunWhenDestroyed(variable.getType(), tasks_)) result_.started = true;
     bool movedOut = false;
     llvm::SmallVector<const DeclRefExpr*> uses(outline_.usesOf(&variable));
     if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))

@@ -23,9 +23,13 @@ const FunctionDecl* plainBodyOf(const FunctionDecl* function) {
   return body && !body->isDependentContext() && !coroutineBodyOf(*body) ? body : nullptr;
 }
 
-bool isOutside(const FunctionDecl& function) {
-  return !function.isDefined() && !function.isImplicit() && !function.isTemplated() && function.isExternallyVisible() &&
+bool isShared(const FunctionDecl& function) {
+  return !function.isTemplated() && function.isExternallyVisible() &&
          !function.getASTContext().getSourceManager().isInSystemHeader(function.getCanonicalDecl()->getLocation());
+}
+
+bool isOutside(const FunctionDecl& function) {
+  return !function.isDefined() && !function.isImplicit() && isShared(function);
 }
 
 bool Starters::makesTask(const Stmt& stmt) {
@@ -38,6 +42,11 @@ bool Starters::makesTask(const Stmt& stmt) {
   return !definition || leadsToStart(*definition);
 }
 
+void Starters::addDispatch(const FunctionDecl& method, Functions& targets, Summary& summary) const {
+  llvm::append_range(targets, definitions_.overriders.lookup(method.getCanonicalDecl()));
+  if (isShared(method) && !tasks_.canOwn(method.getReturnType())) summary.virtuals.push_back(&method);
+}
+
 void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   Functions& callees = summary.callees;
   if (const auto call = invocationOf(stmt); call && call->named) {
@@ -46,7 +55,7 @@ void Starters::addCallees(const Stmt& stmt, Summary& summary) {
     else if (call->callee)
       callees.push_back(call->callee);
     else
-      llvm::append_range(summary.overriders, definitions_.overriders.lookup(call->named->getCanonicalDecl()));
+      addDispatch(*call->named, summary.overriders, summary);
   } else if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt)) {
     for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
       forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, summary); });
@@ -55,7 +64,8 @@ void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   } else if (const auto* creation = dyn_cast<CXXNewExpr>(&stmt)) {
     callees.push_back(destructorOf(creation->getAllocatedType()));
   } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&stmt)) {
-    summary.deleters.push_back(destructorOf(deletion->getDestroyedType()));
+    const FunctionDecl* destructor = summary.deleters.emplace_back(destructorOf(deletion->getDestroyedType()));
+    if (destructor && cast<CXXMethodDecl>(destructor)->isVirtual()) addDispatch(*destructor, summary.deleters, summary);
   } else if (const auto* declaration = dyn_cast<DeclStmt>(&stmt)) {
     for (const Decl* decl : declaration->decls())
       if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
@@ -153,12 +163,17 @@ bool Starters::startsCoroutine(const Stmt& stmt) {
 
 std::vector<const FunctionDecl*> Starters::outsideBehind(const Summary& summary) {
   Visits visits;
-  addVisits(summary, false, visits);
   std::vector<const FunctionDecl*> outside;
+  const auto enter = [&](const Summary& entered, bool isDispatched) {
+    addVisits(entered, isDispatched, visits);
+    llvm::copy_if(entered.virtuals, std::back_inserter(outside),
+                  [&](const FunctionDecl* method) { return !isDispatched || !isa<CXXDestructorDecl>(method); });
+  };
+  enter(summary, false);
   for (std::size_t next = 0; next < visits.size(); ++next) {
     const Visit visit = visits[next];
     if (const FunctionDecl* body = plainBodyOf(visit.getPointer()))
-      addVisits(summaryOf(*body), visit.getInt(), visits);
+      enter(summaryOf(*body), visit.getInt());
     else if (visit.getPointer() && isOutside(*visit.getPointer()))
       outside.push_back(visit.getPointer());
   }

@@ -1,8 +1,7 @@
 // Which plain functions start a coroutine that they do not hand back?
 //
 //   void wait() { run(child()); }    // its caller's chain lacks that frame
-//   void post() { spawn(child()); }  // a new root, which no chain counts, unless an awaiter makes it and may wait for
-//   it
+//   void post() { spawn(child()); }  // a new root, which counts only if an awaiter makes it and may wait for it
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
@@ -23,7 +22,8 @@ class Starters {
   /// address of one. Only bodies in this unit are seen.
   bool startsCoroutine(const clang::Stmt& stmt);
 
-  /// The plain functions that `statements` lead to and that another unit defines. System headers' are left out.
+  /// The plain functions that `statements` lead to and that another unit defines or may override. System headers' are
+  /// left out.
   std::vector<const clang::FunctionDecl*> outsideCallees(llvm::ArrayRef<const clang::Stmt*> statements);
 
   /// The same two questions, of a whole plain function.
@@ -38,12 +38,14 @@ class Starters {
     Functions callees;
     Functions overriders;
     Functions deleters;  ///< The destructors that it runs of objects other than its own.
+    Functions virtuals;  ///< What it calls that other units may override.
   };
   /// A function, and whether a virtual call leads to it.
   using Visit = llvm::PointerIntPair<const clang::FunctionDecl*, 1, bool>;
   using Visits = llvm::SetVector<Visit>;
 
   bool makesTask(const clang::Stmt& stmt);
+  void addDispatch(const clang::FunctionDecl& method, Functions& targets, Summary& summary) const;
   void addCallees(const clang::Stmt& stmt, Summary& summary);
   Summary summarize(const clang::FunctionDecl& definition);
   const Summary& summaryOf(const clang::FunctionDecl& definition);
@@ -61,7 +63,10 @@ class Starters {
 /// Null unless it is a plain function with a body here.
 const clang::FunctionDecl* plainBodyOf(const clang::FunctionDecl* function);
 
-/// Whether it is the project's own, and another unit defines it.
+/// Whether it is the project's own, and other units can name it.
+bool isShared(const clang::FunctionDecl& function);
+
+/// Whether it is shared, and another unit defines it.
 bool isOutside(const clang::FunctionDecl& function);
 
 /// Leaves out the `f` of each `f()`, which is no use of its address.
