@@ -19,6 +19,7 @@ struct Options {
   Input input;
   std::string format = "text";
   std::string baseline;
+  std::string track;
   bool update = false;
   bool noFixes = false;
 };
@@ -42,7 +43,7 @@ llvm::Expected<Baseline> readBaseline(const Options& options) {
 /// Whether this run speaks for a unit: it took in every unit, or this one, or this one is gone.
 std::function<bool(const std::string&)> coverageOf(const Input& input, const Loaded& loaded) {
   const bool isSharded = input.selection.shards > 1;
-  const bool isWhole = input.project.files.empty() && input.from.empty() && !isSharded;
+  const bool isWhole = input.project.files.empty() && input.hasSources() && !isSharded;
   std::set<std::string> analysed;
   for (const Coroutine& coroutine : loaded.report.coroutines)
     analysed.insert(coroutine.units.begin(), coroutine.units.end());
@@ -73,37 +74,85 @@ llvm::Error attachFixes(const Options& options, const Policy& policy, Loaded& lo
       &policy);
 }
 
-llvm::Expected<int> run(const Options& options) {
+struct Judgement {
+  Verdicts verdicts;
+  std::size_t accepted = 0;
+  std::vector<std::string> warnings;
+};
+
+llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Loaded& loaded) {
+  const Policy& policy = loaded.policy;
+  const Report& report = loaded.report;
+  if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
+        const Limits limits = policy.limitsFor(c);
+        return options.input.binaries.empty() && limits.stackBudget != kNoBudget &&
+               limits.reports(kLargeStack.text.id, c, c.location);
+      }))
+    if (llvm::Error error = addStacks(options.input, loaded)) return error;
+  Judgement judgement{check(report, policy, word)};
+  const std::size_t found = countOf(judgement.verdicts);
+  const auto covers = coverageOf(options.input, loaded);
+  if (options.update && (anyUnitFailed(report) || anySizeUnread(report))) {
+    complain(text("{0} is left as it was, because some units could not be analysed", options.baseline));
+  } else if (options.update) {
+    baseline = updateBaseline(baseline, report, policy, covers, judgement.verdicts);
+    if (llvm::Error error = writeFile(options.baseline, printBaseline(baseline))) return error;
+  }
+  if (llvm::Error error =
+          applyBaseline(baseline, report, policy, covers, judgement.verdicts).moveInto(judgement.warnings))
+    return failure("{0}: {1}", options.baseline, llvm::toString(std::move(error)));
+  judgement.accepted = found - std::min(found, countOf(judgement.verdicts));
+  return judgement;
+}
+
+/// Those with a frame from an object file that has a finding, or a budget that only the source can be held to.
+std::set<std::string> unitsToParse(const Loaded& loaded, const Verdicts& verdicts) {
+  std::set<std::string> units;
+  for (const auto [coroutine, findings] : llvm::zip_equal(loaded.report.coroutines, verdicts)) {
+    if (!loaded.objects || coroutine.basis != Basis::Binary || !coroutine.listed) continue;
+    const Limits limits = loaded.policy.limitsFor(coroutine);
+    const auto hasBudget = [&](const Rule& rule, Bytes budget) {
+      return budget != kNoBudget && limits.reports(rule.text.id, coroutine, coroutine.location);
+    };
+    if ((!findings.empty() || hasBudget(kLargeChain, limits.maxChain) ||
+         hasBudget(kManyAllocations, limits.maxAllocations)) &&
+        llvm::none_of(coroutine.units, [&](const std::string& unit) { return units.contains(unit); }))
+      units.insert(coroutine.units.front());
+  }
+  return units;
+}
+
+llvm::Expected<int> run(Options options) {
   if (!options.baseline.empty() && !options.input.output.empty() &&
       realPath(options.baseline) == realPath(options.input.output))
     return failure("-o would overwrite the baseline {0}; name another file", options.baseline);
   auto baseline = readBaseline(options);  // First, so that a bad one does not cost an analysis.
   if (!baseline) return baseline.takeError();
+  Settings budgets = options.input.budgets.value_or(Settings());
+  inheritBudgets(baseline->budgets, budgets);
+  options.input.budgets = baseline->budgets = budgets;
+  if (options.track == "all" && !baseline->tracksAll && !options.update)
+    return failure("{0} holds only findings; write it again with --track all --update-baseline", options.baseline);
+  if (!options.track.empty()) baseline->tracksAll = options.track == "all";
+  // A baseline with chains and the objects' names serves both ways of checking.
+  options.input.built = options.input.built && !options.update;
+
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
-  const Policy& policy = loaded->policy;
-  Report& report = loaded->report;
-  if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
-        const Limits limits = policy.limitsFor(c);
-        return limits.stackBudget != kNoBudget && limits.reports(kLargeStack.text.id, c, c.location);
-      }))
-    if (llvm::Error error = addStacks(options.input, *loaded)) return error;
-  Verdicts verdicts = check(report, policy, word);
-  const std::size_t found = countOf(verdicts);
-  const auto covers = coverageOf(options.input, *loaded);
-
-  if (options.update && anyUnitFailed(report)) {
-    complain(text("{0} is left as it was, because some units could not be analysed", options.baseline));
-  } else if (options.update) {
-    *baseline = updateBaseline(*baseline, report, covers, verdicts);
-    if (llvm::Error error = writeFile(options.baseline, printBaseline(*baseline))) return error;
+  auto judgement = judge(options, *baseline, *loaded);
+  while (judgement) {
+    const std::set<std::string> units = unitsToParse(*loaded, judgement->verdicts);
+    if (units.empty()) break;
+    if (llvm::Error error = parseUnits(options.input, units, *loaded)) return error;
+    judgement = judge(options, *baseline, *loaded);
   }
-  auto warnings = applyBaseline(*baseline, report, policy, covers, verdicts);
-  if (!warnings) return failure("{0}: {1}", options.baseline, llvm::toString(warnings.takeError()));
-  for (const std::string& warning : *warnings) warn(warning);
+  if (!judgement) return judgement.takeError();
+  auto& [verdicts, accepted, warnings] = *judgement;
+  for (const std::string& warning : warnings) warn(warning);
+  describeObjectUse(*loaded, /*checks=*/true);
 
-  const std::size_t accepted = found - countOf(verdicts);
-  if (llvm::Error error = attachFixes(options, policy, *loaded, verdicts)) return error;
+  Report& report = loaded->report;
+  if (llvm::Error error = attachFixes(options, loaded->policy, *loaded, verdicts)) return error;
   report.findings = collectFindings(report, std::move(verdicts), word);
   Sources sources(loaded->root);
   const Context context{
@@ -130,6 +179,12 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
           ->type_name("FILE");
   command.add_flag("--update-baseline", options->update, "Accept every finding, and write the baseline")
       ->needs(baseline);
+  command
+      .add_option("--track", options->track,
+                  "all: no frame, chain or count of allocations may grow, even within its budget")
+      ->check(CLI::IsMember({"findings", "all"}))
+      ->needs(baseline)
+      ->type_name("");
   const auto parse = [&settings](const std::string& value) {
     if (llvm::Error error = parseTolerance(value).moveInto(settings.tolerance))
       throw CLI::ValidationError("--tolerance", llvm::toString(std::move(error)));
@@ -139,10 +194,12 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::findings)))->type_name("");
   command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which takes a recompilation for each");
   addInputOptions(command, options->input);
+  addBuiltOptions(command, options->input);
   command.footer(
       "Examples:\n"
       "  corosize check -p build --max-frame 4k\n"
-      "  corosize check -p build --baseline corosize-baseline.json --update-baseline\n"
+      "  corosize check -p build --baseline corosize-baseline.json --track all --update-baseline\n"
+      "  corosize check -p build --baseline corosize-baseline.json --built\n"
       "  corosize check --from report.json --format sarif -o corosize.sarif");
   return {&command, [options] { return run(*options); }};
 }

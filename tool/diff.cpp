@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
 
+#include "check/rule.h"
 #include "commands.h"
 #include "output.h"
 #include "render/format.h"
 #include "render/wording.h"
 #include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -15,8 +17,33 @@ struct Options {
   std::string format = "text";
   std::string output;
   std::string colour = "auto";
+  std::vector<std::string> failOn;
   bool failOnGrowth = false;
 };
+
+/// Complains at the line to blame if the change is of a kind to fail on.
+bool fails(const Change& change, const Options& options) {
+  if (!change.after) return false;
+  const Coroutine& after = *change.after;
+  const auto blame = [&](const char* kind, const Location& where, const std::string& what) {
+    const bool isAsked = llvm::is_contained(options.failOn, kind);
+    if (isAsked) complain(text("{0}: {1} {2}", placeText(where), quotedName(after.name), what));
+    return isAsked;
+  };
+  if (!change.before) return blame("new", after.location, text("is new, with a frame of {0} B", after.size));
+  if (change.kind == ChangeKind::Grew &&
+      (blame("growth",
+             change.objects.empty() || change.objects[0].after == 0 ? after.location : change.objects[0].location,
+             text("grew from {0} B to {1} B", change.before->size, after.size)) ||
+       options.failOnGrowth))
+    return true;
+  const Chain& was = change.before->chain;
+  const Call* call = newCall(change);
+  return chainGrew(change) &&
+         blame("chains", call ? call->location : after.location,
+               text("has a chain of {0} B and {1}, up from {2} B and {3}", after.chain.peakBytes,
+                    counted(after.chain.allocations, "allocation"), was.peakBytes, was.allocations));
+}
 
 llvm::Expected<int> run(const Options& options) {
   auto before = loadAsSaved(options.before);
@@ -34,9 +61,15 @@ llvm::Expected<int> run(const Options& options) {
   const std::string result =
       formatNamed(options.format).changes(changes, {sources, styleFor(options.output, options.colour)});
   if (llvm::Error error = writeResult(options.output, result)) return error;
-  if (anyUnitFailed(before->report) || anyUnitFailed(after->report)) return kTrouble;
-  const bool grew = llvm::any_of(changes.changes, [](const Change& c) { return c.kind == ChangeKind::Grew; });
-  return options.failOnGrowth && grew ? kFindings : kClean;
+  const bool lacksSizes = reportUnreadSizes(before->report);
+  if (reportUnreadSizes(after->report) || lacksSizes || anyUnitFailed(before->report) || anyUnitFailed(after->report))
+    return kTrouble;
+  if (llvm::is_contained(options.failOn, "chains") &&
+      llvm::any_of(llvm::concat<Coroutine>(before->report.coroutines, after->report.coroutines),
+                   [](const Coroutine& c) { return c.basis == Basis::Binary; }))
+    warn("a built file has no chains, so those are not compared");
+  return llvm::count_if(changes.changes, [&](const Change& change) { return fails(change, options); }) != 0 ? kFindings
+                                                                                                            : kClean;
 }
 
 }  // namespace
@@ -44,10 +77,17 @@ llvm::Expected<int> run(const Options& options) {
 Subcommand addDiff(CLI::App& app) {
   const auto options = std::make_shared<Options>();
   CLI::App& command = *app.add_subcommand("diff", "Say what grew, shrank, appeared and vanished between two reports");
-  command.add_option("OLD", options->before, "A report saved with --format json")->required()->type_name("");
+  command.add_option("OLD", options->before, "A report saved with --format json, or a built file")
+      ->required()
+      ->type_name("");
   command.add_option("NEW", options->after, "Another")->required()->type_name("");
   command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::changes)))->type_name("");
-  command.add_flag("--fail-on-growth", options->failOnGrowth, "Exit with 1 if a frame grew");
+  command.add_option("--fail-on", options->failOn, "Exit with 1 if a frame grew, a coroutine is new, or a chain grew")
+      ->check(CLI::IsMember({"growth", "new", "chains"}))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("");
+  command.add_flag("--fail-on-growth", options->failOnGrowth, "As --fail-on growth, and silent");
   command.add_option("-o,--output", options->output, "Write the result to this file")->type_name("FILE");
   command.add_option("--color", options->colour, "auto colours a terminal, unless NO_COLOR is set")
       ->check(CLI::IsMember({"auto", "always", "never"}))

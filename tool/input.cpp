@@ -1,10 +1,13 @@
 #include "input.h"
 
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/Threading.h>
 
 #include <CLI/CLI.hpp>
 
+#include "binary/remarks.h"
 #include "chain/assume.h"
 #include "chain/graph.h"
 #include "driver/cache.h"
@@ -12,6 +15,7 @@
 #include "model/json.h"
 #include "output.h"
 #include "support/error.h"
+#include "support/names.h"
 #include "worker/frontend/queries.h"
 
 namespace corosize {
@@ -51,6 +55,11 @@ bool hasEveryUnit(const Input& input, const Loaded& loaded) {
          });
 }
 
+std::string rootWithoutSources(const Input& input) {
+  const std::string root = input.project.root.empty() ? enclosingRoot(realPath(".")) : input.project.root;
+  return realPath(root.empty() ? "." : root);
+}
+
 llvm::Expected<Loaded> loadSaved(const Input& input) {
   if (!input.project.files.empty() || !input.project.buildDirectory.empty() || input.project.flags)
     return failure("--from reads saved reports; give it without -p, source files or flags");
@@ -65,8 +74,7 @@ llvm::Expected<Loaded> loadSaved(const Input& input) {
       for (Coroutine& coroutine : report->coroutines) doubtHeaderEdits(coroutine.fixes);
     reports.push_back(std::move(*report));
   }
-  const std::string root = input.project.root.empty() ? enclosingRoot(realPath(".")) : input.project.root;
-  return Loaded{combineReports(std::move(reports), input.selection), realPath(root.empty() ? "." : root)};
+  return Loaded{combineReports(std::move(reports), input.selection), rootWithoutSources(input)};
 }
 
 llvm::Expected<Loaded> survey(const Input& input) {
@@ -78,9 +86,49 @@ llvm::Expected<Loaded> survey(const Input& input) {
   if (loaded.run.cacheDirectory.empty()) loaded.run.cacheDirectory = Cache::defaultDirectory();
   if (input.noCache) loaded.run.cacheDirectory.clear();
   for (const std::string& warning : loaded.project.warnings) warn(warning);
-  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run).moveInto(loaded.report))
+  ObjectUse* objects = input.built ? &loaded.objects.emplace() : nullptr;
+  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run, objects).moveInto(loaded.report))
     return error;
   return loaded;
+}
+
+llvm::Expected<Loaded> loadBinaries(const Input& input) {
+  if (!input.project.files.empty() || !input.project.buildDirectory.empty() || input.project.flags ||
+      !input.from.empty())
+    return failure(
+        "--binary needs no sources; give it without -p, --from, source files or flags, or use -p with --built");
+  Arguments paths;
+  for (const auto [index, path] : llvm::enumerate(input.binaries))
+    if (index % input.selection.shards == input.selection.shard) paths.push_back(path);
+  Loaded loaded{.root = rootWithoutSources(input), .run = input.run};
+  if (llvm::Error error = surveyBuiltFiles(paths, {loaded.root, "", input.debugDirectories}, input.selection, input.run)
+                              .moveInto(loaded.report))
+    return error;
+  return loaded;
+}
+
+/// Adds the configuration and the chains.
+llvm::Error complete(const Input& input, Loaded& loaded, void (*warn)(const std::string&)) {
+  Report& report = loaded.report;
+  if (llvm::Error error = Policy::load(report, loaded.root, input.budgets.value_or(Settings()), input.configFile)
+                              .moveInto(loaded.policy)) {
+    if (input.budgets || !input.configFile.empty()) return error;
+    warn(llvm::toString(std::move(error)));
+  }
+  // What holds for the whole is for the run that merges the shards.
+  if (input.selection.shards == 1 || !input.from.empty()) {
+    Assumptions assumptions = loaded.policy.assumptions();
+    assumptions.wholeProgram = assumptions.wholeProgram || input.wholeProgram;
+    if (assumptions.wholeProgram || !assumptions.calls.empty()) {
+      const bool hasEveryCall =
+          llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; });
+      for (const std::string& warning : assume(assumptions, hasEveryCall && hasEveryUnit(input, loaded), report))
+        if (hasEveryCall) warn(warning);
+    }
+    dropUnreachable(report);
+  }
+  computeChains(report);
+  return llvm::Error::success();
 }
 
 }  // namespace
@@ -156,29 +204,59 @@ void addInputOptions(CLI::App& command, Input& input) {
       ->type_name("");
 }
 
+void addBuiltOptions(CLI::App& command, Input& input) {
+  command
+      .add_option("--binary", input.binaries, "Read sizes from these objects, archives, libraries or programs instead")
+      ->group("Input")
+      ->type_name("FILE");
+  command.add_option("--debug-dir", input.debugDirectories, "Also look here for the debug files of those")
+      ->group("Input")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command.add_flag("--built", input.built, "Take sizes from the build's object files where those are up to date")
+      ->group("Input")
+      ->excludes("--binary", "--from", "--compiler", "--extra-arg");
+}
+
 llvm::Expected<Loaded> load(const Input& input) {
-  auto loaded = input.from.empty() ? survey(input) : loadSaved(input);
-  if (!loaded) return loaded;
-  Report& report = loaded->report;
-  if (llvm::Error error = Policy::load(report, loaded->root, input.budgets.value_or(Settings()), input.configFile)
-                              .moveInto(loaded->policy)) {
-    if (input.budgets || !input.configFile.empty()) return error;
-    warn(llvm::toString(std::move(error)));
-  }
-  // What holds for the whole is for the run that merges the shards.
-  if (input.selection.shards == 1 || !input.from.empty()) {
-    Assumptions assumptions = loaded->policy.assumptions();
-    assumptions.wholeProgram = assumptions.wholeProgram || input.wholeProgram;
-    if (assumptions.wholeProgram || !assumptions.calls.empty())
-      for (const std::string& warning : assume(assumptions, hasEveryUnit(input, *loaded), report)) warn(warning);
-    dropUnreachable(report);
-  }
-  computeChains(report);
+  auto loaded = input.hasSources() ? survey(input) : input.binaries.empty() ? loadSaved(input) : loadBinaries(input);
+  if (llvm::Error error = loaded ? complete(input, *loaded, warn) : llvm::Error::success()) return error;
   return loaded;
 }
 
+llvm::Error parseUnits(const Input& input, const std::set<std::string>& units, Loaded& loaded) {
+  ObjectUse& objects = loaded.objects ? *loaded.objects : loaded.objects.emplace();
+  objects.toParse.insert(units.begin(), units.end());
+  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run, &objects).moveInto(loaded.report))
+    return error;
+  return complete(input, loaded, [](const std::string&) {});
+}
+
+void describeObjectUse(const Loaded& loaded, bool checks) {
+  if (loaded.objects && !loaded.objects->unusable.empty())
+    warn(
+        text("{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g); "
+             "the first is {2}",
+             loaded.objects->unusable.size(), counted(loaded.project.units.size(), "unit"),
+             relativeTo(loaded.root, *loaded.objects->unusable.begin())));
+  const auto count =
+      llvm::count_if(loaded.report.coroutines, [](const Coroutine& c) { return c.listed && c.basis == Basis::Binary; });
+  if (checks && count != 0)
+    inform(
+        text("for {0}, built files gave only the size; chains, allocations and the rules that need the source are not "
+             "checked",
+             counted(count, "coroutine")));
+}
+
 llvm::Expected<Loaded> loadAsSaved(const std::string& path) {
-  auto loaded = loadSaved({.from = {path}});
+  llvm::file_magic magic;
+  // LLVM takes JSON for one of Apple's library stubs.
+  const bool isBuilt =
+      isOptimisationRecord(path) || (llvm::sys::fs::is_regular_file(path) && !llvm::identify_magic(path, magic) &&
+                                     magic != llvm::file_magic::unknown && magic != llvm::file_magic::tapi_file);
+  const Input input{.from = isBuilt ? Arguments() : Arguments{path},
+                    .binaries = isBuilt ? Arguments{path} : Arguments()};
+  auto loaded = isBuilt ? loadBinaries(input) : loadSaved(input);
   if (!loaded) return loaded;
   dropUnreachable(loaded->report);
   computeChains(loaded->report);
@@ -186,6 +264,8 @@ llvm::Expected<Loaded> loadAsSaved(const std::string& path) {
 }
 
 llvm::Error addStacks(const Input& input, Loaded& loaded) {
+  if (!input.binaries.empty())
+    return failure("the stack is measured by compiling, so it needs the sources; give -p instead of --binary");
   if (input.from.empty()) return addStacks(loaded.report, loaded.project, loaded.run);
   if (llvm::none_of(loaded.report.coroutines, [](const Coroutine& c) { return c.stack.has_value(); }))
     warn("the saved reports have no figures for the stack; write them with `corosize report --stack`");
@@ -200,8 +280,10 @@ Workbench workbenchFor(const Input& input, const Loaded& loaded, const Policy* p
 
 llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool(const Coroutine&)> wanted,
                      const Policy* policy) {
-  if (!input.from.empty()) return llvm::Error::success();
-  return offerFixes(loaded.report, wanted, workbenchFor(input, loaded, policy));
+  if (!input.hasSources()) return llvm::Error::success();
+  return offerFixes(
+      loaded.report, [&](const Coroutine& c) { return c.basis != Basis::Binary && wanted(c); },
+      workbenchFor(input, loaded, policy));
 }
 
 }  // namespace corosize

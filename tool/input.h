@@ -18,6 +18,9 @@ namespace corosize {
 struct Input {
   ProjectRequest project;
   Arguments from;
+  Arguments binaries;
+  Arguments debugDirectories;
+  bool built = false;
   Selection selection;
   RunOptions run;
   bool noCache = false;
@@ -26,10 +29,15 @@ struct Input {
   std::optional<Settings> budgets;  ///< Those of the command line, if the command has budgets.
   std::string output;               ///< -o; "" for standard output.
   std::string colour = "auto";
+
+  bool hasSources() const { return from.empty() && binaries.empty(); }
 };
 
 /// Adds the positional FILE... too, so add a command's own positional arguments first.
 void addInputOptions(CLI::App& command, Input& input);
+
+/// --binary and --built, for the commands that can do with sizes alone.
+void addBuiltOptions(CLI::App& command, Input& input);
 
 /// An option whose value is written as 4096, 4k or 4KiB.
 CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
@@ -38,15 +46,22 @@ CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::func
 struct Loaded {
   Report report;
   std::string root;
-  Project project;  ///< It has no units with --from.
+  Project project;  ///< It has no units with --from or --binary.
   RunOptions run;
   Policy policy;  ///< Only a command with budgets may rely on it: for the others, a bad configuration is a warning.
+  std::optional<ObjectUse> objects;  ///< With --built.
 };
 
 /// Analyses the project or merges the saved reports. Chains are filled in.
 llvm::Expected<Loaded> load(const Input& input);
 
-/// One saved report, to which no configuration is applied.
+/// With --built: takes these units from their sources after all.
+llvm::Error parseUnits(const Input& input, const std::set<std::string>& units, Loaded& loaded);
+
+/// With --built: says which objects could not be used, and what was not checked for lack of the source.
+void describeObjectUse(const Loaded& loaded, bool checks);
+
+/// One saved report or built file, to which no configuration is applied.
 llvm::Expected<Loaded> loadAsSaved(const std::string& path);
 
 /// Saved reports keep what they have, with a warning if that is nothing.

@@ -12,6 +12,7 @@
 #include "render/wording.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -64,12 +65,22 @@ llvm::Error writeResult(const std::string& output, llvm::StringRef result) {
   return failure("cannot write to standard output: {0}", llvm::sys::StrError());
 }
 
+bool reportUnreadSizes(const Report& report) {
+  std::map<std::string, std::vector<const Skipped*>> byFile;
+  for (const Skipped& skipped : report.skipped)
+    if (skipped.reason.code() == Code::NoFrameType) byFile[skipped.location.file].push_back(&skipped);
+  for (const auto& [file, unread] : byFile)
+    complain(text("{0}: {1} could not be measured, such as {2}: {3}", file, counted(unread.size(), "coroutine"),
+                  shorten(unread.front()->name, 60), word(unread.front()->reason)));
+  return !byFile.empty();
+}
+
 llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, const Report& report, int status) {
   if (llvm::Error error = writeResult(output, result)) return error;
   for (const Skipped& skipped : report.skipped)
     if (skipped.kind == SkippedKind::Unit)
       complain(text("cannot analyse {0}: {1}", skipped.name, word(skipped.reason)));
-  return anyUnitFailed(report) ? kTrouble : status;
+  return reportUnreadSizes(report) || anyUnitFailed(report) ? kTrouble : status;
 }
 
 void showProgress(std::size_t done, std::size_t total) {
@@ -85,6 +96,8 @@ std::function<void(std::size_t, std::size_t)> trialProgress() {
 }
 
 void warn(const std::string& message) { say(Tone::Magenta, "warning:", message); }
+
+void inform(const std::string& message) { say(Tone::Faint, "note:", message); }
 
 void complain(const std::string& message) { say(Tone::Red, "error:", message); }
 

@@ -23,12 +23,16 @@ llvm::Error writeResult(const std::string& output, llvm::StringRef result);
 llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, const Report& report,
                            int status = kClean);
 
+/// Complains of each built file that lacks sizes, and returns whether there is one.
+bool reportUnreadSizes(const Report& report);
+
 void showProgress(std::size_t done, std::size_t total);
 
 /// Progress for a command that compiles round after round. Off a terminal it is a line now and then.
 std::function<void(std::size_t done, std::size_t total)> trialProgress();
 
 void warn(const std::string& message);
+void inform(const std::string& message);
 void complain(const std::string& message);
 
 }  // namespace corosize

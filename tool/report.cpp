@@ -25,6 +25,7 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
 llvm::Expected<int> run(const Options& options) {
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
+  describeObjectUse(*loaded, /*checks=*/false);
   if (options.stack)
     if (llvm::Error error = addStacks(options.input, *loaded)) return error;
   const Format& format = formatNamed(options.format);
@@ -58,6 +59,7 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
   command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");
   addInputOptions(command, options->input);
+  addBuiltOptions(command, options->input);
   command.footer(
       "Examples:\n  corosize report -p build --sort chain\n  corosize report server.cpp --format json -- -std=c++20 "
       "-O2");

@@ -5,25 +5,10 @@
 
 #include <set>
 
+#include "binary/symbols.h"
 #include "support/error.h"
 
 namespace corosize {
-namespace {
-
-/// The function that a part or a clone belongs to, or "" for a part that destroys a frame.
-///
-///   Clang: _Z1fv.resume    GCC: _Z1fPZ1fvE11_Z1fv.Frame.actor, in which 11 is the length of "_Z1fv.Frame"
-llvm::StringRef ownerOf(llvm::StringRef symbol) {
-  constexpr llvm::StringLiteral kFrame = ".Frame";
-  const llvm::StringRef base = symbol.split('.').first;
-  const llvm::StringRef suffix = symbol.drop_front(base.size());
-  if (suffix.contains(".destroy") || suffix.contains(".cleanup")) return "";
-  for (std::size_t length = base.size(); suffix.starts_with(kFrame) && length-- > 1;)
-    if (base.drop_back(length).ends_with(std::to_string(length + kFrame.size()))) return base.take_back(length);
-  return base;
-}
-
-}  // namespace
 
 llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
   if (!build.unit.compiler.problem.empty())

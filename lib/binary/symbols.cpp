@@ -71,4 +71,18 @@ std::vector<std::string> pairSymbols(llvm::ArrayRef<Definition> coroutines, cons
   return symbols;
 }
 
+llvm::StringRef ownerOf(llvm::StringRef symbol) {
+  constexpr llvm::StringLiteral kFrame = ".Frame";
+  const llvm::StringRef base = symbol.split('.').first;
+  const llvm::StringRef suffix = symbol.drop_front(base.size());
+  if (suffix.contains(".destroy") || suffix.contains(".cleanup")) return "";
+  // Digits in a name can pass for a length, so a mangled name goes first.
+  for (const llvm::StringRef start : {"_Z", ""})
+    for (std::size_t length = base.size(); suffix.starts_with(kFrame) && length-- > 1;)
+      if (base.take_back(length).starts_with(start) &&
+          base.drop_back(length).ends_with(std::to_string(length + kFrame.size())))
+        return base.take_back(length);
+  return base;
+}
+
 }  // namespace corosize

@@ -22,8 +22,9 @@ void applySelection(const Selection& selection, Report& report) {
                                            : filter.match(where.file) || (!system && isSourceFile(where.file)));
   };
   for (Coroutine& coroutine : report.coroutines) coroutine.listed = isListed(coroutine.location, coroutine.system);
-  std::erase_if(report.skipped,
-                [&](const Skipped& s) { return s.kind != SkippedKind::Unit && !isListed(s.location, s.system); });
+  std::erase_if(report.skipped, [&](const Skipped& s) {
+    return s.kind != SkippedKind::Unit && s.reason.code() != Code::NoFrameType && !isListed(s.location, s.system);
+  });
 }
 
 /// The last identifier of a function's name, as it stands in Screening::names.
@@ -56,9 +57,21 @@ class Wanted {
   std::set<std::string> called_, outside_, starters_;
 };
 
+/// Moves to `parts` the jobs that an earlier survey has done, and lets the others use objects where they may.
+void takeKnownObjects(const ObjectUse& objects, std::vector<Job>& jobs, std::vector<Report>& parts) {
+  for (Job& job : jobs)
+    job.mayUseObject = !objects.toParse.contains(job.unit.name) && !objects.unusable.contains(job.unit.object);
+  std::erase_if(jobs, [&](const Job& job) {
+    const auto known = job.mayUseObject ? objects.read.find(job.unit.object) : objects.read.end();
+    if (known != objects.read.end()) parts.push_back(known->second);
+    return known != objects.read.end();
+  });
+}
+
 }  // namespace
 
-llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options) {
+llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options,
+                                     ObjectUse* objects) {
   const bool withSystem = selection.withSystem();
   // A shard cannot know which of its plain functions the other shards call.
   const Depth depth = withSystem || selection.shards > 1 ? Depth::IfAny : Depth::IfOwn;
@@ -71,11 +84,14 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
   Report report;
   std::vector<std::pair<Unit, std::string>> unparsed;
   while (!jobs.empty()) {
-    auto outcomes = runJobs(jobs, project.root, options);
-    if (!outcomes) return outcomes.takeError();
     std::vector<Report> parts;
     parts.push_back(std::move(report));
+    if (objects) takeKnownObjects(*objects, jobs, parts);
+    auto outcomes = runJobs(jobs, project.root, options);
+    if (!outcomes) return outcomes.takeError();
     for (auto [job, outcome] : llvm::zip(jobs, *outcomes)) {
+      if (job.mayUseObject && outcome.from == Outcome::Object) objects->read[job.unit.object] = outcome.report;
+      if (job.mayUseObject && outcome.from == Outcome::Source) objects->unusable.insert(job.unit.object);
       if (outcome.unparsedNames) unparsed.emplace_back(std::move(job.unit), std::move(*outcome.unparsedNames));
       parts.push_back(std::move(outcome.report));
     }
@@ -110,6 +126,15 @@ llvm::Error addStacks(Report& report, const Project& project, const RunOptions& 
         coroutine->stack = std::max(coroutine->stack, function.stack);
   }
   return llvm::Error::success();
+}
+
+llvm::Expected<Report> surveyBuiltFiles(const Arguments& paths, const BuiltContext& context, const Selection& selection,
+                                        const RunOptions& options) {
+  auto parts = readBuiltFiles(paths, context, options);
+  if (!parts) return parts.takeError();
+  Report report = merge(std::move(*parts));
+  applySelection(selection, report);
+  return report;
 }
 
 Report combineReports(std::vector<Report> reports, const Selection& selection) {

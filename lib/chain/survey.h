@@ -14,7 +14,18 @@ struct Selection {
   bool withSystem() const { return all || !headerFilter.empty(); }
 };
 
-llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options);
+/// For surveys that take sizes from object files. Each one after the first reads none again.
+struct ObjectUse {
+  std::set<std::string> toParse;       ///< The names of the units that need their source.
+  std::map<std::string, Report> read;  ///< By the object's path.
+  std::set<std::string> unusable;      ///< The paths of those that are missing, stale or without sizes.
+};
+
+llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options,
+                                     ObjectUse* objects = nullptr);
+
+llvm::Expected<Report> surveyBuiltFiles(const Arguments& paths, const BuiltContext& context, const Selection& selection,
+                                        const RunOptions& options);
 
 /// Gives the listed coroutines their stack, at the cost of a whole compile of their units. One that fails is skipped.
 llvm::Error addStacks(Report& report, const Project& project, const RunOptions& options);

@@ -1,15 +1,15 @@
 #include "check/baseline.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/TargetParser/Triple.h>
 
+#include "check/growth.h"
 #include "model/spelling.h"
 #include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
 namespace {
-
-constexpr std::size_t kMaxChangeNotes = 4;
 
 /// For each coroutine of the report, its entry or null.
 std::vector<const BaselineEntry*> findEntries(const Baseline& baseline, const Report& report, Coverage covers,
@@ -25,13 +25,17 @@ std::vector<const BaselineEntry*> findEntries(const Baseline& baseline, const Re
   std::ranges::stable_partition(order, [&](std::size_t index) { return !verdicts[index].empty(); });
   std::vector<Snapshot> after;
   after.reserve(order.size());
-  for (const std::size_t index : order) after.push_back(snapshotOf(report.coroutines[index]));
+  std::set<std::string> built;
+  for (const std::size_t index : order)
+    if (after.emplace_back(snapshotOf(report.coroutines[index])).isBuilt) built.insert(after.back().id);
 
   // An entry of a unit that was left out must not pass for a coroutine that was renamed or moved.
   std::vector<const BaselineEntry*> candidates;
   std::vector<Snapshot> before;
-  for (const BaselineEntry& entry : baseline) {
-    if (!covers(entry.unit) && !present.contains({entry.frame.file, entry.frame.name})) continue;
+  for (const BaselineEntry& entry : baseline.entries) {
+    if (!covers(entry.unit) && !present.contains({entry.frame.file, entry.frame.name}) &&
+        !built.contains(entry.frame.id))
+      continue;
     candidates.push_back(&entry);
     before.push_back(entry.frame);
   }
@@ -39,6 +43,19 @@ std::vector<const BaselineEntry*> findEntries(const Baseline& baseline, const Re
   for (const auto [index, found] : llvm::zip(order, findPredecessors(before, after)))
     if (found) entries[index] = candidates[*found];
   return entries;
+}
+
+/// What a built file does not tell is taken to be as in the other.
+Toolchain completedBy(Toolchain toolchain, const Toolchain& other) {
+  if (other.compiler.starts_with(toolchain.compiler + " ")) toolchain.compiler = other.compiler;
+  if (toolchain.optimization.empty()) toolchain.optimization = other.optimization;
+  const auto architecture = [](const std::string& target) { return llvm::Triple(target).getArch(); };
+  if (toolchain.target.empty() ||
+      (toolchain.target.find('-') == std::string::npos &&
+       architecture(toolchain.target) == architecture(other.target)) ||
+      (toolchain.target == "arm" && llvm::Triple(other.target).isThumb()))
+    toolchain.target = other.target;
+  return toolchain;
 }
 
 /// "clang 22.1.8" and "clang 22.1.9" are one release series.
@@ -51,39 +68,9 @@ std::string fullName(const Toolchain& toolchain) {
   return text("{0} {1} {2}", toolchain.compiler, toolchain.optimization, toolchain.target);
 }
 
-/// Moves the finding to the object that grew most: a pull request shows only findings on the lines that it changes.
-void describeGrowth(const BaselineEntry& entry, const Coroutine& coroutine, Finding& finding) {
-  const std::vector<ObjectChange> changes = objectChanges(entry.frame, coroutine);
-  const std::string growth =
-      text("the frame of {0} grew from {1}{2} B to {3}", quotedName(coroutine.name), entry.approximate ? "about " : "",
-           entry.frame.size, describeSize(coroutine.size, coroutine));
-  if (changes.empty() || changes[0].after < changes[0].before) {
-    finding.message = growth + ", though no object in it did: fewer of them share a slot, or there is more padding";
-    return;
-  }
-  finding.location = changes[0].location;
-  finding.message = describe(changes[0]) + ", and " + growth;
-  finding.notes = {{coroutine.location, "in this coroutine"}};
-  if (const std::optional<Member>& member = changes[0].member)
-    finding.notes.push_back({member->location, text("its largest member is `{0}`, {1} B", member->path, member->size)});
-  for (const ObjectChange& change : llvm::ArrayRef(changes).drop_front().take_front(kMaxChangeNotes))
-    finding.notes.push_back({change.location, describe(change)});
-}
-
-/// Moves the finding to the first call that adds more than the calls of its callee did.
-void describeNewCall(const BaselineEntry& entry, const AwaitGraph::Node& node, Finding& finding) {
-  finding.message += text(" and the {0} of the baseline", entry.allocations);
-  std::map<std::string, std::uint64_t> left = entry.calls;
-  for (const auto [call, count] : llvm::zip_equal(node.calls->sites, node.allocations)) {
-    if (count > left[call.name]) {
-      finding.location = call.location;
-      finding.message =
-          text("the call of {0} adds {1}, so ", quotedName(call.name), counted(count - left[call.name], "allocation")) +
-          finding.message;
-      return;
-    }
-    left[call.name] -= count;
-  }
+Finding& withBaseline(Finding& finding, std::uint64_t allocations) {
+  finding.message += text(" and the {0} of the baseline", allocations);
+  return finding;
 }
 
 /// Returns the accepted rules that now have fewer findings.
@@ -95,8 +82,8 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
   for (Finding& finding : findings) {
     const bool known = left[finding.rule] > 0;
     if (known) --left[finding.rule];
-    if (known && finding.rule == kLargeFrame.text.id && !limits.tolerance.allows(entry.frame.size, coroutine.size))
-      describeGrowth(entry, coroutine, finding);
+    if (known && finding.rule == kLargeFrame.text.id && frameGrew(entry, coroutine, limits))
+      blameObject(entry, coroutine, finding);
     else if (known && finding.rule == kLargeChain.text.id &&
              !limits.tolerance.allows(entry.chain, coroutine.chain.peakBytes))
       finding.message += text(" and the {0} B of the baseline", entry.chain);
@@ -104,7 +91,7 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
              !limits.tolerance.allows(entry.stack, coroutine.stack.value_or(0)))
       finding.message += text(" and the {0} B of the baseline", entry.stack);
     else if (known && finding.rule == kManyAllocations.text.id && coroutine.chain.allocations > entry.allocations)
-      describeNewCall(entry, node, finding);
+      blameAllocation(entry, node, withBaseline(finding, entry.allocations));
     else if (known)
       continue;
     if (limits.reports(finding.rule, coroutine, finding.location)) kept.push_back(std::move(finding));
@@ -112,11 +99,23 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
   findings = std::move(kept);
   std::vector<std::string> spare;
   for (const auto& [rule, count] : left)
-    if (count > 0) spare.push_back(rule);
+    if (count > 0 && (coroutine.basis != Basis::Binary || rule == kLargeFrame.text.id)) spare.push_back(rule);
   return spare;
 }
 
+bool isTracked(const Coroutine& coroutine, const Policy& policy) {
+  const Limits limits = policy.limitsFor(coroutine);
+  return llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
+                      [&](const Rule* rule) { return limits.reports(rule->text.id, coroutine, coroutine.location); });
+}
+
 }  // namespace
+
+void inheritBudgets(const Settings& recorded, Settings& given) {
+  for (const auto budget : {&Settings::maxFrame, &Settings::maxChain, &Settings::maxAllocations, &Settings::maxStack})
+    if (!(given.*budget)) given.*budget = recorded.*budget;
+  if (!given.tolerance) given.tolerance = recorded.tolerance;
+}
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Verdicts& verdicts) {
@@ -126,14 +125,15 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
     warnings.insert(text("stale baseline entry: {0} in {1} {2}; --update-baseline drops it",
                          quotedName(entry.frame.name), entry.frame.file, why));
   };
-  if (baseline.empty()) return std::vector<std::string>();
+  if (baseline.entries.empty() && !baseline.tracksAll) return std::vector<std::string>();
   const AwaitGraph graph(report);
   for (auto [coroutine, node, entry, findings] : llvm::zip(report.coroutines, graph.nodes(), entries, verdicts)) {
     if (!entry) continue;
-    if (entry->frame.toolchain != coroutine.toolchain) {
+    const Toolchain before = completedBy(entry->frame.toolchain, coroutine.toolchain);
+    if (const Toolchain now = completedBy(coroutine.toolchain, before); before != now) {
       const std::string mismatch = text("the baseline was made with {0}, and this build uses {1}",
                                         fullName(entry->frame.toolchain), fullName(coroutine.toolchain));
-      if (!differsOnlyInRelease(entry->frame.toolchain, coroutine.toolchain))
+      if (!differsOnlyInRelease(before, now))
         return failure("{0}, so their sizes cannot be compared; keep a baseline for each, or pass --update-baseline",
                        mismatch);
       warnings.insert(mismatch + "; a size may differ for that reason alone");
@@ -141,33 +141,46 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
     for (const std::string& rule : applyEntry(*entry, node, policy.limitsFor(coroutine), findings))
       stale(*entry, text("no longer has a finding of {0}", rule));
   }
+  if (baseline.tracksAll) {
+    ratchet(graph, entries, policy, verdicts);
+    const auto count = llvm::count_if(llvm::zip(report.coroutines, entries), [&](const auto& one) {
+      return !std::get<1>(one) && isTracked(std::get<0>(one), policy);
+    });
+    if (count != 0)
+      warnings.insert(
+          text("the baseline does not track {0} yet; --update-baseline adds what is new", counted(count, "coroutine")));
+  }
   const std::set<const BaselineEntry*> used(entries.begin(), entries.end());
-  if (!anyUnitFailed(report))
-    for (const BaselineEntry& entry : baseline)
+  // A built file lacks the coroutines that nothing uses.
+  if (!anyUnitFailed(report) &&
+      llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; }))
+    for (const BaselineEntry& entry : baseline.entries)
       if (!used.contains(&entry) && covers(entry.unit)) stale(entry, "no longer exists");
   return std::vector(warnings.begin(), warnings.end());
 }
 
-Baseline updateBaseline(const Baseline& old, const Report& report, Coverage covers, const Verdicts& verdicts) {
+Baseline updateBaseline(const Baseline& old, const Report& report, const Policy& policy, Coverage covers,
+                        const Verdicts& verdicts) {
   const std::vector<const BaselineEntry*> entries = findEntries(old, report, covers, verdicts);
   const std::set<const BaselineEntry*> replaced(entries.begin(), entries.end());
-  Baseline baseline;
-  for (const BaselineEntry& entry : old)
-    if (!replaced.contains(&entry) && !covers(entry.unit)) baseline.push_back(entry);
+  Baseline baseline{old.tracksAll, old.budgets};
+  for (const BaselineEntry& entry : old.entries)
+    if (!replaced.contains(&entry) && !covers(entry.unit)) baseline.entries.push_back(entry);
   const AwaitGraph graph(report);
   for (const auto [coroutine, node, findings] : llvm::zip(report.coroutines, graph.nodes(), verdicts)) {
-    if (findings.empty()) continue;
+    if (findings.empty() && !(old.tracksAll && isTracked(coroutine, policy))) continue;
+    const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary;
     BaselineEntry entry{snapshotOf(coroutine), coroutine.units.empty() ? coroutine.location.file : coroutine.units[0],
                         coroutine.approximate};
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
-    if (entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
+    if (tracksChain || entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
     if (entry.accepted.contains(kLargeStack.text.id.str())) entry.stack = coroutine.stack.value_or(0);
-    if (entry.accepted.contains(kManyAllocations.text.id.str())) {
+    if (tracksChain || entry.accepted.contains(kManyAllocations.text.id.str())) {
       entry.allocations = coroutine.chain.allocations;
       for (const auto [call, count] : llvm::zip_equal(coroutine.calls.sites, node.allocations))
         if (count != 0) entry.calls[call.name] += count;
     }
-    baseline.push_back(std::move(entry));
+    baseline.entries.push_back(std::move(entry));
   }
   return baseline;
 }

@@ -1,4 +1,4 @@
-// The findings that a team has accepted, so that a check fails only on what is new or worse.
+// The findings and figures that a team has accepted, so that a check fails only on what is new or worse.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -14,7 +14,7 @@ struct BaselineEntry {
   Snapshot frame;
   std::string unit;  ///< One that compiles it.
   bool approximate = false;
-  Bytes chain = 0;                             ///< Its peak, if large-chain is accepted.
+  Bytes chain = 0;                             ///< Its peak, if that is tracked or large-chain is accepted.
   Bytes stack = 0;                             ///< Likewise for large-stack,
   std::uint64_t allocations = 0;               ///< and for many-allocations,
   std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
@@ -22,7 +22,15 @@ struct BaselineEntry {
 
   auto operator<=>(const BaselineEntry&) const = default;
 };
-using Baseline = std::vector<BaselineEntry>;
+
+struct Baseline {
+  bool tracksAll = false;  ///< Every coroutine has an entry, and none of its figures may grow.
+  Settings budgets;        ///< What the command line set when it was made.
+  std::vector<BaselineEntry> entries;
+};
+
+/// Fills in what `given` leaves unset.
+void inheritBudgets(const Settings& recorded, Settings& given);
 
 llvm::Expected<Baseline> parseBaseline(llvm::StringRef contents);
 
@@ -38,7 +46,8 @@ using Coverage = llvm::function_ref<bool(const std::string& unit)>;
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Verdicts& verdicts);
 
-/// Accepts all of `verdicts`, and keeps the entries of `old` that this run says nothing about.
-Baseline updateBaseline(const Baseline& old, const Report& report, Coverage covers, const Verdicts& verdicts);
+/// Accepts all of `verdicts`, and keeps the options and the entries of `old` that this run says nothing about.
+Baseline updateBaseline(const Baseline& old, const Report& report, const Policy& policy, Coverage covers,
+                        const Verdicts& verdicts);
 
 }  // namespace corosize

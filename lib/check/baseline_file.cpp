@@ -1,5 +1,6 @@
 // The baseline as JSON. docs/ci.md describes the format.
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "check/baseline.h"
 #include "model/document.h"
@@ -17,35 +18,96 @@ std::map<std::string, Bytes> numbersAt(const Json& entry, const char* key) {
   return numbers;
 }
 
-BaselineEntry readEntry(const Json& json) {
-  return {.frame = {.file = stringAt(json, "file"),
-                    .name = stringAt(json, "name"),
-                    .toolchain = {stringAt(json, "compiler"), stringAt(json, "target"), stringAt(json, "optimization")},
-                    .size = numberAt(json, "size"),
-                    .objects = numbersAt(json, "objects")},
-          .unit = json.contains("unit") ? stringAt(json, "unit") : stringAt(json, "file"),
-          .approximate = json.contains("approximate") && memberOf(json, "approximate", Json::value_t::boolean) == true,
-          .chain = json.contains("chain") ? numberAt(json, "chain") : 0,
-          .stack = json.contains("stack") ? numberAt(json, "stack") : 0,
-          .allocations = json.contains("allocations") ? numberAt(json, "allocations") : 0,
-          .calls = json.contains("calls") ? numbersAt(json, "calls") : std::map<std::string, Bytes>(),
-          .accepted = numbersAt(json, "accepted")};
+constexpr std::array<std::pair<const char*, std::optional<Bytes> Settings::*>, 4> kBudgets{
+    {{"max-frame", &Settings::maxFrame},
+     {"max-chain", &Settings::maxChain},
+     {"max-allocations", &Settings::maxAllocations},
+     {"max-stack", &Settings::maxStack}}};
+
+constexpr std::array<std::pair<const char*, std::string Toolchain::*>, 3> kToolchain{
+    {{"compiler", &Toolchain::compiler}, {"target", &Toolchain::target}, {"optimization", &Toolchain::optimization}}};
+
+template <class T>
+T parsed(llvm::Expected<T> value) {
+  if (!value) throw std::runtime_error(llvm::toString(value.takeError()));
+  return *value;
 }
 
-Json writeEntry(const BaselineEntry& entry) {
+void readOptions(const Json& options, Baseline& baseline) {
+  const std::string track = options.contains("track") ? stringAt(options, "track") : "findings";
+  if (track != "all" && track != "findings") throw std::runtime_error("\"track\" has an unknown value");
+  baseline.tracksAll = track == "all";
+  for (const auto& [key, budget] : kBudgets)
+    if (options.contains(key)) baseline.budgets.*budget = options[key] == "none" ? kNoBudget : numberAt(options, key);
+  if (options.contains("tolerance"))
+    baseline.budgets.tolerance = parsed(parseTolerance(stringAt(options, "tolerance")));
+}
+
+Json writeOptions(const Baseline& baseline) {
+  Json options = Json::object();
+  if (baseline.tracksAll) options["track"] = "all";
+  for (const auto& [key, budget] : kBudgets)
+    if (const std::optional<Bytes> value = baseline.budgets.*budget)
+      options[key] = value == kNoBudget ? Json("none") : Json(*value);
+  if (const std::optional<Tolerance> tolerance = baseline.budgets.tolerance)
+    options["tolerance"] = text("{0}{1}", tolerance->amount, tolerance->isPercent ? "%" : "");
+  return options;
+}
+
+/// `document` has the toolchain of the entries that name none.
+BaselineEntry readEntry(const Json& json, const Json& document) {
+  const auto flag = [&](const char* key) {
+    return json.contains(key) && memberOf(json, key, Json::value_t::boolean) == true;
+  };
+  const auto number = [&](const char* key) { return json.contains(key) ? numberAt(json, key) : 0; };
+  const auto numbers = [&](const char* key) {
+    return json.contains(key) ? numbersAt(json, key) : std::map<std::string, Bytes>();
+  };
+  BaselineEntry entry{.frame = {.file = stringAt(json, "file"),
+                                .name = stringAt(json, "name"),
+                                .size = numberAt(json, "size"),
+                                .objects = numbersAt(json, "objects"),
+                                .id = json.contains("id") ? stringAt(json, "id") : "",
+                                .isBuilt = flag("built")},
+                      .unit = stringAt(json, json.contains("unit") ? "unit" : "file"),
+                      .approximate = flag("approximate"),
+                      .chain = number("chain"),
+                      .stack = number("stack"),
+                      .allocations = number("allocations"),
+                      .calls = numbers("calls"),
+                      .accepted = numbers("accepted")};
+  for (const auto& [key, part] : kToolchain)
+    entry.frame.toolchain.*part = stringAt(json.contains(key) ? json : document, key);
+  return entry;
+}
+
+Json writeEntry(const BaselineEntry& entry, const Toolchain* usual) {
   const Snapshot& frame = entry.frame;
   Json json{{"file", frame.file}, {"name", frame.name}, {"size", frame.size}};
   if (entry.approximate) json["approximate"] = true;
   if (entry.chain != 0) json["chain"] = entry.chain;
   if (entry.stack != 0) json["stack"] = entry.stack;
-  if (entry.allocations != 0) json.update({{"allocations", entry.allocations}, {"calls", entry.calls}});
-  json["accepted"] = entry.accepted;
+  if (entry.allocations != 0) json["allocations"] = entry.allocations;
+  if (!entry.calls.empty()) json["calls"] = entry.calls;
+  if (!entry.accepted.empty()) json["accepted"] = entry.accepted;
   json["objects"] = frame.objects;
   if (entry.unit != frame.file) json["unit"] = entry.unit;
-  json["compiler"] = frame.toolchain.compiler;
-  json["target"] = frame.toolchain.target;
-  json["optimization"] = frame.toolchain.optimization;
+  if (!frame.id.empty()) json["id"] = frame.id;
+  if (frame.isBuilt) json["built"] = true;
+  for (const auto& [key, part] : kToolchain)
+    if (!usual || usual->*part != frame.toolchain.*part) json[key] = frame.toolchain.*part;
   return json;
+}
+
+/// An entry takes one line. The comma between two has a line too, so that Git merges changes to neighbours.
+std::string printCompactly(Json document, llvm::ArrayRef<BaselineEntry> entries) {
+  const Toolchain& usual = entries.front().frame.toolchain;
+  for (const auto& [key, part] : kToolchain) document[key] = usual.*part;
+  std::vector<std::string> lines;
+  for (const BaselineEntry& entry : entries)
+    lines.push_back(writeEntry(entry, &usual).dump(-1, ' ', false, Json::error_handler_t::replace));
+  return llvm::StringRef(printDocument(document)).drop_back(std::strlen("\n}\n")).str() + ",\n \"baseline\": [\n" +
+         llvm::join(lines, "\n,\n") + "\n ]\n}\n";
 }
 
 }  // namespace
@@ -54,17 +116,22 @@ llvm::Expected<Baseline> parseBaseline(llvm::StringRef contents) try {
   auto document = parseDocument(contents, "baseline", kBaselineVersion);
   if (!document) return document.takeError();
   Baseline baseline;
-  for (const Json& entry : memberOf(*document, "baseline", Json::value_t::array)) baseline.push_back(readEntry(entry));
+  if (document->contains("options")) readOptions(memberOf(*document, "options", Json::value_t::object), baseline);
+  for (const Json& entry : memberOf(*document, "baseline", Json::value_t::array))
+    baseline.entries.push_back(readEntry(entry, *document));
   return baseline;
 } catch (const std::runtime_error& error) {
   return failure("not a corosize baseline: {0}", error.what());
 }
 
 std::string printBaseline(Baseline baseline) {
-  llvm::sort(baseline);
-  Json entries = Json::array();
-  for (const BaselineEntry& entry : baseline) entries.push_back(writeEntry(entry));
-  return printDocument({{"schema_version", kBaselineVersion}, {"baseline", std::move(entries)}});
+  llvm::sort(baseline.entries);
+  Json document{{"schema_version", kBaselineVersion}};
+  if (Json options = writeOptions(baseline); !options.empty()) document["options"] = std::move(options);
+  if (baseline.tracksAll && !baseline.entries.empty()) return printCompactly(std::move(document), baseline.entries);
+  Json& entries = document["baseline"] = Json::array();
+  for (const BaselineEntry& entry : baseline.entries) entries.push_back(writeEntry(entry, nullptr));
+  return printDocument(document);
 }
 
 }  // namespace corosize

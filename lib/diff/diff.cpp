@@ -47,10 +47,12 @@ Diff diff(const Report& before, const Report& after) {
     }
     survives[*index] = true;
     const Coroutine* was = old.coroutines[*index];
-    if (was->size != now->size)
+    const bool haveChains = was->basis != Basis::Binary && now->basis != Basis::Binary;
+    if (roundedLike(*now, was->size) != roundedLike(*was, now->size))
       result.changes.push_back({now->size > was->size ? ChangeKind::Grew : ChangeKind::Shrank, was, now,
                                 objectChanges(old.snapshots[*index], *now)});
-    else if (was->chain.peakBytes != now->chain.peakBytes || was->chain.allocations != now->chain.allocations)
+    else if (haveChains && (was->chain.peakBytes - was->size != now->chain.peakBytes - now->size ||
+                            was->chain.allocations != now->chain.allocations))
       result.changes.push_back({ChangeKind::Chain, was, now});
     else
       ++result.unchanged;
@@ -61,6 +63,22 @@ Diff diff(const Report& before, const Report& after) {
     return std::pair(a.kind, magnitude(b)) < std::pair(b.kind, magnitude(a));
   });
   return result;
+}
+
+bool chainGrew(const Change& change) {
+  if (!change.before || !change.after || change.before->basis == Basis::Binary || change.after->basis == Basis::Binary)
+    return false;
+  const Chain& before = change.before->chain;
+  return change.after->chain.peakBytes > before.peakBytes || change.after->chain.allocations > before.allocations;
+}
+
+const Call* newCall(const Change& change) {
+  if (!chainGrew(change)) return nullptr;
+  std::map<std::string, int> left;
+  for (const Call& call : change.before->calls.sites) left[call.name] += call.kind == CallKind::Allocated;
+  for (const Call& call : change.after->calls.sites)
+    if (call.kind == CallKind::Allocated && !call.reason.empty() && --left[call.name] < 0) return &call;
+  return nullptr;
 }
 
 }  // namespace corosize

@@ -42,4 +42,10 @@ struct Diff {
 /// Compares the listed coroutines.
 Diff diff(const Report& before, const Report& after);
 
+/// In its peak or its allocations.
+bool chainGrew(const Change& change);
+
+/// The first call of a function that is now called more often than it was, if the chain grew.
+const Call* newCall(const Change& change);
+
 }  // namespace corosize

@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
 #include <tuple>
 
 #include "support/error.h"
+#include "support/inputs.h"
 #include "support/names.h"
 
 namespace corosize {
@@ -36,6 +38,23 @@ std::map<std::string, Occupant> objectsOf(const Coroutine& coroutine) {
   return objects;
 }
 
+/// Gives objects that are named in another way the names of `objects`: of one with the same size, or else by rank.
+std::map<std::string, Bytes> namedLike(const std::map<std::string, Occupant>& objects,
+                                       const std::map<std::string, Bytes>& others) {
+  const auto all = llvm::make_second_range(others);
+  std::multiset<Bytes, std::greater<>> sizes(all.begin(), all.end());
+  std::multimap<Bytes, std::string, std::greater<>> left;
+  std::map<std::string, Bytes> named;
+  for (const auto& [name, object] : objects) {
+    if (sizes.extract(object.size))
+      named[name] = object.size;
+    else
+      left.emplace(object.size, name);
+  }
+  for (const auto& [object, size] : llvm::zip(left, sizes)) named[object.second] = size;
+  return named;
+}
+
 Bytes difference(Bytes a, Bytes b) { return a > b ? a - b : b - a; }
 
 /// Smaller is more alike: the objects that only one of them has, and then the difference in size.
@@ -44,6 +63,10 @@ std::pair<std::size_t, Bytes> distance(const Snapshot& a, const Snapshot& b) {
   return {a.objects.size() + b.objects.size() - 2 * shared, difference(a.size, b.size)};
 }
 
+using Filter = bool (*)(const Snapshot& before, const Snapshot& after);
+
+bool isEitherBuilt(const Snapshot& a, const Snapshot& b) { return a.isBuilt || b.isBuilt; }
+
 class Pairing {
  public:
   Pairing(const std::vector<Snapshot>& before, const std::vector<Snapshot>& after)
@@ -51,7 +74,7 @@ class Pairing {
 
   /// Among those still single, pairs the most alike of each `key`.
   template <class Key>
-  void pairBy(Key key) {
+  void pairBy(Key key, Filter allows = [](const Snapshot&, const Snapshot&) { return true; }) {
     struct Group {
       std::vector<std::size_t> before, after;
     };
@@ -60,13 +83,13 @@ class Pairing {
       if (!taken_[index]) groups[key(snapshot)].before.push_back(index);
     for (const auto [index, snapshot] : llvm::enumerate(after_))
       if (!predecessors_[index]) groups[key(snapshot)].after.push_back(index);
-    for (const auto& [unused, group] : groups) pairGroup(group.before, group.after);
+    for (const auto& [unused, group] : groups) pairGroup(group.before, group.after, allows);
   }
 
   std::vector<std::optional<std::size_t>> take() { return std::move(predecessors_); }
 
  private:
-  void pairGroup(const std::vector<std::size_t>& before, const std::vector<std::size_t>& after) {
+  void pairGroup(const std::vector<std::size_t>& before, const std::vector<std::size_t>& after, Filter allows) {
     std::vector<std::tuple<std::pair<std::size_t, Bytes>, std::size_t, std::size_t>> candidates;
     if (before.size() * after.size() > kMaxComparisons) {
       for (const auto [old, current] : llvm::zip(before, after)) candidates.emplace_back(std::pair(0, 0), current, old);
@@ -77,7 +100,7 @@ class Pairing {
     }
     llvm::sort(candidates);
     for (const auto& [unused, current, old] : candidates) {
-      if (taken_[old] || predecessors_[current]) continue;
+      if (taken_[old] || predecessors_[current] || !allows(before_[old], after_[current])) continue;
       taken_[old] = true;
       predecessors_[current] = old;
     }
@@ -94,6 +117,8 @@ class Pairing {
 Snapshot snapshotOf(const Coroutine& coroutine) {
   Snapshot snapshot{coroutine.location.file, coroutine.name, coroutine.toolchain, coroutine.size};
   for (const auto& [name, object] : objectsOf(coroutine)) snapshot.objects[name] = object.size;
+  snapshot.id = hashContents(coroutine.symbol).substr(0, 8);
+  snapshot.isBuilt = coroutine.basis == Basis::Binary;
   return snapshot;
 }
 
@@ -101,6 +126,16 @@ std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snaps
                                                          const std::vector<Snapshot>& after) {
   Pairing pairing(before, after);
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name, s.toolchain, s.size, s.objects); });
+  if (llvm::any_of(llvm::concat<const Snapshot>(before, after), [](const Snapshot& s) { return s.isBuilt; })) {
+    pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.file, s.size); }, isEitherBuilt);
+    pairing.pairBy([](const Snapshot& s) { return std::tuple(s.file, bareName(s.name), s.size); },
+                   [](const Snapshot& a, const Snapshot& b) {
+                     return isEitherBuilt(a, b) && (a.id.empty() || llvm::StringRef(b.name).contains("(lambda)"));
+                   });
+    pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.file); }, isEitherBuilt);
+    pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.size); }, isEitherBuilt);
+    pairing.pairBy([](const Snapshot& s) { return s.id; }, isEitherBuilt);
+  }
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name, s.toolchain); });
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name); });
   // Its parameters changed; or it is untouched, in another file.
@@ -109,8 +144,9 @@ std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snaps
   return pairing.take();
 }
 
-std::vector<ObjectChange> objectChanges(const Snapshot& before, const Coroutine& after) {
+std::vector<ObjectChange> objectChanges(Snapshot before, const Coroutine& after) {
   const std::map<std::string, Occupant> objects = objectsOf(after);
+  if (before.isBuilt != (after.basis == Basis::Binary)) before.objects = namedLike(objects, before.objects);
   std::vector<ObjectChange> changes;
   for (const auto& [name, object] : objects) {
     const auto old = before.objects.find(name);

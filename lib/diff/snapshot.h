@@ -1,7 +1,7 @@
 // Which coroutine of an older analysis is which of a newer one, and which of its objects changed?
 //
 // Lines move, and a lambda's symbol changes when another is added above it, so neither is part of a coroutine's
-// identity. Its file, its name and the contents of its frame are.
+// identity. Its file, its name and the contents of its frame are. Only a built file's frame goes by its symbol.
 #pragma once
 
 #include <map>
@@ -16,6 +16,8 @@ struct Snapshot {
   Toolchain toolchain;
   Bytes size = 0;
   std::map<std::string, Bytes> objects;  ///< Of several with one name, the second largest is "name #2".
+  std::string id;                        ///< A short hash of its symbol.
+  bool isBuilt = false;  ///< It is from a built file, which names it and its objects otherwise than the source does.
 
   auto operator<=>(const Snapshot&) const = default;
 };
@@ -36,7 +38,7 @@ struct ObjectChange {
 };
 
 /// Most growth first.
-std::vector<ObjectChange> objectChanges(const Snapshot& before, const Coroutine& after);
+std::vector<ObjectChange> objectChanges(Snapshot before, const Coroutine& after);
 
 /// "`buf` grew from 1024 B to 4096 B"
 std::string describe(const ObjectChange& change);

@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "worker/analyze.h"
 #include "worker/frontend/screen.h"
+#include "worker/object.h"
 
 namespace corosize {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 // A result is one of these bytes, and then a packed report or the names. A worker that could not store it puts the
 // reason and a null byte in front.
 constexpr char kReport = 'R';
+constexpr char kFromObject = 'O';
 constexpr char kNames = 'N';
 constexpr char kNotStored = '!';
 
@@ -50,7 +52,8 @@ llvm::Expected<std::string> perform(const Job& job, const std::string& root, Inp
 Outcome decode(const Unit& unit, llvm::StringRef result) {
   if (result.starts_with(kNames)) return {.unparsedNames = result.substr(1).str()};
   llvm::Expected<Report> report = unpackReport(result.substr(1));
-  return {report ? std::move(*report) : failed(unit, report.takeError())};
+  return {.report = report ? std::move(*report) : failed(unit, report.takeError()),
+          .from = result.starts_with(kFromObject) ? Outcome::Object : Outcome::Source};
 }
 
 }  // namespace
@@ -66,6 +69,7 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
       outcomes[index].report = failed(job.unit, refusal(Code::BadCommand, job.unit.problem));
     } else if (const auto kept = cache ? cache->find(job.unit, settingsOf(job, root)) : std::nullopt) {
       outcomes[index] = decode(job.unit, *kept);
+      outcomes[index].from = Outcome::Cache;
     } else {
       Bytes size = 0;
       pending.emplace_back(llvm::sys::fs::file_size(job.unit.file, size) ? 0 : size, index);
@@ -78,6 +82,8 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
   if (!pending.empty()) options.progress(done, jobs.size());
   const auto work = [&](std::size_t at) -> llvm::Expected<std::string> {
     const Job& job = jobs[pending[at].second];
+    if (const auto built = job.mayUseObject ? readObjectOf(job.unit, root) : std::nullopt)
+      return kFromObject + packReport(*built);
     Inputs inputs;
     llvm::Expected<std::string> result = perform(job, root, inputs);
     if (!result || !cache || hadMishap(inputs)) return result;
@@ -98,6 +104,25 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
   if (!notStored.empty()) options.warn(text("results are not cached: {0}; use --cache-dir or --no-cache", notStored));
   if (cache && !pending.empty()) cache->trim(options.cacheLimit);
   return outcomes;
+}
+
+// In workers, since LLVM's readers trust their input.
+llvm::Expected<std::vector<Report>> readBuiltFiles(const Arguments& paths, const BuiltContext& context,
+                                                   const RunOptions& options) {
+  std::vector<Report> reports(paths.size());
+  const auto work = [&](std::size_t at) -> llvm::Expected<std::string> {
+    auto report = readBuiltFile(paths[at], context);
+    if (!report) return report.takeError();
+    return kReport + packReport(*report);
+  };
+  const auto collect = [&](std::size_t at, llvm::Expected<std::string> result) {
+    const Unit file{.name = paths[at]};
+    reports[at] = result ? decode(file, *result).report : failed(file, result.takeError());
+  };
+  WorkerLimits limits = options.limits;
+  limits.onCrash = "it is damaged, and reading it failed {0}; build it again";
+  if (llvm::Error error = runInWorkers(paths.size(), limits, work, collect)) return error;
+  return reports;
 }
 
 }  // namespace corosize

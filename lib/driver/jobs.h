@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "binary/built.h"
 #include "driver/workers.h"
 #include "model/report.h"
 #include "worker/job.h"
@@ -21,7 +22,12 @@ struct RunOptions {
 struct Outcome {
   Report report;                             ///< If the unit failed, that is all that it says.
   std::optional<std::string> unparsedNames;  ///< Screening::names, if Depth::IfOwn is why it was not parsed.
+  enum { Cache, Source, Object } from = Source;
 };
+
+/// One report for each file. If it cannot be read, that is all that its report says.
+llvm::Expected<std::vector<Report>> readBuiltFiles(const Arguments& paths, const BuiltContext& context,
+                                                   const RunOptions& options);
 
 /// One outcome for each job.
 llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std::string& root,

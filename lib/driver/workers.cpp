@@ -99,11 +99,9 @@ llvm::Expected<std::string> reap(Child& child, const WorkerLimits& limits, const
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
     return failure("it was killed, perhaps because the machine ran out of memory; try a smaller -j");
   const std::string said = llvm::expectedToOptional(readFile(log)).value_or("");
-  return failure(
-      "the compiler crashed on it ({0}){1}{2}; exclude the unit, and report this if your own compiler "
-      "builds it",
-      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "fatal error", said.empty() ? "" : ": ",
-      llvm::StringRef(said).split('\n').first.take_front(300));
+  return failure(limits.onCrash,
+                 text("({0}){1}{2}", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "fatal error",
+                      said.empty() ? "" : ": ", llvm::StringRef(said).split('\n').first.take_front(300)));
 }
 
 /// Reads what the child has written. False once it has ended.

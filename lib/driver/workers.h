@@ -15,6 +15,9 @@ struct WorkerLimits {
   unsigned jobs = 1;
   unsigned seconds = 600;         ///< Per job; 0 means no limit.
   Bytes memory = Bytes{8} << 30;  ///< Per job; 0 means no limit.
+  /// What to say of a crash, with {0} for how it went.
+  const char* onCrash =
+      "the compiler crashed on it {0}; exclude the unit, and report this if your own compiler builds it";
 };
 
 /// Starts `work(0)` to `work(count - 1)` in that order, each in a forked child, and calls `done` in this process as

@@ -83,6 +83,8 @@ enum class Code {
   PreprocessedAway,
   NotInstantiated,
   ListedUnderOtherName,
+  NoFrameType,
+  DebugUnreadable,
 
   // Why a call is not elided.
   DefinedElsewhere,

@@ -3,28 +3,63 @@
 namespace corosize {
 namespace {
 
-/// Checked on the text, because the parser's own hook for it takes quadratic time on long lists.
-bool nestsTooDeeply(llvm::StringRef contents) {
+/// Calls `visit` with each bracket outside strings, and how many are open round it, until it returns false. The
+/// parser's own hook for this takes quadratic time on long lists.
+void forEachBracket(llvm::StringRef contents, llvm::function_ref<bool(std::size_t at, int depth)> visit) {
   int depth = 0;
   bool quoted = false;
-  for (std::size_t at = 0; at < contents.size() && depth <= kMaxDocumentDepth; ++at) {
+  for (std::size_t at = 0; at < contents.size(); ++at) {
     const char c = contents[at];
     if (c == '\\')
       ++at;
     else if (c == '"')
       quoted = !quoted;
-    else if (!quoted)
-      depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    else if (!quoted && (c == '[' || c == '{' || c == ']' || c == '}') &&
+             !visit(at, c == '[' || c == '{' ? depth++ : --depth))
+      return;
   }
-  return depth > kMaxDocumentDepth;
+}
+
+llvm::Error checkLimits(llvm::StringRef contents, llvm::StringRef kind) {
+  if (contents.size() > kMaxDocumentBytes) return failure("the {0} is larger than the limit of 1 GiB", kind);
+  if (contents.trim().empty()) return failure("the {0} is empty; write it again", kind);
+  bool isTooDeep = false;
+  forEachBracket(contents, [&](std::size_t, int depth) {
+    isTooDeep = depth >= kMaxDocumentDepth;
+    return !isTooDeep;
+  });
+  return isTooDeep ? failure("the {0} nests deeper than {1} levels", kind, kMaxDocumentDepth) : llvm::Error::success();
 }
 
 }  // namespace
 
+llvm::Expected<Json> parseOutline(llvm::StringRef contents, llvm::StringRef kind, int newestVersion,
+                                  std::vector<llvm::StringRef>& parts) {
+  if (llvm::Error error = checkLimits(contents, kind)) return error;
+  std::string outline;
+  std::size_t copied = 0;
+  std::size_t start = 0;
+  bool isInList = false;
+  forEachBracket(contents, [&](std::size_t at, int depth) {
+    if (depth == 1) isInList = contents[at] == '[';
+    if (depth != 2 || !isInList) return true;
+    if (contents[at] != '}') start = at;
+    if (contents[at] != '}' || start < copied) return true;
+    outline += text("{0}{{\"@\":{1}}", contents.slice(copied, start), parts.size());
+    copied = at + 1;
+    parts.push_back(contents.slice(start, copied));
+    return true;
+  });
+  outline += contents.substr(copied);
+  auto document = parseDocument(outline, kind, newestVersion);
+  if (document || Json::accept(outline)) return document;
+  // Only the whole text gives the line of a fault in the syntax.
+  llvm::consumeError(document.takeError());
+  return parseDocument(contents, kind, newestVersion);
+}
+
 llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kind, int newestVersion) {
-  if (contents.size() > kMaxDocumentBytes) return failure("the {0} is larger than the limit of 1 GiB", kind);
-  if (contents.trim().empty()) return failure("the {0} is empty; write it again", kind);
-  if (nestsTooDeeply(contents)) return failure("the {0} nests deeper than {1} levels", kind, kMaxDocumentDepth);
+  if (llvm::Error error = checkLimits(contents, kind)) return error;
   Json document;
   try {
     document = Json::parse(contents.begin(), contents.end());

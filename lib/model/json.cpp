@@ -89,6 +89,7 @@ struct Reader {
   static constexpr bool kReads = true;
   const Json& object;
   bool isPacked;
+  llvm::ArrayRef<llvm::StringRef> parts;  ///< As for parseOutline(), if this is the top level.
 
   template <class T>
   void read(const char* key, const Json& json, T& value) const {
@@ -111,10 +112,12 @@ struct Reader {
       read(key, json, value.emplace());
     } else if constexpr (kIsVector<T>) {
       require(json.is_array(), key, "is not a list");
+      value.reserve(value.size() + json.size());
       for (const Json& element : json) read(key, element, value.emplace_back());
     } else {
       require(json.is_object(), key, "is not an object");
-      Reader reader{json, isPacked};
+      const Json part = parts.empty() ? Json() : Json::parse(parts[json.at("@").get<std::size_t>()]);
+      Reader reader{parts.empty() ? json : part, isPacked};
       fields(reader, value);
     }
   }
@@ -176,9 +179,9 @@ void requireConsistent(const Coroutine& coroutine) {
   requireConsistent(coroutine.calls);
 }
 
-llvm::Expected<Report> fromJson(const Json& document, bool isPacked) try {
+llvm::Expected<Report> fromJson(const Json& document, bool isPacked, llvm::ArrayRef<llvm::StringRef> parts = {}) try {
   Report report;
-  Reader reader{document, isPacked};
+  Reader reader{document, isPacked, parts};
   reader.always("coroutines", report.coroutines);
   const std::size_t listed = report.coroutines.size();
   reader.optional("unlisted", report.coroutines);
@@ -231,9 +234,16 @@ Json toJson(const Report& report, Wording word) {
 }
 
 llvm::Expected<Report> parseReport(llvm::StringRef contents) {
-  auto document = parseDocument(contents, "report", kReportVersion);
+  std::vector<llvm::StringRef> parts;
+  auto document = parseOutline(contents, "report", kReportVersion, parts);
   if (!document) return document.takeError();
-  return fromJson(*document, /*isPacked=*/false);
+  try {
+    return fromJson(*document, /*isPacked=*/false, parts);
+  } catch (const Json::exception&) {
+    document = parseDocument(contents, "report", kReportVersion);
+    if (!document) return document.takeError();
+    return fromJson(*document, /*isPacked=*/false);
+  }
 }
 
 std::string packReport(const Report& report) {

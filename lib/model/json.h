@@ -21,6 +21,11 @@ constexpr int kMaxDocumentDepth = 64;
 /// such a file in messages ("report", "baseline").
 llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kind, int newestVersion);
 
+/// The same for a file that may be large. Each object in a list at the top level is left as {"@": N}, and its text is
+/// `parts[N]`, whose syntax is not yet checked.
+llvm::Expected<Json> parseOutline(llvm::StringRef contents, llvm::StringRef kind, int newestVersion,
+                                  std::vector<llvm::StringRef>& parts);
+
 /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 std::string printDocument(const Json& document);
 

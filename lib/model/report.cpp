@@ -29,6 +29,24 @@ void addCandidates(Report& report) {
   });
 }
 
+/// What built files say of a frame gives way to the source's account of it, and a missing size to any size.
+void dropSuperseded(Report& report) {
+  const auto isBuilt = [](const Coroutine& c) { return c.basis == Basis::Binary; };
+  if (llvm::none_of(report.coroutines, isBuilt) && !anySizeUnread(report)) return;
+  std::multimap<std::string, Bytes> explained;
+  std::set<std::string> names;
+  for (const Coroutine& coroutine : report.coroutines) {
+    if (!isBuilt(coroutine)) explained.emplace(coroutine.symbol + coroutine.location.file, coroutine.size);
+    names.insert(coroutine.name);
+  }
+  std::erase_if(report.coroutines, [&](const Coroutine& c) {
+    return isBuilt(c) && llvm::any_of(llvm::make_range(explained.equal_range(c.symbol + c.location.file)),
+                                      [&](const auto& entry) { return roundedLike(c, entry.second) == c.size; });
+  });
+  std::erase_if(report.skipped,
+                [&](const Skipped& s) { return s.reason.code() == Code::NoFrameType && names.contains(s.name); });
+}
+
 /// Keeps one of each `key` and likeness: that of the first unit by name, with the units of them all.
 template <class Function, class Key>
 void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> likeness, Key key) {
@@ -91,6 +109,7 @@ Report merge(std::vector<Report> parts) {
   }
   makeSet(report.overriders);
   addCandidates(report);
+  dropSuperseded(report);
   const std::vector<unsigned> likeness = likenessOf(report);
   const llvm::ArrayRef<unsigned> ofForwarders = llvm::ArrayRef(likeness).drop_front(report.coroutines.size());
   mergeAlike(report.coroutines, likeness,
@@ -104,6 +123,15 @@ Report merge(std::vector<Report> parts) {
                 [&](const Skipped& s) { return s.kind == SkippedKind::Template && measured.contains(s.location); });
   makeSet(report.skipped);
   return report;
+}
+
+bool anySizeUnread(const Report& report) {
+  return llvm::any_of(report.skipped, [](const Skipped& s) { return s.reason.code() == Code::NoFrameType; });
+}
+
+Bytes roundedLike(const Frame& frame, Bytes size) {
+  const bool isRounded = llvm::any_of(frame.notes, [](const Reason& note) { return note.code() == Code::RoundedSize; });
+  return isRounded && frame.align != 0 ? llvm::alignTo(size, frame.align) : size;
 }
 
 bool anyUnitFailed(const Report& report) {

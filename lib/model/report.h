@@ -13,9 +13,9 @@
 namespace corosize {
 
 /// Where a size came from.
-enum class Basis { Lowered, Compiler, Source };
+enum class Basis { Lowered, Compiler, Source, Binary };
 
-/// What a size is true for.
+/// What a size is true for. A built file may tell only the architecture, and no optimisation level.
 struct Toolchain {
   std::string compiler;      ///< "clang 22.1.8"
   std::string target;        ///< "x86_64-pc-linux-gnu"
@@ -160,5 +160,11 @@ void forEachFunction(Report& report, auto visit) {
 }
 
 bool anyUnitFailed(const Report& report);
+
+/// Whether a built file has the code of a coroutine and not its size.
+bool anySizeUnread(const Report& report);
+
+/// `size` as it would read if it were rounded like the size of `frame`. So rounding never shows as a change.
+Bytes roundedLike(const Frame& frame, Bytes size);
 
 }  // namespace corosize

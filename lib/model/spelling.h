@@ -17,7 +17,7 @@ constexpr auto spellings(Cause) {
 }
 static_assert(spellings(Cause{}).size() == static_cast<std::size_t>(Cause::Unexplained) + 1);
 constexpr auto spellings(StateKind) { return std::array{"initial", "await", "yield", "final"}; }
-constexpr auto spellings(Basis) { return std::array{"lowered", "compiler", "source"}; }
+constexpr auto spellings(Basis) { return std::array{"lowered", "compiler", "source", "binary"}; }
 constexpr auto spellings(Bound) { return std::array{"complete", "at-least", "recursive"}; }
 constexpr auto spellings(CallKind) { return std::array{"allocated", "elided", "detached", "passed-in", "unknown"}; }
 constexpr auto spellings(Dispatch) { return std::array{"direct", "internal", "open", "closed", "configured"}; }
@@ -32,8 +32,10 @@ llvm::StringRef spell(Enum value) {
 
 /// "clang 22.1.8 -O2 x86_64"
 inline std::string describe(const Toolchain& toolchain) {
-  return toolchain.compiler + " " + toolchain.optimization + " " +
-         toolchain.target.substr(0, toolchain.target.find('-'));
+  std::string words = toolchain.compiler;
+  for (const std::string& part : {toolchain.optimization, toolchain.target.substr(0, toolchain.target.find('-'))})
+    if (!part.empty()) words += " " + part;
+  return words;
 }
 
 }  // namespace corosize

@@ -16,9 +16,6 @@ namespace corosize {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-namespace {
-
-/// The files of a Makefile rule, as -MD writes it.
 Arguments prerequisitesOf(llvm::StringRef rule) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
@@ -26,8 +23,6 @@ Arguments prerequisitesOf(llvm::StringRef rule) {
   llvm::cl::tokenizeConfigFile(rule.split(':').second, saver, words);
   return {words.begin(), words.end()};
 }
-
-}  // namespace
 
 llvm::Expected<ExternalCompiler> ExternalCompiler::create(const Build& build) {
   llvm::Expected<ExternalCompiler> compiler = prepare(build);

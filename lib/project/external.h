@@ -39,6 +39,9 @@ class ExternalCompiler {
   std::string source_;
 };
 
+/// The files of a Makefile rule, as -MD writes it.
+Arguments prerequisitesOf(llvm::StringRef rule);
+
 /// Fails if the overlay brings in a warning that the unit's own flags make an error.
 llvm::Error checkWarnings(const Build& build);
 

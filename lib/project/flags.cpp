@@ -239,6 +239,14 @@ Arguments includeDirectories(const Arguments& flags) {
   return directories;
 }
 
+Arguments systemDirectories(const Arguments& flags) {
+  Arguments directories;
+  forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string>) {
+    if (matchesAny(arg, {OPT_isystem, OPT_idirafter, OPT_cxx_isystem})) directories.emplace_back(arg.getValue());
+  });
+  return directories;
+}
+
 bool asksForCfi(const Arguments& flags) {
   bool asks = false;
   forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string>) {

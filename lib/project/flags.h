@@ -43,6 +43,9 @@ Arguments preprocessorFlags(const Arguments& flags);
 /// The directories that the flags add to any of the searches for headers.
 Arguments includeDirectories(const Arguments& flags);
 
+/// Those of them whose headers are the system's.
+Arguments systemDirectories(const Arguments& flags);
+
 /// Whether a flag turns on one of the checks of -fsanitize=cfi.
 bool asksForCfi(const Arguments& flags);
 

@@ -20,7 +20,8 @@ std::string toolchainsOf(const Diff::Side& side) {
 }
 
 std::string chainChange(const Change& change) {
-  if (!change.before || !change.after) return "";
+  if (!change.before || !change.after || change.before->basis == Basis::Binary || change.after->basis == Basis::Binary)
+    return "";
   const Chain& was = change.before->chain;
   const Chain& now = change.after->chain;
   // It tells nothing more if the chain moved just as the frame did.
@@ -28,17 +29,6 @@ std::string chainChange(const Change& change) {
     return "";
   return text("chain {0} B -> {1} B, allocations {2} -> {3}", chainText(was, change.before->approximate),
               chainText(now, change.after->approximate), was.allocations, now.allocations);
-}
-
-/// The first call of a function that is now called more often than it was, if the chain allocates more.
-const Call* newCall(const Change& change) {
-  if (!change.before || !change.after || change.after->chain.allocations <= change.before->chain.allocations)
-    return nullptr;
-  std::map<std::string, int> left;
-  for (const Call& call : change.before->calls.sites) left[call.name] += call.kind == CallKind::Allocated;
-  for (const Call& call : change.after->calls.sites)
-    if (call.kind == CallKind::Allocated && !call.reason.empty() && --left[call.name] < 0) return &call;
-  return nullptr;
 }
 
 }  // namespace

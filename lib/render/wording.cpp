@@ -91,13 +91,17 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::NoFrame: return "{0} gives it no frame: {1}";
     case Code::PreprocessedAway: return "its preprocessor leaves it out";
     case Code::NotInstantiated: return "it does not instantiate it";
+    case Code::DebugUnreadable: return "{0}, so {1}";
+    case Code::NoFrameType:
+      return "the file does not give its size; build with -g, or with Clang before 22 add -fsave-optimization-record "
+             "-foptimization-record-passes=coro-split";
     case Code::ListedUnderOtherName: return "its frame is listed under the name that it gives it";
 
     case Code::DefinedElsewhere: return "its definition is in another unit";
     case Code::TaskNotElidable: return "its task type is not [[clang::coro_await_elidable]]";
     case Code::CallerNotElidable: return "the caller's task type is not [[clang::coro_await_elidable]]";
     case Code::ThroughPlainFunction: return "it is called through a plain function";
-    case Code::NotAwaitedAtOnce: return "its task is not awaited at once";
+    case Code::NotAwaitedAtOnce: return "its task is not awaited at once, as in `co_await f()`";
     case Code::OptimiserDeclined: return "the optimiser declined, and does not say why";
     case Code::NotInlined: return "the callee is not inlined here";
     case Code::DestructionUnseen:

@@ -68,6 +68,12 @@ std::string realPath(llvm::StringRef path, llvm::StringRef directory) {
   return absolute.str().str();
 }
 
+std::optional<llvm::sys::TimePoint<>> modificationTime(llvm::StringRef path) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status) || !llvm::sys::fs::is_regular_file(status)) return std::nullopt;
+  return status.getLastModificationTime();
+}
+
 bool isUnder(llvm::StringRef path, llvm::StringRef directory) {
   return path.consume_front(directory.rtrim('/')) && (path.empty() || path.starts_with("/"));
 }

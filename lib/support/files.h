@@ -2,9 +2,11 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Chrono.h>
 #include <llvm/Support/Error.h>
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "support/bytes.h"
@@ -24,6 +26,9 @@ llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
 
 /// `path` made absolute against `directory` (by default the current one), with symlinks resolved if it exists.
 std::string realPath(llvm::StringRef path, llvm::StringRef directory = "");
+
+/// None unless it is a regular file.
+std::optional<llvm::sys::TimePoint<>> modificationTime(llvm::StringRef path);
 
 bool isUnder(llvm::StringRef path, llvm::StringRef directory);
 

@@ -29,6 +29,7 @@ struct Job {
   Depth depth = Depth::Always;
   bool withSystem = false;        ///< Also measure the coroutines of system headers that are on no chain of the others.
   std::set<std::string> ignored;  ///< Names of coroutines that may be left out, which spares optimising their callees.
+  bool mayUseObject = false;      ///< Unless the cache has a result, what the unit's object file says will do.
 };
 
 }  // namespace corosize

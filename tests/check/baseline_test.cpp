@@ -22,7 +22,7 @@ TEST_CASE("a baseline accepts what it holds, wherever it moves, and fails on wha
   const Workspace workspace;
   accept(workspace, coroutineOf("f", 2000) + coroutineOf("g", 3000) + coroutineOf("small", 10));
   const std::string written = workspace.read("base.json");
-  CHECK(must(parseBaseline(written)).size() == 2);
+  CHECK(must(parseBaseline(written)).entries.size() == 2);
 
   accept(workspace, "\n\n" + coroutineOf("g", 3000) + coroutineOf("small", 20) + coroutineOf("f", 2000));
   CHECK(workspace.read("base.json") == written);
@@ -90,7 +90,7 @@ TEST_CASE("stale entries are reported, and a run over some files leaves the othe
   workspace.write("b.cpp", kPrelude + coroutineOf("elsewhere", 2000));
   workspace.output("corosize check --update-baseline --baseline base.json b.cpp" + kFlags);
   accept(workspace, coroutineOf("fixed", 2000) + coroutineOf("removed", 3000));
-  CHECK(must(parseBaseline(workspace.read("base.json"))).size() == 3);
+  CHECK(must(parseBaseline(workspace.read("base.json"))).entries.size() == 3);
 
   workspace.write("a.cpp", kPrelude + coroutineOf("fixed", 10));
   const Ran ran = workspace.run("corosize check " + kChecked);
@@ -100,7 +100,7 @@ TEST_CASE("stale entries are reported, and a run over some files leaves the othe
   CHECK(ran.err.find("elsewhere") == std::string::npos);
 
   accept(workspace, coroutineOf("fixed", 10));
-  const Baseline left = must(parseBaseline(workspace.read("base.json")));
+  const std::vector<BaselineEntry> left = must(parseBaseline(workspace.read("base.json"))).entries;
   REQUIRE(left.size() == 1);
   CHECK(left[0].frame.name == "elsewhere()");
 }

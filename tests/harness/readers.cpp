@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "binary/built.h"
 #include "binary/gcc.h"
 #include "chain/graph.h"
 #include "check/baseline.h"
@@ -49,7 +50,8 @@ bool readReport(llvm::StringRef contents) {
   for (const Coroutine& coroutine : report.coroutines) printExplanation(report, coroutine, false, {});
 
   const Verdicts verdicts = check(report, strictPolicy(report), word);
-  require(llvm::expectedToOptional(parseBaseline(printBaseline(updateBaseline({}, report, everyUnit, verdicts))))
+  require(llvm::expectedToOptional(parseBaseline(printBaseline(updateBaseline(
+                                       {.tracksAll = true}, report, strictPolicy(report), everyUnit, verdicts))))
               .has_value());
   report.findings = collectFindings(report, verdicts, word);
   renderInEveryFormat(&Format::findings, report);
@@ -92,12 +94,19 @@ bool readCompilerOutput(llvm::StringRef contents) {
   return parseGccDump(contents).frames.size() + parseClangOutput(contents).frames.size() > 0;
 }
 
+bool readBinary(llvm::StringRef contents) {
+  const bool isRecord = contents.starts_with("---");
+  std::optional<Report> read =
+      llvm::expectedToOptional(readBuilt({contents, kNowhere + (isRecord ? "/a.opt.yaml" : "/a.o")}, {kNowhere}));
+  if (!read) return false;
+  require(llvm::expectedToOptional(unpackReport(packReport(*read))).has_value());
+  return !read->coroutines.empty();
+}
+
 }  // namespace
 
-const std::map<std::string, bool (*)(llvm::StringRef)> kReaders{{"report", readReport},
-                                                                {"baseline", readBaseline},
-                                                                {"measurement", readMeasurement},
-                                                                {"config", readConfig},
-                                                                {"compiler", readCompilerOutput}};
+const std::map<std::string, bool (*)(llvm::StringRef)> kReaders{
+    {"report", readReport}, {"baseline", readBaseline},       {"measurement", readMeasurement},
+    {"config", readConfig}, {"compiler", readCompilerOutput}, {"binary", readBinary}};
 
 }  // namespace corosize::test

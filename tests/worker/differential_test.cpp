@@ -52,5 +52,24 @@ TEST_CASE("sizes equal the allocations, and whatever is read after a suspension 
   CHECK(reads > kPerProgram);
 }
 
+TEST_CASE("sizes from a built program equal its allocations") {
+  const Workspace workspace;
+  for (unsigned first = 0; first < seedCount(kPerProgram); first += kPerProgram)
+    for (const auto& build : {std::pair<std::string, std::string>(kClang, "-O2"),
+                              {kClang, "-O2 -flto -fuse-ld=lld"},
+                              {kClang, "-O2 -flto=thin -fuse-ld=lld"},
+                              {"g++", "-O0 -flto"}}) {
+      INFO("seeds from ", first, " with ", build.first, " ", build.second);
+      generateProgram(workspace, first, kPerProgram);
+      const Ran ran = workspace.run(text("{0} -std=c++20 -w -g {1} a.cpp -o app && ./app", build.first, build.second));
+      const Report report = workspace.report("--binary app");
+      REQUIRE(sizesIn(ran.err).size() >= kPerProgram);
+      for (const auto& size : sizesIn(ran.err)) {
+        CHECK_MESSAGE(called(report, size.first).size == size.second, size.first);
+        CHECK_FALSE(called(report, size.first).approximate);
+      }
+    }
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -86,15 +86,24 @@ class Screen : public PreprocessorFrontendAction {
   std::optional<Directives> directives_;
 };
 
+std::optional<Screening> scan(const Unit& unit, const std::string& root, Inputs& inputs) {
+  auto frontEnd = llvm::expectedToOptional(FrontEnd::create(unit, root, inputs));
+  Screen screen;
+  if (!frontEnd || llvm::errorToBool(frontEnd->run(screen, {}))) return std::nullopt;
+  return screen.result;
+}
+
 }  // namespace
 
 Screening screenUnit(const Unit& unit, const std::string& root, Inputs& inputs) {
   const std::string code = llvm::expectedToOptional(readFile(unit.file)).value_or("");
   if (llvm::any_of(kKeywords, [&](llvm::StringRef keyword) { return llvm::StringRef(code).contains(keyword); }))
     return {};
-  auto frontEnd = llvm::expectedToOptional(FrontEnd::create(unit, root, inputs));
-  Screen screen;
-  return !frontEnd || llvm::errorToBool(frontEnd->run(screen, {})) ? Screening() : screen.result;
+  return scan(unit, root, inputs).value_or(Screening());
+}
+
+bool scanUnit(const Unit& unit, const std::string& root, Inputs& inputs) {
+  return scan(unit, root, inputs).has_value();
 }
 
 }  // namespace corosize

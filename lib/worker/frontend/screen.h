@@ -21,4 +21,7 @@ struct Screening {
 /// A unit that cannot be scanned is one to parse, which then reports the error.
 Screening screenUnit(const Unit& unit, const std::string& root, Inputs& inputs);
 
+/// Adds the files that it reads to `inputs`. Returns whether it could be scanned.
+bool scanUnit(const Unit& unit, const std::string& root, Inputs& inputs);
+
 }  // namespace corosize

@@ -1,0 +1,198 @@
+#include "binary/built.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/Archive.h>
+#include <llvm/Object/BuildID.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/CRC.h>
+#include <llvm/Support/DataExtractor.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+#include "binary/built_frame.h"
+#include "binary/remarks.h"
+#include "binary/symbols.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace corosize {
+namespace {
+
+namespace object = llvm::object;
+namespace path = llvm::sys::path;
+
+constexpr const char* kLinkedFile =
+    "it holds code for link-time optimisation, whose frames are not settled; give the linked file";
+
+llvm::Error damaged(llvm::Error error) {
+  return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
+}
+
+std::optional<llvm::StringRef> sectionOf(const object::ObjectFile& file, llvm::StringRef prefix) {
+  for (const object::SectionRef& section : file.sections())
+    if (llvm::expectedToOptional(section.getName()).value_or("").starts_with(prefix))
+      return llvm::expectedToOptional(section.getContents()).value_or("");
+  return std::nullopt;
+}
+
+/// By its build id or its debug link; "" if there is none that matches.
+std::string findDebugFile(const object::ObjectFile& file, const BuiltContext& context) {
+  const std::string here = path::parent_path(realPath(file.getFileName())).str();
+  Arguments roots = context.debugDirectories;
+  roots.insert(roots.end(), {here, "/usr/lib/debug"});
+  if (const object::BuildIDRef id = object::getBuildID(&file); id.size() > 1)
+    if (const std::optional<std::string> found = object::BuildIDFetcher(roots).fetch(id)) return *found;
+
+  const llvm::DataExtractor link(sectionOf(file, ".gnu_debuglink").value_or(""), file.isLittleEndian(), 0);
+  std::uint64_t offset = 0;
+  const llvm::StringRef name = link.getCStrRef(&offset);
+  offset = llvm::alignTo(offset, 4);
+  const std::uint32_t checksum = link.getU32(&offset);
+  for (const std::string& root : roots)
+    for (const std::string& directory : {root, root + "/.debug", root + here}) {
+      const std::string candidate = directory + "/" + name.str();
+      if (!llvm::sys::fs::is_regular_file(candidate)) continue;
+      const auto contents = llvm::MemoryBuffer::getFile(candidate, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+      if (contents && llvm::crc32(llvm::arrayRefFromStringRef((*contents)->getBuffer())) == checksum) return candidate;
+    }
+  return "";
+}
+
+/// The symbols of the coroutines of which it has a part that resumes.
+std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
+  std::set<std::string> symbols;
+  for (const object::SymbolRef& symbol : file.symbols()) {
+    const llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
+    if ((name.contains(".resume") || name.contains(".actor")) &&
+        llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
+      symbols.insert(ownerOf(name).str());
+  }
+  symbols.erase("");
+  return symbols;
+}
+
+/// Of the record beside an object file, the frames that `symbols` names. A record of an earlier build is ignored.
+std::vector<FrameType> recordedFrames(const object::ObjectFile& file, const std::set<std::string>& symbols) {
+  constexpr auto kLongestCompile = std::chrono::minutes(10);
+  for (const char* extension : {"opt.yaml", "opt.bitstream"}) {
+    llvm::SmallString<256> record(file.getFileName());
+    path::replace_extension(record, extension);
+    const auto written = modificationTime(record);
+    const auto built = modificationTime(file.getFileName());
+    if (!written || !built || *written + kLongestCompile < *built) continue;
+    auto frames =
+        llvm::expectedToOptional(parseOptimisationRecord(llvm::expectedToOptional(readFile(record)).value_or("")));
+    if (!frames) continue;
+    std::erase_if(*frames, [&](const FrameType& frame) { return !symbols.contains(frame.symbol); });
+    for (FrameType& frame : *frames) frame.producer = sectionOf(file, ".comment").value_or("");
+    return *frames;
+  }
+  return {};
+}
+
+class Reader {
+ public:
+  explicit Reader(const BuiltContext& context) : context_(context) {}
+
+  llvm::Error read(llvm::MemoryBufferRef file, bool isMember = false) {
+    if (!isMember && isOptimisationRecord(file.getBufferIdentifier())) {
+      auto frames = parseOptimisationRecord(file.getBuffer());
+      if (!frames) return damaged(frames.takeError());
+      add(*frames, file.getBufferIdentifier(), "");
+      return llvm::Error::success();
+    }
+    const llvm::file_magic magic = llvm::identify_magic(file.getBuffer());
+    if (magic == llvm::file_magic::archive && !isMember) return readArchive(file);
+    if (magic == llvm::file_magic::bitcode) return failure("{0}", kLinkedFile);
+    if (magic == llvm::file_magic::elf_core) return failure("it is a core file; give the program");
+    if (file.getBufferSize() == 0) return failure("it is empty; build it again");
+    if (!file.getBuffer().starts_with("\177ELF"))
+      return failure("it is not an ELF object, library or program{0}",
+                     magic == llvm::file_magic::unknown ? "" : "; other formats are not read");
+    auto elf = object::ObjectFile::createELFObjectFile(file);
+    return elf ? readElf(**elf) : damaged(elf.takeError());
+  }
+
+  Report report;
+
+ private:
+  llvm::Error readArchive(llvm::MemoryBufferRef file) {
+    auto archive = object::Archive::create(file);
+    if (!archive) return damaged(archive.takeError());
+    std::vector<object::Archive::Child> members;
+    llvm::Error listing = llvm::Error::success();
+    for (const object::Archive::Child& member : (*archive)->children(listing)) members.push_back(member);
+    if (listing) return damaged(std::move(listing));
+    for (const object::Archive::Child& member : members) {
+      auto contents = member.getMemoryBufferRef();
+      if (!contents) return damaged(contents.takeError());
+      const std::string name = text("{0}({1})", file.getBufferIdentifier(), contents->getBufferIdentifier());
+      if (llvm::Error error = read({contents->getBuffer(), name}, /*isMember=*/true))
+        return failure("{0}: {1}", contents->getBufferIdentifier(), llvm::toString(std::move(error)));
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error readElf(const object::ObjectFile& given) {
+    // GCC's objects for link-time optimisation are ELF files.
+    if (sectionOf(given, ".gnu.lto_")) return failure("{0}", kLinkedFile);
+    object::OwningBinary<object::ObjectFile> separate;
+    if (const std::string found = given.hasDebugInfo() ? "" : findDebugFile(given, context_); !found.empty())
+      if (llvm::Error error = object::ObjectFile::createObjectFile(found).moveInto(separate))
+        return failure("its debug file {0}: {1}", found, llvm::toString(damaged(std::move(error))));
+    const object::ObjectFile& file = separate.getBinary() ? *separate.getBinary() : given;
+
+    FrameTypes types = readFrameTypes(file);
+    std::set<std::string> unread = coroutinesIn(file);
+    if (types.frames.empty() && unread.empty()) {
+      if (!types.problem.empty() && !given.isRelocatableObject())
+        return failure("its debug information cannot be read: {0}", types.problem);
+      if (!types.hasUnits && (file.symbols().empty() || !given.isRelocatableObject()))
+        return failure(
+            "it is stripped or has no debug information; build it with -g, or name its debug file's directory with "
+            "--debug-dir");
+    }
+    for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
+    if (!unread.empty()) llvm::append_range(types.frames, recordedFrames(given, unread));
+    for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
+    add(types.frames, given.getFileName(), given.makeTriple().getArchName());
+
+    const std::string name = relativeTo(context_.root, realPath(given.getFileName()));
+    for (const std::string& symbol : unread)
+      report.skipped.push_back({SkippedKind::Coroutine,
+                                nameOfSymbol(symbol),
+                                {name},
+                                types.problem.empty()
+                                    ? Reason(Code::NoFrameType)
+                                    : because(reason(Code::DebugUnreadable, types.problem), Code::NoFrameType)});
+    return llvm::Error::success();
+  }
+
+  void add(std::vector<FrameType>& frames, llvm::StringRef file, llvm::StringRef architecture) {
+    for (FrameType& frame : frames) {
+      if (frame.unit.empty()) frame.unit = realPath(file);
+      report.coroutines.push_back(coroutineOf(frame, architecture, context_));
+    }
+  }
+
+  const BuiltContext& context_;
+};
+
+}  // namespace
+
+llvm::Expected<Report> readBuilt(llvm::MemoryBufferRef file, const BuiltContext& context) {
+  Reader reader(context);
+  if (llvm::Error error = reader.read(file)) return error;
+  return std::move(reader.report);
+}
+
+llvm::Expected<Report> readBuiltFile(const std::string& path, const BuiltContext& context) {
+  const auto file =
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/isOptimisationRecord(path));
+  if (!file) return failure("{0}", file.getError().message());
+  return readBuilt(**file, context);
+}
+
+}  // namespace corosize

@@ -1,0 +1,125 @@
+#include "binary/built_frame.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/Regex.h>
+
+#include "project/flags.h"
+#include "project/launch.h"
+#include "support/files.h"
+
+namespace corosize {
+namespace {
+
+std::string replaced(std::string words, const llvm::Regex& pattern, llvm::StringRef replacement) {
+  while (pattern.match(words)) words = pattern.sub(replacement, words);
+  return words;
+}
+
+/// Clang tells its flags only with -grecord-command-line.
+Toolchain toolchainOf(llvm::StringRef producer, llvm::StringRef architecture) {
+  static const llvm::Regex version("(clang version|GNU [^ ]+) ([0-9]+(\\.[0-9]+)*)");
+  llvm::SmallVector<llvm::StringRef, 4> parts;
+  const bool isKnown = version.match(producer, &parts);
+  const std::size_t flags = producer.find(" -");
+  return {isKnown ? (parts[1].starts_with("GNU") ? "gcc " : "clang ") + parts[2].str() : "clang", architecture.str(),
+          flags == llvm::StringRef::npos ? "" : optimizationLevel(splitCommand(producer.substr(flags).str()))};
+}
+
+Occupant occupantOf(const Field& field, bool isGcc) {
+  static const llvm::Regex gccNumbers("(#[0-9]+)?_[0-9]+_[0-9]+$");
+  static const llvm::Regex clangNumber("^((struct_|class_|__int_|__float|__double|Pointer|Unknown).*)?_[0-9]+$");
+  const Resident& resident = field.residents.front();
+  const llvm::StringRef name = resident.name;
+  Occupant occupant{.name = resident.name, .type = resident.type, .size = field.size};
+  if (name == "_Coro_promise" || name == "__promise")
+    return {.name = "promise", .type = resident.type, .size = field.size, .cause = Cause::Promise};
+  if (llvm::is_contained({"__resume_fn", "__destroy_fn", "__coro_index"}, name) ||
+      (name.starts_with("_Coro_") && name != "_Coro_this" && !name.starts_with("_Coro_unnamed")))
+    return {.name = "header", .size = field.size, .cause = Cause::Header};
+  if (isGcc) {
+    occupant.name = gccNumbers.sub("", name);
+  } else if (clangNumber.match(name)) {
+    // Of what is no variable any more, Clang gives only the IR type.
+    occupant.name = name.rsplit('_').first.empty() ? "array" : name.rsplit('_').first.str();
+    occupant.type.clear();
+  }
+  occupant.detail = Code::SourceNotAnalysed;
+  return occupant;
+}
+
+std::vector<Slot> slotsOf(const Layout& layout, bool isGcc) {
+  std::vector<Slot> slots;
+  Bytes end = 0;
+  const auto fillUpTo = [&](Bytes offset) {
+    const bool isKnown = !layout.fields.empty();
+    if (offset > end)
+      slots.push_back({end,
+                       offset - end,
+                       {{.name = isKnown ? "padding" : "frame",
+                         .size = offset - end,
+                         .cause = isKnown ? Cause::Padding : Cause::Unexplained}}});
+  };
+  for (const Field& field : layout.fields) {
+    if (field.offset < end || field.size == 0 || field.size > layout.size - field.offset) continue;
+    fillUpTo(field.offset);
+    slots.push_back({field.offset, field.size, {occupantOf(field, isGcc)}});
+    end = field.offset + field.size;
+  }
+  fillUpTo(layout.size);
+  return slots;
+}
+
+bool isSystem(const std::string& file, const BuiltContext& context) {
+  const auto isIn = [&](llvm::StringRef directory) { return isUnder(file, directory); };
+  return llvm::any_of(context.systemDirectories, isIn) || llvm::StringRef(file).contains("/include/c++/") ||
+         isIn("/usr/include") || isIn("/usr/local/include") || isIn("/usr/lib");
+}
+
+}  // namespace
+
+std::string nameOfSymbol(const std::string& symbol) {
+  static const llvm::Regex noise(R"(\[abi:[^]]*\]|__cxx11::|__1::|__n4861::)");
+  static const llvm::Regex lambda(R"((\(.*\)( const)?)?::(\$_[0-9]+|'lambda[0-9]*'\(.*\))::operator\(\))");
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  const auto take = [](char* words) {
+    return std::string(std::unique_ptr<char, void (*)(void*)>(words, std::free).get());
+  };
+  const std::string name = replaced(take(demangler.getFunctionName(nullptr, nullptr)), noise, "");
+  const std::string whole = llvm::demangle(symbol);
+  const bool isConst = whole.ends_with(" const") && !lambda.match(name);
+  const auto [outer, inner] = llvm::StringRef(name).starts_with("(")
+                                  ? llvm::StringRef(name).split(")")
+                                  : std::pair(llvm::StringRef(), llvm::StringRef(name));
+  return (outer.empty() ? "" : outer.str() + ")") + lambda.sub("::(lambda)", inner) +
+         replaced(take(demangler.getFunctionParameters(nullptr, nullptr)), noise, "") + (isConst ? " const" : "");
+}
+
+Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, const BuiltContext& context) {
+  const Layout& layout = frame.layout;
+  const std::string file =
+      layout.location.file.empty() ? frame.unit : realPath(layout.location.file, context.directory);
+  Coroutine coroutine{
+      {.symbol = frame.symbol,
+       .name = nameOfSymbol(frame.symbol),
+       .location = {relativeTo(context.root, file), layout.location.line},
+       .endLine = layout.location.line,
+       .system = isSystem(file, context),
+       .internal = frame.symbol.starts_with("_ZL") || llvm::StringRef(frame.symbol).contains("_GLOBAL__N_")},
+      {.toolchain = toolchainOf(frame.producer, architecture),
+       .basis = Basis::Binary,
+       .approximate = layout.rounded,
+       .size = layout.size,
+       .align = layout.align,
+       .needed = layout.size}};
+  if (layout.rounded) coroutine.notes = {reason(Code::RoundedSize, coroutine.toolchain.compiler)};
+  coroutine.slots = slotsOf(layout, coroutine.toolchain.compiler.starts_with("gcc"));
+  coroutine.units = {relativeTo(context.root, realPath(frame.unit))};
+  coroutine.calls.sites = {{.kind = CallKind::Unknown,
+                            .name = coroutine.name,
+                            .location = coroutine.location,
+                            .reason = Code::SourceNotAnalysed}};
+  return coroutine;
+}
+
+}  // namespace corosize

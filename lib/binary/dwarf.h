@@ -1,0 +1,23 @@
+// Questions about one entry of the debug information that LLVM's own accessors get wrong for GCC's, or lack.
+#pragma once
+
+#include <llvm/DebugInfo/DWARF/DWARFDie.h>
+
+#include "model/location.h"
+#include "support/bytes.h"
+
+namespace corosize {
+
+llvm::DWARFDie typeOf(const llvm::DWARFDie& die);
+llvm::StringRef nameOf(const llvm::DWARFDie& die);
+
+/// The size of a type, or 0 if it is not stated.
+Bytes sizeOf(const llvm::DWARFDie& type);
+
+/// Of a type or member. If it is `natural`, alignas is left out.
+Bytes alignmentOf(const llvm::DWARFDie& type, bool natural = false);
+
+/// With an absolute path and no column. `lines` is the entry's unit or, for split debug information, its skeleton.
+Location placeOf(const llvm::DWARFDie& die, llvm::DWARFUnit& lines);
+
+}  // namespace corosize

@@ -1,0 +1,121 @@
+#include "binary/frame_types.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Support/Path.h>
+
+#include <array>
+
+#include "binary/clang_size.h"
+#include "binary/dwarf.h"
+#include "support/error.h"
+
+namespace corosize {
+namespace {
+
+namespace dwarf = llvm::dwarf;
+
+/// The name that GCC 12 gives a member which an earlier or a later version names otherwise.
+std::string usualName(llvm::StringRef name, bool old) {
+  if (llvm::StringRef rest = name; rest.consume_front("_Coro_q") && !rest.empty() && llvm::isDigit(rest.front())) {
+    rest = rest.split('_').second;
+    return rest == "__unnamed" ? "_Coro_unnamed_parm" : rest.str();
+  }
+  if (!old) return name.str();
+  if (name.consume_front("__parm.")) return name.str();
+  if (name == "__p") return "_Coro_promise";
+  if (name.starts_with("__i_a_r_c")) return "_Coro_initial_await_resume_called";
+  const bool local = name.count('.') >= 2;
+  name.consume_front("__");
+  std::string usual = (local ? "" : "_Coro_") + name.str();
+  llvm::replace(usual, '.', '_');
+  return usual;
+}
+
+void readMembers(const llvm::DWARFDie& frame, bool isGcc, Layout& layout) {
+  const bool old = nameOf(frame).ends_with("frame");
+  for (const llvm::DWARFDie& member : frame.children()) {
+    const auto offset = dwarf::toUnsigned(member.find(dwarf::DW_AT_data_member_location));
+    if (member.getTag() != dwarf::DW_TAG_member || !offset || *offset >= layout.size || !typeOf(member)) continue;
+    Resident resident{.kind = Resident::Kind::Named,
+                      .name = isGcc ? usualName(nameOf(member), old) : nameOf(member).str(),
+                      .size = sizeOf(typeOf(member))};
+    llvm::raw_string_ostream type(resident.type);
+    llvm::dumpTypeQualifiedName(typeOf(member), type);
+    layout.fields.push_back({*offset, resident.size, {std::move(resident)}});
+  }
+  llvm::stable_sort(layout.fields, [](const Field& a, const Field& b) { return a.offset < b.offset; });
+  // A class whose key function is in another unit is only declared here. No member reaches into the next.
+  for (const auto [index, field] : llvm::enumerate(layout.fields))
+    if (const Bytes next = index + 1 < layout.fields.size() ? layout.fields[index + 1].offset : layout.size;
+        next > field.offset && (field.size == 0 || field.size > next - field.offset))
+      field.size = field.residents.front().size = next - field.offset;
+}
+
+/// `lines` is as for placeOf().
+void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameType>& frames) {
+  std::optional<ClangSizes> sizes;
+  for (const llvm::DWARFDebugInfoEntry& entry : unit.dies()) {
+    if (entry.getTag() != dwarf::DW_TAG_structure_type) continue;
+    const llvm::DWARFDie type(&unit, &entry);
+    llvm::StringRef symbol = nameOf(type);
+    const bool isGcc = !symbol.consume_back(".coro_frame_ty");
+    // A class of the program's may end in _frame too, and has no pointer to an actor.
+    if (isGcc && !(consumeGccSuffix(symbol) && llvm::any_of(type.children(), [](const llvm::DWARFDie& member) {
+                     return nameOf(member) == "_Coro_resume_fn" || nameOf(member) == "__resume";
+                   })))
+      continue;
+    FrameType frame{symbol.split('.').first.str(), {.size = sizeOf(type), .align = alignmentOf(type)}};
+    if (frame.layout.size == 0) continue;
+    if (!isGcc) (sizes ? *sizes : sizes.emplace(unit)).unround(frame.symbol, type, frame.layout);
+    readMembers(type, isGcc, frame.layout);
+    // GCC places the struct at the coroutine's end, and its members at its start.
+    const auto first =
+        llvm::find_if(type.children(), [](const llvm::DWARFDie& d) { return d.getTag() == dwarf::DW_TAG_member; });
+    frame.layout.location = placeOf(isGcc && first != type.end() ? *first : type, lines);
+    llvm::SmallString<256> source(nameOf(unit.getUnitDIE()));
+    if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
+      llvm::sys::path::make_absolute(directory, source);
+    frame.unit = source.str();
+    frame.producer = dwarf::toStringRef(unit.getUnitDIE().find(dwarf::DW_AT_producer));
+    frames.push_back(std::move(frame));
+  }
+}
+
+}  // namespace
+
+bool consumeGccSuffix(llvm::StringRef& name) {
+  return llvm::any_of(std::array{".Frame", "$Frame", "_Frame", ".frame", "$frame", "_frame"},
+                      [&](const char* suffix) { return name.consume_back(suffix); });
+}
+
+FrameTypes readFrameTypes(const llvm::object::ObjectFile& object) {
+  FrameTypes types;
+  const auto note = [&](llvm::Error error) {
+    const std::string problem = llvm::toString(std::move(error));
+    if (types.problem.empty()) types.problem = problem;
+  };
+  const auto debug =
+      llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "", note, note);
+  std::string producer;  // A type unit names none.
+  for (const auto& unit : debug->normal_units()) {
+    types.hasUnits = true;
+    const llvm::DWARFDie root = unit->getUnitDIE();
+    if (!root) continue;
+    if (producer.empty()) producer = dwarf::toStringRef(root.find(dwarf::DW_AT_producer));
+    const llvm::StringRef split = dwarf::toStringRef(root.find({dwarf::DW_AT_dwo_name, dwarf::DW_AT_GNU_dwo_name}));
+    llvm::SmallString<256> beside(llvm::sys::path::parent_path(object.getFileName()));
+    llvm::sys::path::append(beside, llvm::sys::path::filename(split));
+    llvm::DWARFUnit* full = split.empty() ? unit.get() : unit->getNonSkeletonUnitDIE(false, beside).getDwarfUnit();
+    if (!split.empty() && full == unit.get()) note(failure("{0} is missing, or is of another build", split));
+    if (full) readUnit(*full, *unit, types.frames);
+    // Parsed entries take several times the room that they do in the file.
+    debug->clearLineTableForUnit(unit.get());
+    if (!unit->isTypeUnit()) unit->clear();
+  }
+  for (FrameType& frame : types.frames)
+    if (frame.producer.empty()) frame.producer = producer;
+  return types;
+}
+
+}  // namespace corosize

@@ -1,0 +1,146 @@
+// Sizes from built files against the allocations of the same program.
+#include "harness/checking.h"
+#include "harness/program.h"
+
+namespace corosize::test {
+namespace {
+
+const std::string kTools = "PATH=$(dirname " + kClang + "):$PATH; ";
+
+class Built : public Workspace {
+ public:
+  Built() : Workspace("my projéct") { write("a.cpp", testdata("alignments.cpp")); }
+
+  /// Leaves the program in `app`, and its object in a.o.
+  std::map<std::string, Bytes> build(const std::string& compiler, const std::string& flags) const {
+    return sizesIn(output(text("{0} -std=c++20 -w {1} -c a.cpp && {0} -w {1} a.o -o app && ./app", compiler, flags)));
+  }
+
+  /// Returns how many are marked as rounded.
+  unsigned compare(const std::string& files, const std::map<std::string, Bytes>& truth) const {
+    INFO(files);
+    const Report read = report("--binary " + files);
+    REQUIRE(truth.size() == 18);
+    CHECK(read.coroutines.size() == truth.size());
+    unsigned marked = 0;
+    for (const auto& entry : truth) {
+      const Coroutine& coroutine = named(read, entry.first);
+      INFO(entry.first);
+      CHECK(coroutine.basis == Basis::Binary);
+      CHECK(coroutine.size == (coroutine.approximate ? llvm::alignTo(entry.second, coroutine.align) : entry.second));
+      marked += coroutine.approximate ? 1 : 0;
+    }
+    return marked;
+  }
+
+  void refuses(const std::string& file, const std::string& cause) const {
+    for (const char* command : {"report", "check"}) {
+      const Ran ran = run(text("corosize {0} --binary {1}", command, file));
+      CHECK_MESSAGE(ran.status == 2, file);
+      CHECK(has(ran.err, file));
+      CHECK(has(ran.err, cause));
+    }
+  }
+};
+
+TEST_CASE("a built file gives the allocated size of frames of every alignment") {
+  const Built built;
+  for (const auto& build : {std::pair<std::string, std::string>(kClang, "-O2 -g"),
+                            {kClang, "-O2 -gdwarf-4"},
+                            {kClang, "-O2 -g -gsplit-dwarf"},
+                            {kClang, "-O2 -g -gz -fdebug-types-section"},
+                            {kClang, "-O2 -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all"},
+                            {"g++", "-O2 -g"},
+                            {"g++", "-O0 -gdwarf-4 -gz"},
+                            {"g++", "-O2 -g -gsplit-dwarf"}}) {
+    INFO(build.first, " ", build.second);
+    const auto truth = built.build(build.first, build.second);
+    CHECK(built.compare("app", truth) == 0);
+    CHECK(built.compare("a.o", truth) == 0);
+  }
+  CHECK(built.compare("app", built.build(kClang, "-O0 -g")) < 9);
+}
+
+TEST_CASE("a built file gives each frame's name, place and slots") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + "namespace net { Task serve(int) " + holding(500, "reply") + " }");
+  for (const std::string& compiler : {kClang + " -O0", std::string("g++ -O2")}) {
+    workspace.output(compiler + " -std=c++20 -g -c a.cpp && rm -f gone.cpp && mv a.cpp gone.cpp");
+    const Report report = workspace.report("--binary a.o");
+    REQUIRE(report.coroutines.size() == 1);
+    CHECK(report.coroutines[0].name == "net::serve(int)");
+    CHECK(report.coroutines[0].location == Location{"a.cpp", 3});
+    CHECK(occupantOf(report.coroutines[0], "reply").size == 500);
+    CHECK(report.coroutines[0].chain.bound == Bound::AtLeast);
+    workspace.output("mv gone.cpp a.cpp");
+  }
+}
+
+TEST_CASE("after link-time optimisation the program has the sizes, and its objects are refused") {
+  const Built built;
+  for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),
+                            {kClang, "-flto=thin -fuse-ld=lld"},
+                            {"g++", "-flto"}}) {
+    INFO(build.first, " ", build.second);
+    CHECK(built.compare("app", built.build(build.first, "-O2 -g " + build.second)) == 0);
+    built.refuses("a.o", "give the linked file");
+  }
+}
+
+TEST_CASE("archives, shared libraries and separate debug files are read, and damaged files are refused") {
+  const Built built;
+  const auto truth = built.build(kClang, "-O2 -g -fPIC -Wl,--build-id=0xabcdef0123456789");
+  built.output(kTools + kClang + R"( -shared a.o -o liba.so && llvm-ar rc liba.a a.o && llvm-ar rcT thin.a a.o
+      llvm-objcopy --only-keep-debug app app.debug && llvm-objcopy --strip-all app stripped
+      llvm-objcopy --add-gnu-debuglink=app.debug stripped linked
+      mkdir -p ids/.build-id/ab && cp app.debug ids/.build-id/ab/cdef0123456789.debug
+      llvm-objcopy --strip-debug app bare && head -c 3000 a.o >short.o && head -c 9000 liba.a >short.a && : >empty.o)");
+  for (const char* files : {"liba.so", "liba.a", "thin.a", "linked", "stripped --debug-dir ids", "a.o liba.a"})
+    CHECK(built.compare(files, truth) == 0);
+  built.refuses("stripped", "stripped");
+  built.refuses("bare", "-g");
+  built.refuses("short.o", "cut short");
+  built.refuses("short.a", "cut short");
+  built.refuses("empty.o", "empty");
+  built.refuses("task.hpp", "not an ELF");
+  built.refuses("absent.o", "No such file");
+  built.output("echo >>app.debug");
+  built.refuses("linked", "stripped");
+
+  built.build(kClang, "-O2 -g -gsplit-dwarf");
+  built.output("rm a.dwo");
+  built.refuses("app", "a.dwo is missing");
+}
+
+TEST_CASE("an object for another target gives that target's sizes") {
+  const Workspace workspace;
+  workspace.write("a.cpp", testdata("freestanding.cpp"));
+  for (const char* target : {"armv7m-none-eabi", "powerpc64-linux-gnu", "riscv32"}) {
+    const std::string flags = text("-std=c++20 -O2 -g --target={0}", target);
+    const std::string remarks = workspace.output(text("{0} {1} -Rpass=coro-split -c a.cpp 2>&1", kClang, flags));
+    const Report report = workspace.report("--binary a.o");
+    REQUIRE_FALSE(report.coroutines.empty());
+    for (const Coroutine& c : report.coroutines)
+      CHECK(has(remarks, text("'{0}' (frame_size={1},", c.symbol, llvm::alignTo(c.size, c.align))));
+  }
+}
+
+TEST_CASE("an optimisation record gives sizes that are marked, and whose rounding is no growth") {
+  const Built built;
+  built.build(kOtherClang, "-O2");
+  built.refuses("a.o", "-fsave-optimization-record");
+  for (const std::string& compiler : {kOtherClang, kClang}) {
+    const auto truth = built.build(compiler, "-O2 -fsave-optimization-record -foptimization-record-passes=coro-split");
+    CHECK(built.compare("a.o", truth) == truth.size());
+    CHECK(built.compare("a.opt.yaml", truth) == truth.size());
+    const std::string options = "--baseline b.json --max-frame none --no-fixes";
+    built.output(
+        text("corosize check {0} --track all --update-baseline a.cpp --compiler {1}{2}", options, compiler, kFlags));
+    const Ran ran = built.run(text("corosize check {0} --binary a.o", options));
+    CHECK_MESSAGE(ran.status == 0, ran.out, ran.err);
+    CHECK(ran.err.find("does not track") == std::string::npos);
+  }
+}
+
+}  // namespace
+}  // namespace corosize::test
