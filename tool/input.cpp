@@ -78,6 +78,8 @@ llvm::Expected<Loaded> loadSaved(const Input& input) {
 }
 
 llvm::Expected<Loaded> survey(const Input& input) {
+  if (input.built && input.project.flags)
+    return failure("--built takes objects from a database; give -p, or name them with --binary");
   Loaded loaded{.run = input.run};
   if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
   loaded.root = loaded.project.root;

@@ -30,13 +30,6 @@ llvm::Error damaged(llvm::Error error) {
   return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
 }
 
-std::optional<llvm::StringRef> sectionOf(const object::ObjectFile& file, llvm::StringRef prefix) {
-  for (const object::SectionRef& section : file.sections())
-    if (llvm::expectedToOptional(section.getName()).value_or("").starts_with(prefix))
-      return llvm::expectedToOptional(section.getContents()).value_or("");
-  return std::nullopt;
-}
-
 /// By its build id or its debug link; "" if there is none that matches.
 std::string findDebugFile(const object::ObjectFile& file, const BuiltContext& context) {
   const std::string here = path::parent_path(realPath(file.getFileName())).str();
@@ -136,8 +129,9 @@ class Reader {
   }
 
   llvm::Error readElf(const object::ObjectFile& given) {
-    // GCC's objects for link-time optimisation are ELF files.
-    if (sectionOf(given, ".gnu.lto_")) return failure("{0}", kLinkedFile);
+    // GCC settles frames before link-time optimisation, but such an object has no symbols to show what is missing.
+    if (sectionOf(given, ".gnu.lto_") && !sectionOf(given, ".gnu.debuglto_"))
+      return failure("it has no debug information; build it with -g");
     object::OwningBinary<object::ObjectFile> separate;
     if (const std::string found = given.hasDebugInfo() ? "" : findDebugFile(given, context_); !found.empty())
       if (llvm::Error error = object::ObjectFile::createObjectFile(found).moveInto(separate))

@@ -82,14 +82,7 @@ void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameTy
   }
 }
 
-}  // namespace
-
-bool consumeGccSuffix(llvm::StringRef& name) {
-  return llvm::any_of(std::array{".Frame", "$Frame", "_Frame", ".frame", "$frame", "_frame"},
-                      [&](const char* suffix) { return name.consume_back(suffix); });
-}
-
-FrameTypes readFrameTypes(const llvm::object::ObjectFile& object) {
+FrameTypes readSections(const llvm::object::ObjectFile& object) {
   FrameTypes types;
   const auto note = [&](llvm::Error error) {
     const std::string problem = llvm::toString(std::move(error));
@@ -116,6 +109,31 @@ FrameTypes readFrameTypes(const llvm::object::ObjectFile& object) {
   for (FrameType& frame : types.frames)
     if (frame.producer.empty()) frame.producer = producer;
   return types;
+}
+
+}  // namespace
+
+bool consumeGccSuffix(llvm::StringRef& name) {
+  return llvm::any_of(std::array{".Frame", "$Frame", "_Frame", ".frame", "$frame", "_frame"},
+                      [&](const char* suffix) { return name.consume_back(suffix); });
+}
+
+std::optional<llvm::StringRef> sectionOf(const llvm::object::ObjectFile& file, llvm::StringRef prefix) {
+  for (const llvm::object::SectionRef& section : file.sections())
+    if (llvm::expectedToOptional(section.getName()).value_or("").starts_with(prefix))
+      return llvm::expectedToOptional(section.getContents()).value_or("");
+  return std::nullopt;
+}
+
+FrameTypes readFrameTypes(const llvm::object::ObjectFile& object) {
+  // GCC's objects for link-time optimisation put this before the name of each section. LLVM skips underscores there.
+  constexpr llvm::StringLiteral kEarly = ".gnu.debuglto_";
+  if (!sectionOf(object, kEarly) || sectionOf(object, ".debug_info")) return readSections(object);
+  std::string renamed = object.getData().str();
+  for (std::size_t at = 0; (at = renamed.find(kEarly, at)) != std::string::npos;)
+    renamed.replace(at, kEarly.size(), kEarly.size(), '_');
+  auto copy = llvm::object::ObjectFile::createObjectFile({renamed, object.getFileName()});
+  return copy ? readSections(**copy) : FrameTypes{.problem = llvm::toString(copy.takeError())};
 }
 
 }  // namespace corosize

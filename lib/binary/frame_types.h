@@ -22,6 +22,9 @@ struct FrameTypes {
 
 FrameTypes readFrameTypes(const llvm::object::ObjectFile& object);
 
+/// The contents of the first section whose name starts so.
+std::optional<llvm::StringRef> sectionOf(const llvm::object::ObjectFile& file, llvm::StringRef prefix);
+
 /// Removes what GCC adds to a coroutine's symbol to name its frame. GCC 11.2 has it in lower case.
 bool consumeGccSuffix(llvm::StringRef& name);
 

@@ -27,15 +27,18 @@ std::string withoutEscapes(llvm::StringRef symbol) {
   return plain;
 }
 
-void addMembers(const std::string& objectFile, Layouts& layouts) {
+std::vector<FrameType> framesIn(const std::string& objectFile) {
   auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(objectFile));
-  if (!object) return;
-  for (FrameType& type : readFrameTypes(*object->getBinary()).frames) {
+  return object ? readFrameTypes(*object->getBinary()).frames : std::vector<FrameType>();
+}
+
+void addMembers(std::vector<FrameType> types, Layouts& layouts) {
+  for (FrameType& type : types) {
     const auto found = layouts.frames.find(type.symbol);
     if (found == layouts.frames.end()) continue;
     // The dump has no places, and a lambda or a template over one is paired with ours by its place.
     found->second.location = type.layout.location;
-    // The sizes differ only if the code looks at the optimisation level, and then these are not its members.
+    // The sizes differ only if other flags made the object, and then these are not its members.
     if (found->second.fields.empty() && type.layout.size == found->second.size) found->second = std::move(type.layout);
   }
 }
@@ -82,8 +85,25 @@ llvm::Expected<std::set<Location>> linesSeenByGcc(const Build& build) {
 llvm::Expected<Layouts> askGcc(const Build& build) {
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
+  std::vector<FrameType> types = build.objectIsFresh ? framesIn(build.unit.object) : std::vector<FrameType>();
+  // A prefix map leaves places that pair with none of ours.
+  if (llvm::any_of(types, [](const FrameType& type) { return !modificationTime(type.layout.location.file); }))
+    types.clear();
+
+  // The frame's type is described only if GCC goes on past its front end. For link-time optimisation it stops soon
+  // after. The empty prefix map overrides the project's, so that paths stay real.
   const std::string dump = compiler->output("unit.original");
-  if (auto ran = compiler->run({"-fsyntax-only", "-fdump-tree-original=" + dump}); !ran) return ran.takeError();
+  const auto describe = [&](Arguments flags) {
+    flags.insert(flags.end(), {"-c", "-g2", "-gno-split-dwarf", "-fno-var-tracking", "-fdebug-prefix-map=="});
+    const bool ran = llvm::expectedToOptional(compiler->run(flags)).has_value();
+    if (ran) types = framesIn(compiler->output("unit.o"));
+    return ran;
+  };
+  const bool isDumped =
+      types.empty() && describe({"-flto", "-fno-fat-lto-objects", "-fno-early-inlining",
+                                 "-fdisable-tree-early_optimizations", "-fdump-tree-original=" + dump});
+  if (!isDumped)
+    if (auto ran = compiler->run({"-fsyntax-only", "-fdump-tree-original=" + dump}); !ran) return ran.takeError();
   const auto contents = llvm::MemoryBuffer::getFile(dump);  // There is none if the unit defines no function.
   // GCC says nothing when the disk is too full for its dump.
   if (llvm::errorToBool(writeFile(compiler->output("room"), std::string(8192, ' '))))
@@ -91,11 +111,9 @@ llvm::Expected<Layouts> askGcc(const Build& build) {
   Layouts layouts = parseGccDump(contents ? (*contents)->getBuffer() : "");
   if (layouts.frames.empty()) return layouts;
 
-  // The frame's type is described only when code is generated, which is cheapest without optimisation. The empty
-  // prefix map overrides the project's, so that paths stay real.
-  if (llvm::expectedToOptional(compiler->run(
-          {"-c", "-O0", "-g2", "-gno-split-dwarf", "-fno-var-tracking", "-U_FORTIFY_SOURCE", "-fdebug-prefix-map=="})))
-    addMembers(compiler->output("unit.o"), layouts);
+  // Not every GCC is built with link-time optimisation.
+  if (!isDumped && types.empty()) describe({"-O0", "-U_FORTIFY_SOURCE"});
+  addMembers(std::move(types), layouts);
   for (auto& [symbol, layout] : layouts.frames)
     layout.location.file = layout.location.line == 0 ? build.unit.file : compiler->sourcePath(layout.location.file);
   return layouts;

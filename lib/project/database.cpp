@@ -126,7 +126,9 @@ std::optional<Unit> unitOf(Entry entry, const ProjectRequest& request, const Pre
   if (!command.isCxx && !namedByUser) return std::nullopt;
   unit.flags = std::move(command.flags);
   if (request.runCompiler) unit.warnings = std::move(command.warnings);
-  unit.object = !command.output.empty() ? command.output : realPath(path::stem(unit.file).str() + ".o", unit.directory);
+  if (request.extraArguments.empty() && request.compiler.empty() && !request.flags)
+    unit.object =
+        !command.output.empty() ? command.output : realPath(path::stem(unit.file).str() + ".o", unit.directory);
   unit.linkTimeOptimization = command.linkTimeOptimization;
   const bool overridden = !request.compiler.empty();
   unit.compiler.program = !overridden                               ? command.compiler

@@ -34,7 +34,7 @@ struct Unit {
   std::string name;      ///< Relative to the project root.
   Arguments flags;       ///< Without the compiler, the input and anything that writes a file.
   Arguments warnings;    ///< The warning flags, which `flags` lacks. Only fixes heed them.
-  std::string object;    ///< The real path of what the command makes.
+  std::string object;    ///< The real path of what the command makes; "" if it is not the build's own.
   bool linkTimeOptimization = false;
   bool namedByUser = false;
   Compiler compiler;

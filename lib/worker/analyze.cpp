@@ -19,6 +19,7 @@
 #include "worker/layout/lower.h"
 #include "worker/lifetime/describe.h"
 #include "worker/lint/source_rule.h"
+#include "worker/object.h"
 #include "worker/tasks/calls.h"
 #include "worker/tweaks/child.h"
 #include "worker/tweaks/propose.h"
@@ -69,8 +70,9 @@ class Analyzer : public clang::ASTFrontendAction {
       declared.emplace_back(describeCoroutine(*function, naming)).symbol = lowering_->symbolOf(*function);
       instantiated.push_back(function->isTemplateInstantiation());
     }
+    const bool objectIsFresh = model() == FrameModel::Gcc && job_.overlay.empty() && hasFreshObject(unit_, root_);
     std::vector<Measured> measured =
-        measure({unit_, root_, job_.overlay, inputs_}, lowered, declared, instantiated, report.skipped);
+        measure({unit_, root_, job_.overlay, inputs_, objectIsFresh}, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
     if (job_.purpose == Purpose::Explanation) knobs_.emplace(naming, getCompilerInstance().getPreprocessor(), model());

@@ -30,7 +30,9 @@ std::optional<Arguments> filesReadBy(const Unit& unit, const std::string& root) 
   return files;
 }
 
-bool isFresh(const Unit& unit, const std::string& root) {
+}  // namespace
+
+bool hasFreshObject(const Unit& unit, const std::string& root) {
   const auto built = modificationTime(unit.object);
   const auto isOlder = [&](const std::string& file) {
     const auto changed = modificationTime(file);
@@ -40,10 +42,8 @@ bool isFresh(const Unit& unit, const std::string& root) {
   return files && llvm::all_of(*files, isOlder);
 }
 
-}  // namespace
-
 std::optional<Report> readObjectOf(const Unit& unit, const std::string& root) {
-  if (!isFresh(unit, root)) return std::nullopt;
+  if (!hasFreshObject(unit, root)) return std::nullopt;
   Arguments flags = unit.flags;
   llvm::append_range(flags, unit.compiler.parseFlags);
   BuiltContext context{root, unit.directory};

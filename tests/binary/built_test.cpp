@@ -76,14 +76,16 @@ TEST_CASE("a built file gives each frame's name, place and slots") {
   }
 }
 
-TEST_CASE("after link-time optimisation the program has the sizes, and its objects are refused") {
+TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),
                             {kClang, "-flto=thin -fuse-ld=lld"},
                             {"g++", "-flto"}}) {
     INFO(build.first, " ", build.second);
-    CHECK(built.compare("app", built.build(build.first, "-O2 -g " + build.second)) == 0);
-    built.refuses("a.o", "give the linked file");
+    const auto truth = built.build(build.first, "-O2 -g " + build.second);
+    CHECK(built.compare("app", truth) == 0);
+    if (build.first != kClang) CHECK(built.compare("a.o", truth) == 0);
+    if (build.first == kClang) built.refuses("a.o", "give the linked file");
   }
 }
 
@@ -110,6 +112,19 @@ TEST_CASE("archives, shared libraries and separate debug files are read, and dam
   built.build(kClang, "-O2 -g -gsplit-dwarf");
   built.output("rm a.dwo");
   built.refuses("app", "a.dwo is missing");
+}
+
+TEST_CASE("GCC's slots are the same with and without the build's object, which then saves generating code") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + coroutineOf("f", 500));
+  workspace.write("g++", "#!/bin/sh\necho \"$@\" >>log; exec g++ \"$@\"");
+  const std::string command = "./g++ -std=c++20 -O2 -g -c a.cpp";
+  workspace.database({{"a.cpp", command}});
+  const std::string report = "rm -f log; corosize report --format json --no-cache";
+  const std::string without = workspace.output("chmod +x g++; touch -d '1 minute ago' *.?pp; " + report);
+  CHECK(has(workspace.read("log"), "-flto"));
+  CHECK(workspace.output(command + "; " + report) == without);
+  CHECK(workspace.read("log").find("-flto") == std::string::npos);
 }
 
 TEST_CASE("an object for another target gives that target's sizes") {

@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Fixture, "another build of Clang's library does not use the en
 }
 
 TEST_CASE_FIXTURE(Fixture, "a compiler that was killed or ran out of disk is asked again") {
-  // One run gives the sizes, and another the slots.
+  // Without the first, there is no size; without the second, there are no slots.
   workspace.write("g++", R"(#!/bin/sh
       case " $* " in *" $(cat ../fails) "*) echo 'fatal error: No space left on device'; exit 1;; esac
       exec g++ "$@")");
@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(Fixture, "a compiler that was killed or ran out of disk is ask
   const std::string command = "corosize report a.cpp --fixes --format json --compiler ./g++ ";
   const std::string flags = " -- -std=c++20 -Wall -Werror";
   const std::string right = workspace.output("chmod +x g++; echo never >../fails; " + command + "--no-cache" + flags);
-  for (const char* step : {"-fsyntax-only", "-g2"}) {
+  for (const char* step : {"-MD", "-g2"}) {
     INFO(step);
     workspace.output(text("rm -rf $COROSIZE_CACHE_DIR; echo {0} >../fails", step));
     CHECK(workspace.run(command + flags).out != right);

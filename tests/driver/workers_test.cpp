@@ -65,7 +65,7 @@ TEST_CASE("a run that is killed leaves no compiler running") {
       case " $* " in *" $HANGS "*) sleep 60 & echo $! >pid.new; mv pid.new pid; wait;; esac
       exec g++ "$@")");
   // While it is asked for its version, and while it compiles.
-  for (const std::string step : {"-dM", "-fsyntax-only"})
+  for (const std::string step : {"-dM", "-g2"})
     CHECK(workspace
               .run("chmod +x g++; rm -f pid; TMPDIR=$PWD HANGS=" + step +
                    R"( corosize report a.cpp --compiler ./g++ -- -std=c++20 &

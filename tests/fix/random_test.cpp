@@ -30,12 +30,12 @@ TEST_CASE("safe fixes change no output, raise no sanitizer report, and give the 
     CHECK((after.out == before.out));
     CHECK((sanitized.out == before.out));
 
-    // "a.cpp:3: f7(int): 1056 B -> 40 B", or "...: stays 40 B"
+    // "a.cpp:3: f7(int): 1056 B -> 40 B", or "...: stays 40 B". "; stack 8 B -> 1032 B" may follow.
     const auto promises = linesOf(summary, "a.cpp:");
     REQUIRE(promises.size() == sizesIn(after.err).size());
     for (const std::vector<std::string>& words : promises) {
       const std::string name = words[1].substr(0, words[1].find('('));
-      CHECK_MESSAGE(sizesIn(after.err).at(name) == std::stoull(words[words.size() - 2]), name);
+      CHECK_MESSAGE(sizesIn(after.err).at(name) == std::stoull(words[words[2] == "stays" ? 3 : 5]), name);
       shrunk += words[2] != "stays";
     }
     const std::string fixed = workspace.read("a.cpp");

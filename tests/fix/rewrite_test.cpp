@@ -97,7 +97,7 @@ TEST_CASE("a file that changes during the run is left as its author wrote it") {
   const Workspace workspace;
   workspace.write("a.cpp", kFixable);
   workspace.write(
-      "g++", "#!/bin/sh\ncase \"$*\" in *-fsyntax-only*/tree/*) echo '// edited' >> a.cpp;; esac\nexec g++ \"$@\"\n");
+      "g++", "#!/bin/sh\ncase \"$*\" in *-fdump-tree*/tree/*) echo '// edited' >> a.cpp;; esac\nexec g++ \"$@\"\n");
   const Ran ran = workspace.run("chmod +x g++ && corosize fix a.cpp --compiler ./g++" + kFlags);
   CHECK(ran.status == 2);
   CHECK(has(ran.err, "a.cpp has changed"));
@@ -112,7 +112,7 @@ TEST_CASE("many fixes share a few parses, and one that does not compile costs on
   const auto parses = [&] { return std::stoi(workspace.output("ls $COROSIZE_CACHE_DIR/llvmcache-* | wc -l")); };
   workspace.write("a.cpp", source);
   CHECK(has(workspace.output("corosize fix a.cpp --diff --compiler g++ 2>&1" + kFlags), "16 frames"));
-  CHECK(parses() <= 3);
+  CHECK(parses() <= 4);  // Two of them are for the stack, before and after.
 
   // A lambda cannot capture a bit-field's binding by reference.
   workspace.write("a.cpp", source +
