@@ -139,6 +139,9 @@ llvm::Expected<int> run(Options options) {
 
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
+  if (!options.input.binaries.empty() && !baseline->entries.empty() && loaded->report.coroutines.empty() &&
+      loaded->report.skipped.empty())
+    return failure("these files show no coroutine, though {0} has some; build each unit with -g", options.baseline);
   auto judgement = judge(options, *baseline, *loaded);
   while (judgement) {
     const std::set<std::string> units = unitsToParse(*loaded, judgement->verdicts);

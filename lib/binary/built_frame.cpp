@@ -28,6 +28,7 @@ Toolchain toolchainOf(llvm::StringRef producer, llvm::StringRef architecture) {
 Occupant occupantOf(const Field& field, bool isGcc) {
   static const llvm::Regex gccNumbers("(#[0-9]+)?_[0-9]+_[0-9]+$");
   static const llvm::Regex clangNumber("^((struct_|class_|__int_|__float|__double|Pointer|Unknown).*)?_[0-9]+$");
+  static const llvm::Regex typeNumber("^((struct|class)_.*)_[0-9]+$");
   const Resident& resident = field.residents.front();
   const llvm::StringRef name = resident.name;
   Occupant occupant{.name = resident.name, .type = resident.type, .size = field.size};
@@ -40,7 +41,7 @@ Occupant occupantOf(const Field& field, bool isGcc) {
     occupant.name = gccNumbers.sub("", name);
   } else if (clangNumber.match(name)) {
     // Of what is no variable any more, Clang gives only the IR type.
-    occupant.name = name.rsplit('_').first.empty() ? "array" : name.rsplit('_').first.str();
+    occupant.name = name.rsplit('_').first.empty() ? "array" : typeNumber.sub("\\1", name.rsplit('_').first);
     occupant.type.clear();
   }
   occupant.detail = Code::SourceNotAnalysed;
@@ -81,7 +82,12 @@ std::string nameOfSymbol(const std::string& symbol) {
   static const llvm::Regex noise(R"(\[abi:[^]]*\]|__cxx11::|__1::|__n4861::)");
   static const llvm::Regex lambda(R"((\(.*\)( const)?)?::(\$_[0-9]+|'lambda[0-9]*'\(.*\))::operator\(\))");
   llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
+    // LLVM cannot demangle the parameters of every generic lambda.
+    const std::size_t call = symbol.starts_with("_ZZ") ? symbol.rfind("clI") : std::string::npos;
+    const std::string plain = call == std::string::npos ? "" : nameOfSymbol(symbol.substr(0, call) + "clEv");
+    return plain.find("(lambda)") == std::string::npos ? symbol : plain;
+  }
   const auto take = [](char* words) {
     return std::string(std::unique_ptr<char, void (*)(void*)>(words, std::free).get());
   };
@@ -95,10 +101,17 @@ std::string nameOfSymbol(const std::string& symbol) {
          replaced(take(demangler.getFunctionParameters(nullptr, nullptr)), noise, "") + (isConst ? " const" : "");
 }
 
+std::string locateSource(const std::string& path, const BuiltContext& context) {
+  std::string stated = realPath(path, context.directory);
+  if (modificationTime(stated) || isSystem(stated, context)) return stated;
+  for (llvm::StringRef rest = path; !rest.empty(); rest = rest.split('/').second)
+    if (std::string moved = realPath(rest.ltrim('/'), context.root); modificationTime(moved)) return moved;
+  return stated;
+}
+
 Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, const BuiltContext& context) {
   const Layout& layout = frame.layout;
-  const std::string file =
-      layout.location.file.empty() ? frame.unit : realPath(layout.location.file, context.directory);
+  const std::string file = locateSource(layout.location.file.empty() ? frame.unit : layout.location.file, context);
   Coroutine coroutine{
       {.symbol = frame.symbol,
        .name = nameOfSymbol(frame.symbol),
@@ -114,7 +127,7 @@ Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, cons
        .needed = layout.size}};
   if (layout.rounded) coroutine.notes = {reason(Code::RoundedSize, coroutine.toolchain.compiler)};
   coroutine.slots = slotsOf(layout, coroutine.toolchain.compiler.starts_with("gcc"));
-  coroutine.units = {relativeTo(context.root, realPath(frame.unit))};
+  coroutine.units = {relativeTo(context.root, locateSource(frame.unit, context))};
   coroutine.calls.sites = {{.kind = CallKind::Unknown,
                             .name = coroutine.name,
                             .location = coroutine.location,

@@ -6,6 +6,10 @@
 
 namespace corosize {
 
+/// The real path of a source that debug information names. If a prefix map or another checkout has left it pointing
+/// nowhere, the longest end of it that exists under the root.
+std::string locateSource(const std::string& path, const BuiltContext& context);
+
 Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, const BuiltContext& context);
 
 /// As near as a symbol allows to what the source would be named: "ns::serve(Socket)", "main::(lambda)(int)".

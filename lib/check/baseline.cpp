@@ -11,6 +11,24 @@
 namespace corosize {
 namespace {
 
+/// One coroutine has an entry for each size that units give it, and units may come to agree or to differ. Then it is
+/// held to the least of what its own units had, or else to the most that any had.
+void holdEachUnit(const Baseline& baseline, const Report& report, std::vector<const BaselineEntry*>& entries) {
+  std::map<std::pair<std::string, std::string>, std::vector<const BaselineEntry*>> bySymbol;
+  for (const BaselineEntry& entry : baseline.entries)
+    if (!isLambda(entry.frame)) bySymbol[{entry.frame.file, entry.frame.id}].push_back(&entry);
+  for (auto [coroutine, entry] : llvm::zip_equal(report.coroutines, entries)) {
+    const auto alike = coroutine.listed ? bySymbol.find({coroutine.location.file, idOf(coroutine)}) : bySymbol.end();
+    if (alike == bySymbol.end()) continue;
+    const std::vector<const BaselineEntry*>& all = alike->second;
+    if (!entry) entry = *llvm::max_element(all, [](auto* a, auto* b) { return a->frame.size < b->frame.size; });
+    for (const BaselineEntry* own : all)
+      if (own->frame.size < entry->frame.size && llvm::is_contained(coroutine.units, own->unit) &&
+          llvm::count_if(all, [&](const BaselineEntry* other) { return other->unit == own->unit; }) == 1)
+        entry = own;
+  }
+}
+
 /// For each coroutine of the report, its entry or null.
 std::vector<const BaselineEntry*> findEntries(const Baseline& baseline, const Report& report, Coverage covers,
                                               const Verdicts& verdicts) {
@@ -103,6 +121,19 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
   return spare;
 }
 
+/// A built file changes only the size in what the source has given.
+BaselineEntry resized(BaselineEntry entry, const Coroutine& built, llvm::ArrayRef<Finding> findings) {
+  if (roundedLike(built, entry.frame.size) != built.size) {
+    if (entry.chain != 0) entry.chain += built.size - entry.frame.size;
+    entry.frame.size = built.size;
+    entry.approximate = built.approximate;
+  }
+  entry.frame.toolchain = completedBy(built.toolchain, entry.frame.toolchain);
+  entry.accepted.erase(kLargeFrame.text.id.str());
+  for (const Finding& finding : findings) entry.accepted.try_emplace(finding.rule, 1);
+  return entry;
+}
+
 bool isTracked(const Coroutine& coroutine, const Policy& policy) {
   const Limits limits = policy.limitsFor(coroutine);
   return llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
@@ -119,7 +150,10 @@ void inheritBudgets(const Settings& recorded, Settings& given) {
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Verdicts& verdicts) {
-  const std::vector<const BaselineEntry*> entries = findEntries(baseline, report, covers, verdicts);
+  std::vector<const BaselineEntry*> entries = findEntries(baseline, report, covers, verdicts);
+  std::set<const BaselineEntry*> used(entries.begin(), entries.end());
+  if (baseline.tracksAll) holdEachUnit(baseline, report, entries);
+  used.insert(entries.begin(), entries.end());
   std::set<std::string> warnings;
   const auto stale = [&](const BaselineEntry& entry, const std::string& why) {
     warnings.insert(text("stale baseline entry: {0} in {1} {2}; --update-baseline drops it",
@@ -150,7 +184,6 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       warnings.insert(
           text("the baseline does not track {0} yet; --update-baseline adds what is new", counted(count, "coroutine")));
   }
-  const std::set<const BaselineEntry*> used(entries.begin(), entries.end());
   // A built file lacks the coroutines that nothing uses.
   if (!anyUnitFailed(report) &&
       llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; }))
@@ -167,7 +200,12 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
   for (const BaselineEntry& entry : old.entries)
     if (!replaced.contains(&entry) && !covers(entry.unit)) baseline.entries.push_back(entry);
   const AwaitGraph graph(report);
-  for (const auto [coroutine, node, findings] : llvm::zip(report.coroutines, graph.nodes(), verdicts)) {
+  for (const auto [coroutine, node, findings, earlier] :
+       llvm::zip(report.coroutines, graph.nodes(), verdicts, entries)) {
+    if (earlier && !earlier->frame.isBuilt && coroutine.basis == Basis::Binary) {
+      baseline.entries.push_back(resized(*earlier, coroutine, findings));
+      continue;
+    }
     if (findings.empty() && !(old.tracksAll && isTracked(coroutine, policy))) continue;
     const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary;
     BaselineEntry entry{snapshotOf(coroutine), coroutine.units.empty() ? coroutine.location.file : coroutine.units[0],

@@ -1,6 +1,7 @@
 #include "diff/snapshot.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 #include <tuple>
@@ -67,6 +68,11 @@ using Filter = bool (*)(const Snapshot& before, const Snapshot& after);
 
 bool isEitherBuilt(const Snapshot& a, const Snapshot& b) { return a.isBuilt || b.isBuilt; }
 
+bool isPlacedOtherwise(const Snapshot& a, const Snapshot& b) {
+  return isEitherBuilt(a, b) &&
+         (!(b.isInternal || isLambda(b)) || llvm::sys::path::filename(a.file) == llvm::sys::path::filename(b.file));
+}
+
 class Pairing {
  public:
   Pairing(const std::vector<Snapshot>& before, const std::vector<Snapshot>& after)
@@ -114,13 +120,18 @@ class Pairing {
 
 }  // namespace
 
+std::string idOf(const Coroutine& coroutine) { return hashContents(coroutine.symbol).substr(0, 8); }
+
 Snapshot snapshotOf(const Coroutine& coroutine) {
   Snapshot snapshot{coroutine.location.file, coroutine.name, coroutine.toolchain, coroutine.size};
   for (const auto& [name, object] : objectsOf(coroutine)) snapshot.objects[name] = object.size;
-  snapshot.id = hashContents(coroutine.symbol).substr(0, 8);
+  snapshot.id = idOf(coroutine);
   snapshot.isBuilt = coroutine.basis == Basis::Binary;
+  snapshot.isInternal = coroutine.internal;
   return snapshot;
 }
+
+bool isLambda(const Snapshot& snapshot) { return llvm::StringRef(bareName(snapshot.name)).ends_with("(lambda)"); }
 
 std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snapshot>& before,
                                                          const std::vector<Snapshot>& after) {
@@ -128,13 +139,15 @@ std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snaps
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name, s.toolchain, s.size, s.objects); });
   if (llvm::any_of(llvm::concat<const Snapshot>(before, after), [](const Snapshot& s) { return s.isBuilt; })) {
     pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.file, s.size); }, isEitherBuilt);
-    pairing.pairBy([](const Snapshot& s) { return std::tuple(s.file, bareName(s.name), s.size); },
-                   [](const Snapshot& a, const Snapshot& b) {
-                     return isEitherBuilt(a, b) && (a.id.empty() || llvm::StringRef(b.name).contains("(lambda)"));
-                   });
+    pairing.pairBy(
+        [](const Snapshot& s) { return std::tuple(s.file, bareName(s.name), s.size); },
+        [](const Snapshot& a, const Snapshot& b) { return isEitherBuilt(a, b) && (a.id.empty() || isLambda(b)); });
+    // A lambda's symbol changes when another is added above it.
+    pairing.pairBy([](const Snapshot& s) { return std::pair(s.file, bareName(s.name)); },
+                   [](const Snapshot& a, const Snapshot& b) { return isEitherBuilt(a, b) && isLambda(b); });
     pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.file); }, isEitherBuilt);
-    pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.size); }, isEitherBuilt);
-    pairing.pairBy([](const Snapshot& s) { return s.id; }, isEitherBuilt);
+    pairing.pairBy([](const Snapshot& s) { return std::tie(s.id, s.size); }, isPlacedOtherwise);
+    pairing.pairBy([](const Snapshot& s) { return s.id; }, isPlacedOtherwise);
   }
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name, s.toolchain); });
   pairing.pairBy([](const Snapshot& s) { return std::tie(s.file, s.name); });

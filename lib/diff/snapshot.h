@@ -17,12 +17,16 @@ struct Snapshot {
   Bytes size = 0;
   std::map<std::string, Bytes> objects;  ///< Of several with one name, the second largest is "name #2".
   std::string id;                        ///< A short hash of its symbol.
-  bool isBuilt = false;  ///< It is from a built file, which names it and its objects otherwise than the source does.
+  bool isBuilt = false;     ///< It is from a built file, which names it and its objects otherwise than the source does.
+  bool isInternal = false;  ///< Another file may use its symbol. A baseline does not keep this.
 
   auto operator<=>(const Snapshot&) const = default;
 };
 
+std::string idOf(const Coroutine& coroutine);
 Snapshot snapshotOf(const Coroutine& coroutine);
+
+bool isLambda(const Snapshot& snapshot);
 
 /// For each of `after`, the index of its predecessor in `before`. Of equally good successors, the first wins.
 std::vector<std::optional<std::size_t>> findPredecessors(const std::vector<Snapshot>& before,

@@ -94,7 +94,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::DebugUnreadable: return "{0}, so {1}";
     case Code::NoFrameType:
       return "the file does not give its size; build with -g, or with Clang before 22 add -fsave-optimization-record "
-             "-foptimization-record-passes=coro-split";
+             "-foptimization-record-passes=coro-split and give the objects";
     case Code::ListedUnderOtherName: return "its frame is listed under the name that it gives it";
 
     case Code::DefinedElsewhere: return "its definition is in another unit";

@@ -10,13 +10,14 @@
 namespace corosize {
 namespace {
 
-/// From the build's own list, if it has left one. Debug information has none: it omits headers of macros alone.
+/// From the build's own list, if Clang has left one: GCC's omits what a precompiled header holds, and debug information
+/// the headers of macros alone.
 std::optional<Arguments> filesReadBy(const Unit& unit, const std::string& root) {
   llvm::SmallString<256> replaced(unit.object);
   llvm::sys::path::replace_extension(replaced, "d");
   for (const std::string& list : {unit.object + ".d", replaced.str().str()}) {
     // A list that is older than the source is an earlier build's.
-    if (modificationTime(list) < modificationTime(unit.file)) continue;
+    if (unit.compiler.family == Family::Gcc || modificationTime(list) < modificationTime(unit.file)) continue;
     Arguments files = prerequisitesOf(llvm::expectedToOptional(readFile(list)).value_or(""));
     std::erase_if(files, [](const std::string& word) { return word.ends_with(':'); });  // The targets of -MP.
     for (std::string& file : files) file = realPath(file, unit.directory);

@@ -135,6 +135,61 @@ TEST_CASE("--built parses only the units whose objects are stale or have a findi
   }
 }
 
+TEST_CASE("growth in one unit fails, whether the units then agree or differ") {
+  const Workspace workspace;
+  workspace.write("h.hpp", kPrelude + "inline Task serve() { char b[N]; use(b); co_await Tick{}; use(b); }");
+  for (const char* name : {"x", "y"})
+    workspace.write(text("{0}.cpp", name), text("#include \"h.hpp\"\nauto {0} = serve;", name));
+  const auto check = [&](unsigned x, unsigned y, const char* options) {
+    workspace.database({{"x.cpp", text("{0} -std=c++20 -DN={1} -c x.cpp", kClang, x)},
+                        {"y.cpp", text("{0} -std=c++20 -DN={1} -c y.cpp", kClang, y)}});
+    return workspace.run(kCheck + options).status;
+  };
+  CHECK(check(100, 100, "--track all --update-baseline") == 0);
+  CHECK(check(100, 800, "") == 1);
+  CHECK(check(100, 800, "--update-baseline") == 0);
+  CHECK(check(100, 800, "") == 0);
+  CHECK(check(800, 800, "") == 1);
+  CHECK(check(100, 100, "") == 0);
+}
+
+TEST_CASE("a built file's frames keep their entries under a prefix map, as static namesakes and as generic lambdas") {
+  const Workspace workspace;
+  const auto build = [&](const char* name, unsigned bytes, const char* above = "") {
+    workspace.write(text("src/{0}.cpp", name),
+                    text("{0}static {1}int main() {{ run(serve()); {2} run([](auto) -> Task {3}(1)); }", kPrelude,
+                         coroutineOf("serve", 100), above, holding(bytes)));
+    workspace.output(
+        text("mkdir -p build; top=$PWD; cd build; {0} -std=c++20 -g -ffile-prefix-map=$top=. -I.. -c $top/src/{1}.cpp",
+             kClang, name));
+  };
+  build("x", 50);
+  workspace.output(kCheck + "--root . --track all --update-baseline src/x.cpp -- -std=c++20 -I.");
+  const std::string baseline = workspace.read("b.json");
+  workspace.output(kCheck + "--update-baseline --binary build/x.o");
+  CHECK(workspace.read("b.json") == baseline);
+  build("x", 50, "run([](auto) -> Task { char more[400]; use(more); co_await Tick{}; }(1));");
+  workspace.output(kCheck + "--binary build/x.o");
+  build("x", 800, "[] {}();");
+  CHECK(has(workspace.run(kCheck + "--binary build/x.o").out, "src/x.cpp:4"));
+  build("y", 800);
+  CHECK(has(workspace.run(kCheck + "--binary build/y.o").err, "does not track 2 coroutines"));
+  workspace.output("echo 'int f() { return 1; }' >c.cpp; " + kClang + " -g -c c.cpp");
+  CHECK(workspace.run(kCheck + "--binary c.o").status == 2);
+}
+
+TEST_CASE("an object is stale once a header that GCC has precompiled is edited") {
+  const Workspace workspace;
+  const std::string command = "g++ -std=c++20 -g -MD -include pch.hpp -c a.cpp -o a.o";
+  workspace.database({{"a.cpp", command}});
+  workspace.write("pch.hpp", kPrelude + "#define N 100\n");
+  workspace.write("a.cpp", "Task f() { char b[N]; use(b); co_await Tick{}; use(b); }");
+  workspace.output("touch -d '1 minute ago' *.?pp; g++ -std=c++20 -g pch.hpp && " + command +
+                   " && corosize check --built");
+  workspace.write("pch.hpp", kPrelude + "#define N 5000\n");
+  CHECK(workspace.run("corosize check --built --no-fixes").status == 1);
+}
+
 TEST_CASE("a baseline from a built file serves a check of the source") {
   const Workspace workspace;
   workspace.write("a.cpp", server(450));
