@@ -23,6 +23,7 @@ folder(tune fix)
 folder(diff model)
 folder(check chain diff)
 folder(validate model)
-folder(render check tune validate)
+folder(inspect binary)
+folder(render check tune validate inspect)
 
 include(render/page/embed.cmake)

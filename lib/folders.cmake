@@ -3,6 +3,7 @@
 # LLVM installs all its headers in one directory. Outside worker/, these are found first.
 set(COROSIZE_FENCE ${CMAKE_CURRENT_BINARY_DIR}/fence CACHE INTERNAL "")
 file(GLOB fenced RELATIVE ${llvm_includedir} ${llvm_includedir}/clang/AST/*.h ${llvm_includedir}/llvm/IR/*.h)
+list(REMOVE_ITEM fenced llvm/IR/PseudoProbe.h)  # The disassembler's headers need it.
 foreach(header IN LISTS fenced)
   file(CONFIGURE OUTPUT ${COROSIZE_FENCE}/${header}
        CONTENT "#error \"only lib/worker/ may see Clang's syntax tree or LLVM's IR\"\n")

@@ -22,6 +22,7 @@ Subcommand addExplain(CLI::App& app, const CompilerFlags& flags);
 Subcommand addCheck(CLI::App& app, const CompilerFlags& flags);
 Subcommand addFix(CLI::App& app, const CompilerFlags& flags);
 Subcommand addTune(CLI::App& app, const CompilerFlags& flags);
+Subcommand addInspect(CLI::App& app, const CompilerFlags& flags);
 Subcommand addDiff(CLI::App& app);
 Subcommand addValidate(CLI::App& app, const CompilerFlags& flags);
 

@@ -55,11 +55,6 @@ bool hasEveryUnit(const Input& input, const Loaded& loaded) {
          });
 }
 
-std::string rootWithoutSources(const Input& input) {
-  const std::string root = input.project.root.empty() ? enclosingRoot(realPath(".")) : input.project.root;
-  return realPath(root.empty() ? "." : root);
-}
-
 llvm::Expected<Loaded> loadSaved(const Input& input) {
   if (!input.project.files.empty() || !input.project.buildDirectory.empty() || input.project.flags)
     return failure("--from reads saved reports; give it without -p, source files or flags");
@@ -237,7 +232,8 @@ llvm::Error parseUnits(const Input& input, const std::set<std::string>& units, L
 void describeObjectUse(const Loaded& loaded, bool checks) {
   if (loaded.objects && !loaded.objects->unusable.empty())
     warn(
-        text("{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g); "
+        text("{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g, "
+             "and not Clang's -flto); "
              "the first is {2}",
              loaded.objects->unusable.size(), counted(loaded.project.units.size(), "unit"),
              relativeTo(loaded.root, *loaded.objects->unusable.begin())));
@@ -263,6 +259,19 @@ llvm::Expected<Loaded> loadAsSaved(const std::string& path) {
   dropUnreachable(loaded->report);
   computeChains(loaded->report);
   return loaded;
+}
+
+std::string rootWithoutSources(const Input& input) {
+  const std::string root = input.project.root.empty() ? enclosingRoot(realPath(".")) : input.project.root;
+  return realPath(root.empty() ? "." : root);
+}
+
+llvm::Expected<Measurement> loadMeasurement(const std::string& path) {
+  auto contents = readFile(path);
+  if (!contents) return contents.takeError();
+  auto measurement = parseMeasurement(*contents);
+  if (measurement) return measurement;
+  return failure("{0}: {1}", path, llvm::toString(measurement.takeError()));
 }
 
 llvm::Error addStacks(const Input& input, Loaded& loaded) {

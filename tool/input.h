@@ -7,6 +7,7 @@
 #include "check/policy.h"
 #include "fix/trial.h"
 #include "project/database.h"
+#include "validate/measurement.h"
 
 namespace CLI {
 class App;
@@ -63,6 +64,11 @@ void describeObjectUse(const Loaded& loaded, bool checks);
 
 /// One saved report or built file, to which no configuration is applied.
 llvm::Expected<Loaded> loadAsSaved(const std::string& path);
+
+llvm::Expected<Measurement> loadMeasurement(const std::string& path);
+
+/// The checkout, or else the current directory.
+std::string rootWithoutSources(const Input& input);
 
 /// Saved reports keep what they have, with a warning if that is nothing.
 llvm::Error addStacks(const Input& input, Loaded& loaded);

@@ -25,7 +25,7 @@ int main(int count, char** words) {
       "Exit status: 0 clean, 1 findings or mismatches, 2 could not do the job.");
   const Subcommand commands[] = {addReport(app, flags),  addExplain(app, flags), addCheck(app, flags),
                                  addFix(app, flags),     addTune(app, flags),    addDiff(app),
-                                 addValidate(app, flags)};
+                                 addInspect(app, flags), addValidate(app, flags)};
   app.require_subcommand(0, 1);
   try {
     app.parse(static_cast<int>(dashes - words), words);

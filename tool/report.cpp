@@ -3,6 +3,9 @@
 #include "commands.h"
 #include "output.h"
 #include "render/format.h"
+#include "render/validation.h"
+#include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -11,7 +14,8 @@ struct Options {
   Input input;
   std::string format = "text";
   std::string by = "coroutine";
-  std::string sort = "size";
+  std::string sort;
+  std::string measured;
   std::size_t top = 0;
   bool fixes = false;
   bool stack = false;
@@ -23,6 +27,8 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
                                                {"waste", SortKey::Waste}};
 
 llvm::Expected<int> run(const Options& options) {
+  auto measurement = options.measured.empty() ? Measurement() : loadMeasurement(options.measured);
+  if (!measurement) return measurement.takeError();
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
   describeObjectUse(*loaded, /*checks=*/false);
@@ -32,10 +38,16 @@ llvm::Expected<int> run(const Options& options) {
   if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
   if (options.fixes)
     if (llvm::Error error = addFixes(options.input, *loaded, [](const Coroutine& c) { return c.listed; })) return error;
+  if (!options.measured.empty())
+    if (const auto lacking = rankByLiveBytes(loaded->report, *measurement); !lacking.empty())
+      warn(text("the report lacks {0} of {1}, such as {2}; --all adds those of libraries",
+                counted(lacking.size(), "coroutine"), options.measured,
+                shorten(nameOf(Comparison{lacking.front()}), 80)));
+  const SortKey usual = options.measured.empty() ? SortKey::Size : SortKey::Live;
   Sources sources(loaded->root);
   const Context context{.sources = sources,
                         .style = styleFor(options.input.output, options.input.colour),
-                        .table = {kSortKeys.at(options.sort), options.top},
+                        .table = {options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top},
                         .byType = options.by == "type"};
   return finish(options.input.output, format.frames(loaded->report, context), loaded->report);
 }
@@ -56,6 +68,10 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("--top", options->top, "Print only the first N rows")
       ->type_name("N")
       ->check(CLI::TypeValidator<unsigned>(""));
+  command
+      .add_option("--measured", options->measured,
+                  "Rank by live bytes, from `inspect --format json` or the frame meter")
+      ->type_name("FILE");
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
   command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");
   addInputOptions(command, options->input);

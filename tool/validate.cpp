@@ -16,10 +16,13 @@ struct Options {
 };
 
 llvm::Expected<int> run(const Options& options) {
-  auto contents = readFile(options.measured);
-  if (!contents) return contents.takeError();
-  auto measurement = parseMeasurement(*contents);
-  if (!measurement) return failure("{0}: {1}", options.measured, llvm::toString(measurement.takeError()));
+  auto measurement = loadMeasurement(options.measured);
+  if (!measurement) return measurement.takeError();
+  if (const auto unsized = std::erase_if(measurement->frames, [](const MeasuredFrame& f) { return f.size == 0; })) {
+    if (measurement->frames.empty())
+      return failure("{0} has no exact size; build the program with -g", options.measured);
+    warn(text("{0} had no exact size in the program, and cannot be compared", counted(unsized, "coroutine")));
+  }
   if (measurement->unrecorded > 0)
     warn(text("the meter ran out of memory and lost {0}, so its counts and peaks may be wrong",
               counted(measurement->unrecorded, "event")));
@@ -41,7 +44,9 @@ Subcommand addValidate(CLI::App& app, const CompilerFlags& flags) {
   const auto options = std::make_shared<Options>();
   options->input.project.flags = flags;
   CLI::App& command = *app.add_subcommand("validate", "Compare the analysis with what a run really allocated");
-  command.add_option("--measured", options->measured, "What the frame meter wrote")->required()->type_name("FILE");
+  command.add_option("--measured", options->measured, "What the frame meter or `inspect --format json` wrote")
+      ->required()
+      ->type_name("FILE");
   command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::validation)))->type_name("");
   addInputOptions(command, options->input);
   command.footer(

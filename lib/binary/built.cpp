@@ -2,16 +2,13 @@
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/BuildID.h>
 #include <llvm/Object/ELFObjectFile.h>
-#include <llvm/Support/CRC.h>
-#include <llvm/Support/DataExtractor.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
 
 #include "binary/built_frame.h"
+#include "binary/debug_file.h"
 #include "binary/remarks.h"
 #include "binary/symbols.h"
 #include "support/error.h"
@@ -30,39 +27,14 @@ llvm::Error damaged(llvm::Error error) {
   return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
 }
 
-/// By its build id or its debug link; "" if there is none that matches.
-std::string findDebugFile(const object::ObjectFile& file, const BuiltContext& context) {
-  const std::string here = path::parent_path(realPath(file.getFileName())).str();
-  Arguments roots = context.debugDirectories;
-  roots.insert(roots.end(), {here, "/usr/lib/debug"});
-  if (const object::BuildIDRef id = object::getBuildID(&file); id.size() > 1)
-    if (const std::optional<std::string> found = object::BuildIDFetcher(roots).fetch(id)) return *found;
-
-  const llvm::DataExtractor link(sectionOf(file, ".gnu_debuglink").value_or(""), file.isLittleEndian(), 0);
-  std::uint64_t offset = 0;
-  const llvm::StringRef name = link.getCStrRef(&offset);
-  offset = llvm::alignTo(offset, 4);
-  const std::uint32_t checksum = link.getU32(&offset);
-  for (const std::string& root : roots)
-    for (const std::string& directory : {root, root + "/.debug", root + here}) {
-      const std::string candidate = directory + "/" + name.str();
-      if (!llvm::sys::fs::is_regular_file(candidate)) continue;
-      const auto contents = llvm::MemoryBuffer::getFile(candidate, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-      if (contents && llvm::crc32(llvm::arrayRefFromStringRef((*contents)->getBuffer())) == checksum) return candidate;
-    }
-  return "";
-}
-
 /// The symbols of the coroutines of which it has a part that resumes.
 std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
   std::set<std::string> symbols;
   for (const object::SymbolRef& symbol : file.symbols()) {
-    const llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
-    if ((name.contains(".resume") || name.contains(".actor")) &&
-        llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
-      symbols.insert(ownerOf(name).str());
+    const Part part = partNamed(llvm::expectedToOptional(symbol.getName()).value_or(""));
+    if (part.kind == Part::Resume && llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
+      symbols.insert(part.owner.str());
   }
-  symbols.erase("");
   return symbols;
 }
 
@@ -132,11 +104,9 @@ class Reader {
     // GCC settles frames before link-time optimisation, but such an object has no symbols to show what is missing.
     if (sectionOf(given, ".gnu.lto_") && !sectionOf(given, ".gnu.debuglto_"))
       return failure("it has no debug information; build it with -g");
-    object::OwningBinary<object::ObjectFile> separate;
-    if (const std::string found = given.hasDebugInfo() ? "" : findDebugFile(given, context_); !found.empty())
-      if (llvm::Error error = object::ObjectFile::createObjectFile(found).moveInto(separate))
-        return failure("its debug file {0}: {1}", found, llvm::toString(damaged(std::move(error))));
-    const object::ObjectFile& file = separate.getBinary() ? *separate.getBinary() : given;
+    auto separate = openDebugFile(given, context_.debugDirectories);
+    if (!separate) return separate.takeError();
+    const object::ObjectFile& file = separate->getBinary() ? *separate->getBinary() : given;
 
     FrameTypes types = readFrameTypes(file);
     std::set<std::string> unread = coroutinesIn(file);

@@ -45,6 +45,10 @@ void readMembers(const llvm::DWARFDie& frame, bool isGcc, Layout& layout) {
     layout.fields.push_back({*offset, resident.size, {std::move(resident)}});
   }
   llvm::stable_sort(layout.fields, [](const Field& a, const Field& b) { return a.offset < b.offset; });
+  // Clang puts the promise after the two code pointers, and does not always name it.
+  const auto isPromise = [](const Field& field) { return field.residents.front().name == "__promise"; };
+  if (!isGcc && layout.fields.size() > 3 && llvm::none_of(layout.fields, isPromise))
+    layout.fields[2].residents.front().name = "__promise";
   // A class whose key function is in another unit is only declared here. No member reaches into the next.
   for (const auto [index, field] : llvm::enumerate(layout.fields))
     if (const Bytes next = index + 1 < layout.fields.size() ? layout.fields[index + 1].offset : layout.size;
@@ -73,6 +77,7 @@ void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameTy
     const auto first =
         llvm::find_if(type.children(), [](const llvm::DWARFDie& d) { return d.getTag() == dwarf::DW_TAG_member; });
     frame.layout.location = placeOf(isGcc && first != type.end() ? *first : type, lines);
+    if (isGcc) frame.endLine = type.getDeclLine();
     llvm::SmallString<256> source(nameOf(unit.getUnitDIE()));
     if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
       llvm::sys::path::make_absolute(directory, source);

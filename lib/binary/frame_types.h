@@ -12,6 +12,7 @@ struct FrameType {
   Layout layout;         ///< Its fields are in order, and lie within its size.
   std::string unit;      ///< The absolute path of the source that was compiled.
   std::string producer;  ///< What the compiler says of itself.
+  unsigned endLine = 0;  ///< Only GCC tells.
 };
 
 struct FrameTypes {

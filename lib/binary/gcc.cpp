@@ -39,7 +39,10 @@ void addMembers(std::vector<FrameType> types, Layouts& layouts) {
     // The dump has no places, and a lambda or a template over one is paired with ours by its place.
     found->second.location = type.layout.location;
     // The sizes differ only if other flags made the object, and then these are not its members.
-    if (found->second.fields.empty() && type.layout.size == found->second.size) found->second = std::move(type.layout);
+    if (found->second.fields.empty() && type.layout.size == found->second.size) {
+      type.layout.suspensions = std::move(found->second.suspensions);
+      found->second = std::move(type.layout);
+    }
   }
 }
 
@@ -47,6 +50,7 @@ void addMembers(std::vector<FrameType> types, Layouts& layouts) {
 
 // A coroutine's ramp has a line like this:
 //   _Coro_frameptr = (struct _Z1fv.Frame *) operator new (.CO_FRAME (40, _Coro_frameptr));
+// Its actor, `void f(f()::_Z1fv.Frame*)`, has a .CO_YIELD with the index of each suspension.
 Layouts parseGccDump(llvm::StringRef dump) {
   Layouts layouts;
   for (const llvm::StringRef function : llvm::split(dump, "\n;; Function ")) {
@@ -58,6 +62,13 @@ Layouts parseGccDump(llvm::StringRef dump) {
         layouts.frames[withoutEscapes(symbol)] = {.size = size};
         break;
       }
+  }
+  for (const llvm::StringRef function : llvm::split(dump, "\n;; Function ")) {
+    llvm::StringRef symbol = function.split('\n').first.rsplit("*)").first.rsplit("::").second;
+    const auto frame = consumeGccSuffix(symbol) ? layouts.frames.find(withoutEscapes(symbol)) : layouts.frames.end();
+    if (frame == layouts.frames.end()) continue;
+    for (llvm::StringRef call : llvm::drop_begin(llvm::split(function, ".CO_YIELD (")))
+      if (unsigned index = 0; !call.consumeInteger(10, index)) frame->second.suspensions[index];
   }
   return layouts;
 }

@@ -35,7 +35,8 @@ llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
     llvm::SmallVector<llvm::StringRef, 4> parts;
     Bytes bytes = 0;
     if (!entry.match(line, &parts) || parts[2].getAsInteger(10, bytes)) continue;
-    const std::string owner = ownerOf(parts[1]).str();
+    const Part part = partNamed(parts[1]);
+    const std::string owner = part.kind == Part::Other || part.kind == Part::Resume ? part.owner.str() : "";
     usage[owner] = std::max(usage[owner], bytes);
     if (parts[3] == "dynamic") unbounded.insert(owner);
   }

@@ -71,18 +71,21 @@ std::vector<std::string> pairSymbols(llvm::ArrayRef<Definition> coroutines, cons
   return symbols;
 }
 
-llvm::StringRef ownerOf(llvm::StringRef symbol) {
+Part partNamed(llvm::StringRef symbol) {
   constexpr llvm::StringLiteral kFrame = ".Frame";
   const llvm::StringRef base = symbol.split('.').first;
   const llvm::StringRef suffix = symbol.drop_front(base.size());
-  if (suffix.contains(".destroy") || suffix.contains(".cleanup")) return "";
+  const Part::Kind kind = suffix.contains(".destroy")                               ? Part::Destroy
+                          : suffix.contains(".cleanup")                             ? Part::Cleanup
+                          : suffix.contains(".resume") || suffix.contains(".actor") ? Part::Resume
+                                                                                    : Part::Other;
   // Digits in a name can pass for a length, so a mangled name goes first.
   for (const llvm::StringRef start : {"_Z", ""})
     for (std::size_t length = base.size(); suffix.starts_with(kFrame) && length-- > 1;)
       if (base.take_back(length).starts_with(start) &&
           base.drop_back(length).ends_with(std::to_string(length + kFrame.size())))
-        return base.take_back(length);
-  return base;
+        return {base.take_back(length), kind};
+  return {base, kind};
 }
 
 }  // namespace corosize

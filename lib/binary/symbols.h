@@ -12,9 +12,15 @@ namespace corosize {
 /// For each coroutine, its key in `theirs.frames`, or "". The locations of both must be relative to one root.
 std::vector<std::string> pairSymbols(llvm::ArrayRef<Definition> coroutines, const Layouts& theirs);
 
-/// The function that a part or a clone belongs to, or "" for a part that destroys a frame.
+struct Part {
+  enum Kind { Other, Resume, Destroy, Cleanup };  ///< Clang destroys an elided frame with its cleanup.
+  llvm::StringRef owner;
+  Kind kind = Other;
+};
+
+/// The function that a part or a clone belongs to.
 ///
 ///   Clang: _Z1fv.resume    GCC: _Z1fPZ1fvE11_Z1fv.Frame.actor, in which 11 is the length of "_Z1fv.Frame"
-llvm::StringRef ownerOf(llvm::StringRef symbol);
+Part partNamed(llvm::StringRef symbol);
 
 }  // namespace corosize

@@ -62,6 +62,8 @@ void fields(auto& io, State& v) {
   io.always("column", v.column);
   io.always("bytes", v.bytes);
   io.always("live", v.live);
+  io.optional("index", v.index);
+  io.optional("other_indices", v.otherIndices);
 }
 void fields(auto& io, Binding& v) {
   io.always("parameter", v.parameter);
@@ -224,6 +226,7 @@ void fields(auto& io, Coroutine& v) {
   io.always("estimate", v.estimate);
   io.always("needed", v.needed);
   io.optional("stack", v.stack);
+  io.optional("live", v.live);
   io.always("compiler", v.toolchain.compiler);
   io.always("target", v.toolchain.target);
   io.always("optimization", v.toolchain.optimization);

@@ -77,6 +77,8 @@ struct State {
   unsigned column = 0;
   Bytes bytes = 0;
   std::vector<LiveObject> live;
+  std::optional<unsigned> index;       ///< What the frame holds while it is suspended here, if that is known.
+  std::vector<unsigned> otherIndices;  ///< Those of the copies that the optimiser has made of this suspension.
 };
 
 /// Bytes that every frame has, whatever its code does.

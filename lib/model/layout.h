@@ -90,6 +90,8 @@ struct Layout {
   bool gapsAreUnknown = false;  ///< Otherwise the bytes between fields are padding.
   std::vector<Field> fields;    ///< By offset. There are none if the compiler gave only the size.
   Location location;            ///< Of the coroutine, where an external compiler gives it.
+  /// By the index that the frame holds there. GCC gives no places, and numbers them in the order of the code.
+  std::map<unsigned, Location> suspensions;
 };
 
 struct Layouts {

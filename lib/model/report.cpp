@@ -125,6 +125,13 @@ Report merge(std::vector<Report> parts) {
   return report;
 }
 
+const Slot* indexSlotOf(const Frame& frame) {
+  const auto slot = llvm::find_if(frame.slots, [](const Slot& s) {
+    return llvm::is_contained({"suspension index", "_Coro_resume_index", "_Coro_resume_at"}, s.occupants.front().name);
+  });
+  return slot == frame.slots.end() ? nullptr : &*slot;
+}
+
 bool anySizeUnread(const Report& report) {
   return llvm::any_of(report.skipped, [](const Skipped& s) { return s.reason.code() == Code::NoFrameType; });
 }

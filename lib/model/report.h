@@ -106,6 +106,9 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
   // These need the whole project, and are set once the units are merged.
   bool listed = true;  ///< Otherwise it is here only because a chain passes through it.
   Chain chain;
+  std::optional<std::uint64_t> live;  ///< How many a program held at once, if a measurement is given.
+
+  Bytes liveBytes() const { return live.value_or(0) * size; }
 };
 
 struct Finding {
@@ -148,6 +151,9 @@ struct Report {
 
 /// The occupants that set their slots' sizes, largest first, without header and padding.
 std::vector<const Occupant*> largestOccupants(const Frame& frame);
+
+/// The slot that says where it is suspended, or null.
+const Slot* indexSlotOf(const Frame& frame);
 
 /// Joins reports of units or shards. A frame that several lay out alike is listed once. The order of `parts` does
 /// not affect the result. Chains are left as they were.

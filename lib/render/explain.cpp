@@ -210,6 +210,24 @@ std::string printFix(const Fix& fix, const Style& style) {
   return lines;
 }
 
+/// For someone who looks at a frame in a debugger.
+std::string printIndices(const Coroutine& coroutine, bool every, const Style& style) {
+  std::vector<std::string> entries;
+  for (const State& state : coroutine.states) {
+    if (!state.index || state.kind == StateKind::Final) continue;
+    std::string& entry = entries.emplace_back(std::to_string(*state.index));
+    for (const unsigned other : state.otherIndices) entry += text(" or {0}", other);
+    entry += state.kind == StateKind::Initial ? " at the start" : text(" on :{0}", state.line);
+  }
+  const Slot* slot = indexSlotOf(coroutine);
+  if (entries.empty() || !slot) return "";
+  if (!every && entries.size() > kMaxColumns)
+    entries.insert(entries.erase(entries.begin() + kMaxColumns, entries.end()), "...");
+  return "  " +
+         style.paint(Tone::Faint, text("the index at offset {0} is {1}", slot->offset, llvm::join(entries, ", "))) +
+         "\n";
+}
+
 }  // namespace
 
 std::string printExplanation(const Report& report, const Coroutine& coroutine, bool every, const Style& style) {
@@ -229,7 +247,7 @@ std::string printExplanation(const Report& report, const Coroutine& coroutine, b
   if (grid.omitted || grid.columns() < grid.suspensions) legend += "--full shows all";
   if (!legend.empty()) lines += "  " + style.paint(Tone::Faint, llvm::StringRef(legend).rtrim()) + "\n";
 
-  lines += printUnshared(coroutine, style);
+  lines += printIndices(coroutine, every, style) + printUnshared(coroutine, style);
   for (const Fix& fix : coroutine.fixes) lines += printFix(fix, style);
   for (const Remark& refusal : coroutine.refusals)
     lines += text("  {0} {1}\n", style.paint(Tone::Bold, "no fix:"), printable(word(refusal.reason)));

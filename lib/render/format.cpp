@@ -16,6 +16,8 @@ llvm::ArrayRef<const Format*> formats() {
       COROSIZE_ENTRY(Format, kGithub),    //
       COROSIZE_ENTRY(Format, kGitlab),    //
       COROSIZE_ENTRY(Format, kHeader),    //
+      COROSIZE_ENTRY(Format, kFolded),    //
+      COROSIZE_ENTRY(Format, kPprof),     //
   };
   return all;
 }

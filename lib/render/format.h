@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diff/diff.h"
+#include "inspect/inspection.h"
 #include "render/sources.h"
 #include "render/table.h"
 #include "tune/tune.h"
@@ -28,6 +29,7 @@ struct Format {
   Renderer<Diff> changes = nullptr;
   Renderer<Validation> validation = nullptr;
   Renderer<Tuning> tuning = nullptr;
+  Renderer<Inspection> inspection = nullptr;
   /// Why `frames` must not be given this report. Null for a format that can mark what is uncertain.
   llvm::Error (*objection)(const Report& report) = nullptr;
 };

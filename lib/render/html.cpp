@@ -96,6 +96,7 @@ void addDetails(const Coroutine& coroutine, Sources& sources, Json& json) {
                {"unknown", worded(chain.unknown)},
                {"bytesPerLevel", chain.bytesPerLevel},
                {"notes", notes}});
+  if (coroutine.live) json["liveBytes"] = coroutine.liveBytes();
   json["states"] = std::move(states);
   json["occupants"] = occupantsOf(coroutine);
   json["fixes"] = fixesOf(coroutine, sources);

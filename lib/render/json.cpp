@@ -5,6 +5,7 @@
 
 #include "model/spelling.h"
 #include "render/format.h"
+#include "render/inspection.h"
 #include "render/validation.h"
 #include "render/wording.h"
 
@@ -14,6 +15,7 @@ namespace {
 constexpr int kDiffVersion = 1;
 constexpr int kValidationVersion = 1;
 constexpr int kTuningVersion = 1;
+constexpr int kInspectionVersion = kMeasurementVersion;  // It is read as one.
 
 std::string renderReport(const Report& report, const Context& context) {
   Json document = toJson(report, word);
@@ -153,8 +155,53 @@ std::string renderTuning(const Tuning& tuning, const Context&) {
   return printDocument(document);
 }
 
+Json figuresOf(const LiveFrames& live) {
+  const Coroutine& coroutine = live.coroutine;
+  Json json = placed({{"symbol", coroutine.symbol},
+                      {"name", coroutine.name},
+                      {"size", coroutine.size},
+                      {"count", live.count},
+                      {"bytes", live.bytes()},
+                      {"states", Json::array()}},
+                     coroutine.location);
+  for (const Parked& state : live.states)
+    json["states"].push_back(placed({{"index", state.index}, {"count", state.count}}, state.location));
+  if (coroutine.internal && !coroutine.units.empty()) json["unit"] = coroutine.units.front();
+  if (coroutine.approximate) json["approximate"] = true;
+  if (live.elided != 0) json["elided"] = live.elided;
+  if (live.uncertain != 0) json["uncertain"] = live.uncertain;
+  if (!live.folded.empty()) json["ambiguous"] = live.folded;
+  if (live.analysed) json.update({{"needed", live.analysed->needed}, {"fixes_free", live.saving()}});
+  return json;
+}
+
+std::string renderInspection(const Inspection& inspection, const Context&) {
+  Json frames = Json::array();
+  Json stacks = Json::array();
+  Bytes bytes = 0;
+  for (const LiveFrames& live : inspection.frames) {
+    frames.push_back(figuresOf(live));
+    bytes += live.bytes();
+  }
+  for (const AsyncStack& stack : inspection.stacks) {
+    Json json{{"symbols", Json::array()}, {"count", stack.count}, {"bytes", stack.bytes}};
+    for (const unsigned frame : stack.frames) json["symbols"].push_back(inspection.frames[frame].coroutine.symbol);
+    for (const auto& [key, value] : stack.labels) json["labels"][key] = value;
+    stacks.push_back(std::move(json));
+  }
+  return printDocument(
+      {{"schema_version", kInspectionVersion},
+       {"allocator", nameOf(inspection.allocator)},
+       {"upper_bound", llvm::any_of(inspection.frames, [](const LiveFrames& live) { return live.uncertain != 0; })},
+       {"notes", notesOn(inspection)},
+       {"bytes", bytes},
+       {"frames", std::move(frames)},
+       {"stacks", std::move(stacks)}});
+}
+
 }  // namespace
 
-extern const Format kJson{"json", renderReport, renderReport, renderChanges, renderValidation, renderTuning};
+extern const Format kJson{"json",           renderReport, renderReport,    renderChanges,
+                          renderValidation, renderTuning, renderInspection};
 
 }  // namespace corosize

@@ -28,6 +28,12 @@ std::string Style::paint(Tone tone, llvm::StringRef words) const {
   return text("\x1b[{0}m{1}\x1b[0m", kCodes[static_cast<int>(tone)], printable(words));
 }
 
+Row heading(std::initializer_list<const char*> names) {
+  Row row;
+  for (const char* name : names) row.push_back({name, Tone::Bold});
+  return row;
+}
+
 std::string layOut(const std::vector<Row>& rows, llvm::StringRef alignment, const Style& style,
                    llvm::StringRef indent) {
   std::vector<std::size_t> widths(alignment.size());

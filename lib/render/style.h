@@ -25,6 +25,8 @@ struct Cell {
 };
 using Row = std::vector<Cell>;
 
+Row heading(std::initializer_list<const char*> names);
+
 /// Lines up the rows. `alignment` has an 'l' or an 'r' for each column.
 std::string layOut(const std::vector<Row>& rows, llvm::StringRef alignment, const Style& style,
                    llvm::StringRef indent = "");

@@ -27,6 +27,7 @@ std::uint64_t weightOf(const Coroutine& coroutine, SortKey key) {
     case SortKey::Chain: return coroutine.chain.peakBytes;
     case SortKey::Allocations: return coroutine.chain.allocations;
     case SortKey::Waste: return coroutine.size - std::min(coroutine.size, coroutine.needed);
+    case SortKey::Live: return coroutine.liveBytes();
   }
   return 0;
 }
@@ -44,12 +45,6 @@ std::string shortPlace(const Location& location, std::size_t width) {
   llvm::StringRef place = whole;
   while (place.size() + 4 > width && whole.size() > width && place.contains('/')) place = place.split('/').second;
   return place.size() == whole.size() ? whole : ".../" + place.str();
-}
-
-Row heading(std::initializer_list<const char*> names) {
-  Row row;
-  for (const char* name : names) row.push_back({name, Tone::Bold});
-  return row;
 }
 
 std::string summary(const Report& report, const std::vector<const Coroutine*>& listed, std::size_t hidden) {
@@ -124,12 +119,15 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   const bool mixed =
       llvm::any_of(listed, [&](const Coroutine* c) { return c->toolchain != listed.front()->toolchain; });
   const bool stacks = llvm::any_of(listed, [](const Coroutine* c) { return c->stack.has_value(); });
+  const bool live = listed.front()->live.has_value();
   const std::size_t room = std::max<std::size_t>(style.width, 100) - 50;
 
-  std::vector<Row> rows{heading({"size", "needed", "chain", "allocs", stacks ? "stack" : "", "coroutine", "where",
-                                 "largest", mixed ? "compiler" : ""})};
+  std::vector<Row> rows{heading({live ? "live bytes" : "", live ? "count" : "", "size", "needed", "chain", "allocs",
+                                 stacks ? "stack" : "", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
   for (const Coroutine* coroutine : listed)
-    rows.push_back({{sizeText(coroutine->size, *coroutine), Tone::Bold},
+    rows.push_back({{live ? sizeText(coroutine->liveBytes(), *coroutine) : "", Tone::Bold},
+                    {live ? std::to_string(coroutine->live.value_or(0)) : ""},
+                    {sizeText(coroutine->size, *coroutine), Tone::Bold},
                     {sizeText(coroutine->needed, *coroutine)},
                     {chainText(coroutine->chain, coroutine->approximate)},
                     {std::to_string(coroutine->chain.allocations)},
@@ -141,7 +139,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
                     {largestText(*coroutine, room / 4)},
                     {mixed ? describe(coroutine->toolchain) : ""}});
   const std::size_t hidden = keepTop(rows, options.top);
-  return layOut(rows, "rrrrrllll", style) + summary(report, listed, hidden) + chainFootnotes(listed);
+  return layOut(rows, "rrrrrrrllll", style) + summary(report, listed, hidden) + chainFootnotes(listed);
 }
 
 std::vector<TypeCost> costsByType(const Report& report) {

@@ -5,7 +5,7 @@
 
 namespace corosize {
 
-enum class SortKey { Size, Chain, Allocations, Waste };
+enum class SortKey { Size, Chain, Allocations, Waste, Live };
 
 struct TableOptions {
   SortKey sort = SortKey::Size;

@@ -4,6 +4,7 @@
 #include "render/changes.h"
 #include "render/diagnostics.h"
 #include "render/format.h"
+#include "render/inspection.h"
 #include "render/tuning.h"
 #include "render/validation.h"
 #include "support/names.h"
@@ -34,8 +35,13 @@ std::string renderValidation(const Validation& validation, const Context& contex
 
 std::string renderTuning(const Tuning& tuning, const Context& context) { return printTuning(tuning, context.style); }
 
+std::string renderInspection(const Inspection& inspection, const Context& context) {
+  return printInspection(inspection, context.table.top, context.style);
+}
+
 }  // namespace
 
-extern const Format kText{"text", renderFrames, renderFindings, renderChanges, renderValidation, renderTuning};
+extern const Format kText{"text",           renderFrames, renderFindings,  renderChanges,
+                          renderValidation, renderTuning, renderInspection};
 
 }  // namespace corosize

@@ -5,10 +5,24 @@
 #include "model/document.h"
 
 namespace corosize {
+namespace {
+
+llvm::Expected<Measurement> fromInspection(const Json& document) {
+  Measurement measurement{.peakBytes = numberAt(document, "bytes")};
+  for (const Json& json : memberOf(document, "frames", Json::value_t::array))
+    if (const std::uint64_t count = numberAt(json, "count"); count != 0)
+      measurement.frames.push_back({stringAt(json, "symbol"), json.contains("unit") ? stringAt(json, "unit") : "", "",
+                                    json.contains("approximate") ? 0 : numberAt(json, "size"), count, count});
+  if (measurement.frames.empty()) return failure("the program held no frame when it was inspected");
+  return measurement;
+}
+
+}  // namespace
 
 llvm::Expected<Measurement> parseMeasurement(llvm::StringRef contents) try {
   auto document = parseDocument(contents, "measurement", kMeasurementVersion);
   if (!document) return document.takeError();
+  if (document->contains("stacks")) return fromInspection(*document);
   Measurement measurement{.peakBytes = numberAt(*document, "peak_bytes"),
                           .unrecorded = numberAt(*document, "unrecorded")};
   for (const Json& json : memberOf(*document, "coroutines", Json::value_t::array))

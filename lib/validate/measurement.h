@@ -1,4 +1,4 @@
-// What the runtime's frame meter wrote. docs/runtime.md describes the file.
+// What the runtime's frame meter wrote (docs/runtime.md), or `corosize inspect` (docs/inspect.md).
 #pragma once
 
 #include <llvm/Support/Error.h>
@@ -16,7 +16,7 @@ struct MeasuredFrame {
   std::string symbol;  ///< Empty if the program was stripped.
   std::string unit;    ///< The name of its source file, if other units may use the same symbol.
   std::string module;
-  Bytes size = 0;
+  Bytes size = 0;  ///< 0 if the inspected program did not give it exactly.
   std::uint64_t allocations = 0;
   std::uint64_t peakAlive = 0;
   std::uint64_t rootTasks = 0;

@@ -50,4 +50,19 @@ Validation validate(const Report& report, const Measurement& measurement) {
   return validation;
 }
 
+std::vector<const MeasuredFrame*> rankByLiveBytes(Report& report, const Measurement& measurement) {
+  std::vector<const MeasuredFrame*> lacking;
+  for (Coroutine& coroutine : report.coroutines) coroutine.live = 0;
+  for (const Comparison& comparison : validate(report, measurement).comparisons) {
+    if (!comparison.coroutine) lacking.push_back(comparison.measured);
+    if (!comparison.coroutine) continue;
+    Coroutine& coroutine = report.coroutines[comparison.coroutine - report.coroutines.data()];
+    coroutine.live = *coroutine.live + comparison.measured->peakAlive;
+    coroutine.listed = true;
+  }
+  llvm::stable_sort(report.coroutines,
+                    [](const Coroutine& a, const Coroutine& b) { return a.liveBytes() > b.liveBytes(); });
+  return lacking;
+}
+
 }  // namespace corosize

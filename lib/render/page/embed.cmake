@@ -1,7 +1,9 @@
-# Joins the page's three files into one string literal for render/html.cpp.
+# Joins the page's files into one string literal for render/html.cpp.
 block()
   set(page ${CMAKE_CURRENT_LIST_DIR})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/page.html ${page}/page.css ${page}/page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/page.html ${page}/page.css ${page}/page.js
+               ${page}/columns.js)
+  file(READ ${page}/columns.js columns)
   file(READ ${page}/page.css css)
   file(READ ${page}/page.js js)
   file(READ ${page}/page.html html)

@@ -29,12 +29,7 @@ const slotsOf = (coroutine) => coroutine.occupants.filter((o, i, all) => i === 0
 
 // The table
 
-const columns = [
-  { title: "Coroutine", key: (c) => c.label, direction: 1 },
-  { title: "Size", key: (c) => c.size, direction: -1 },
-  { title: "Needed", key: (c) => c.needed, direction: -1 },
-  { title: "Chain", key: (c) => c.peak, direction: -1 },
-];
+const columns = columnsFor(coroutines);
 const rows = byId("table").tBodies[0];
 let order = { column: columns[1], direction: -1 };
 let matches = [];
@@ -52,7 +47,7 @@ function rowOf(c) {
     make("td", { title: `${c.name}\n${c.file}` }, make("div", { class: "name" }, c.label),
       make("small", {}, `${c.file.split("/").slice(-2).join("/")}:${c.line}`),
       make("div", { class: "bar" }, bar)),
-    [sizeText(c.size, c), sizeText(c.needed, c), c.peakText].map((figure) => make("td", {}, figure)));
+    columns.slice(1).map((column) => make("td", {}, column.text(c))));
 }
 
 // Only one row is in the tab order. The arrow keys reach the others.

@@ -87,6 +87,29 @@ void fillStates(const SourceFrame& frame, const std::vector<Placement>& placemen
   joined.needed = std::min(joined.size, llvm::alignTo(*llvm::max_element(needed), frame.pointerSize));
 }
 
+void numberStates(const Layout& layout, const SourceFrame& frame, FrameModel model, std::vector<State>& states) {
+  if (model == FrameModel::Gcc) {
+    if (layout.suspensions.size() == states.size())
+      for (auto [suspension, source, state] : llvm::zip(layout.suspensions, frame.states, states))
+        if (source.isInOrder) state.index = suspension.first;
+    return;
+  }
+  // The initial and the final one both bear the coroutine's own place.
+  const auto body = llvm::drop_end(states);
+  for (const auto& [index, place] : layout.suspensions) {
+    const auto isThere = [&](const State& state) {
+      return state.line == place.line && state.column == place.column &&
+             (state.kind != StateKind::Initial || index == 0);
+    };
+    if (llvm::count_if(body, isThere) != 1) continue;
+    State& state = *llvm::find_if(body, isThere);
+    if (state.index)
+      state.otherIndices.push_back(index);
+    else
+      state.index = index;
+  }
+}
+
 std::vector<unsigned> statesHolding(const Elision& elision, const Calls& calls, const SourceFrame& frame) {
   std::vector<unsigned> states;
   if (const Call* call = callOf(elision, calls, CallKind::Elided))
@@ -213,6 +236,7 @@ std::vector<Placement> Joiner::join(const SourceFrame& frame, Layout layout, Fra
   largest.resize(joined.slots.size());
   explainUnshared(joined.slots, largest, model);
   fillStates(frame, placements, joined);
+  numberStates(layout, frame, model, joined.states);
   return placements;
 }
 

@@ -65,6 +65,21 @@ Addresses findAddresses(const llvm::Module& module, llvm::StringRef symbol, cons
   return addresses;
 }
 
+/// Each suspension stores its index. The final one need not, since it clears the resume pointer.
+std::map<unsigned, Location> findSuspensions(const llvm::Module& module, llvm::StringRef symbol) {
+  std::map<unsigned, Location> places;
+  for (const char* part : {"", ".resume"})
+    if (const llvm::Function* function = module.getFunction(symbol.str() + part))
+      for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
+        const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+        const auto* index = store ? llvm::dyn_cast<llvm::ConstantInt>(store->getValueOperand()) : nullptr;
+        if (index && store->getPointerOperand()->getName().starts_with("index.addr") && store->getDebugLoc() &&
+            !store->getDebugLoc()->getInlinedAt())
+          places.try_emplace(index->getZExtValue(), locationOf(store->getDebugLoc()));
+      }
+  return places;
+}
+
 /// The pass fills a gap with an array of bytes, shorter than the alignment of what follows.
 bool isPadding(const llvm::Type& type, Bytes offset, Bytes size, Bytes frameAlign) {
   return type.isArrayTy() && type.getArrayElementType()->isIntegerTy(8) &&
@@ -223,6 +238,7 @@ void SplitObserver::afterSplit(llvm::Module& module) {
     layout.size = data.getTypeAllocSize(frame);
     layout.align = pending.align;
     layout.allocates = module.getFunction(symbol.str() + ".resume") != nullptr;
+    layout.suspensions = findSuspensions(module, symbol);
 
     Addresses addresses = findAddresses(module, symbol, *frame, pending.values);
     for (unsigned index = 0; index < frame->getNumElements(); ++index) {

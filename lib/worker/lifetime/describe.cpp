@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/error.h"
+#include "worker/frontend/outline.h"
 #include "worker/lifetime/members.h"
 
 namespace corosize {
@@ -120,6 +121,20 @@ Reason describeNeed(const SourceObject& object, const Liveness& liveness, const 
   return uses.empty() ? Code::NeverUsed : reason(Code::LastUsedOn, uses.back().line);
 }
 
+/// A loop's step runs after its body, and the awaits of one expression in an order of the compiler's.
+void markReordered(const Body& body, std::vector<SourceState>& states) {
+  const Outline outline(*body.function);
+  std::map<unsigned, SourceState*> byExpression;
+  bool awaitsInStep = false;
+  for (const Stmt* stmt : outline.order()) {
+    if (const auto* loop = dyn_cast<ForStmt>(stmt)) awaitsInStep = awaitsInStep || containsSuspension(loop->getInc());
+  }
+  for (const auto [await, state] : llvm::drop_end(llvm::drop_begin(llvm::zip_equal(body.suspensions, states)))) {
+    const auto [other, isAlone] = byExpression.try_emplace(outline.fullExpressionEnd(await), &state);
+    if (!isAlone || awaitsInStep) state.isInOrder = other->second->isInOrder = false;
+  }
+}
+
 /// The alignment that the frame's allocation function promises, or 0 if it is the program's own.
 Bytes allocatorAlign(const CoroutineBodyStmt& body, const ASTContext& ast) {
   const auto* call = dyn_cast_or_null<CallExpr>(body.getAllocate() ? body.getAllocate()->IgnoreImplicit() : nullptr);
@@ -169,6 +184,7 @@ SourceFrame describeFrame(const Analysis& analysis, const Naming& naming) {
                                                                  : await->getKeywordLoc()),
                             .neverSuspends = await && constantReadiness(*await, naming.ast()) == true});
   }
+  markReordered(body, frame.states);
 
   llvm::DenseMap<const Stmt*, bool> suspends;
   for (const auto [object, liveness] : llvm::zip(body.objects, analysis.liveness)) {

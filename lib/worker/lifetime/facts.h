@@ -38,6 +38,7 @@ struct SourceState {
   StateKind kind = StateKind::Await;
   Location location;
   bool neverSuspends = false;  ///< await_ready() is a constant true.
+  bool isInOrder = true;       ///< Any compiler comes to it after just those that stand before it.
 };
 
 struct SourceFrame {

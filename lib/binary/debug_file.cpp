@@ -1,0 +1,53 @@
+#include "binary/debug_file.h"
+
+#include <llvm/Object/BuildID.h>
+#include <llvm/Support/CRC.h>
+#include <llvm/Support/DataExtractor.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "binary/frame_types.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace corosize {
+namespace {
+
+namespace object = llvm::object;
+namespace path = llvm::sys::path;
+
+/// By its build id or its debug link; "" if there is none that matches.
+std::string findDebugFile(const object::ObjectFile& file, const Arguments& directories) {
+  const std::string here = path::parent_path(realPath(file.getFileName())).str();
+  Arguments roots = directories;
+  roots.insert(roots.end(), {here, "/usr/lib/debug"});
+  if (const object::BuildIDRef id = object::getBuildID(&file); id.size() > 1)
+    if (const std::optional<std::string> found = object::BuildIDFetcher(roots).fetch(id)) return *found;
+
+  const llvm::DataExtractor link(sectionOf(file, ".gnu_debuglink").value_or(""), file.isLittleEndian(), 0);
+  std::uint64_t offset = 0;
+  const llvm::StringRef name = link.getCStrRef(&offset);
+  offset = llvm::alignTo(offset, 4);
+  const std::uint32_t checksum = link.getU32(&offset);
+  for (const std::string& root : roots)
+    for (const std::string& directory : {root, root + "/.debug", root + here}) {
+      const std::string candidate = directory + "/" + name.str();
+      if (!llvm::sys::fs::is_regular_file(candidate)) continue;
+      const auto contents = llvm::MemoryBuffer::getFile(candidate, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+      if (contents && llvm::crc32(llvm::arrayRefFromStringRef((*contents)->getBuffer())) == checksum) return candidate;
+    }
+  return "";
+}
+
+}  // namespace
+
+llvm::Expected<object::OwningBinary<object::ObjectFile>> openDebugFile(const object::ObjectFile& file,
+                                                                       const Arguments& directories) {
+  const std::string found = file.hasDebugInfo() ? "" : findDebugFile(file, directories);
+  if (found.empty()) return object::OwningBinary<object::ObjectFile>();
+  auto opened = object::ObjectFile::createObjectFile(found);
+  if (opened) return opened;
+  return failure("its debug file {0} is cut short or damaged ({1})", found, llvm::toString(opened.takeError()));
+}
+
+}  // namespace corosize

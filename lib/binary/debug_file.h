@@ -1,0 +1,15 @@
+// The file that holds the symbols and debug information which have been taken out of another.
+#pragma once
+
+#include <llvm/Object/ObjectFile.h>
+
+#include "support/process.h"
+
+namespace corosize {
+
+/// Null if `file` has its own, or if none matches. It is looked for in `directories`, beside `file`, and in
+/// /usr/lib/debug.
+llvm::Expected<llvm::object::OwningBinary<llvm::object::ObjectFile>> openDebugFile(const llvm::object::ObjectFile& file,
+                                                                                   const Arguments& directories);
+
+}  // namespace corosize

@@ -1,0 +1,160 @@
+#include "inspect/catalog.h"
+
+#include <llvm/Support/Path.h>
+
+#include "support/error.h"
+
+namespace corosize {
+namespace {
+
+namespace path = llvm::sys::path;
+
+std::optional<Allocator> allocatorWith(llvm::StringRef symbol) {
+  if (symbol == "mallctl") return Allocator::Jemalloc;
+  if (symbol == "tc_malloc" || symbol == "TCMallocInternalMalloc") return Allocator::Tcmalloc;
+  return symbol == "mi_malloc" ? std::optional(Allocator::Mimalloc) : std::nullopt;
+}
+
+Catalog::Strand strandOfTable(llvm::StringRef symbol) {
+  if (!symbol.consume_front("_ZTVN8corosize6detail")) return Catalog::Strand::None;
+  return symbol.starts_with("8TaskCellI") ? Catalog::Strand::Task
+         : symbol.starts_with("5ChildI")  ? Catalog::Strand::Branch
+                                          : Catalog::Strand::None;
+}
+
+}  // namespace
+
+const Coroutine* counterpartOf(const Coroutine& built, const Report& report) {
+  std::vector<const Coroutine*> all;
+  for (const Coroutine& coroutine : report.coroutines)
+    if (coroutine.symbol == built.symbol && (built.size == 0 || roundedLike(built, coroutine.size) == built.size))
+      all.push_back(&coroutine);
+  const auto isElsewhere = [&](const Coroutine* c) {
+    return path::filename(c->location.file) != path::filename(built.location.file);
+  };
+  if (built.size != 0) std::erase_if(all, isElsewhere);
+  const auto isLikeFirst = [&](const Coroutine* c) {
+    return c->size == all[0]->size && c->location == all[0]->location;
+  };
+  return !all.empty() && llvm::all_of(all, isLikeFirst) ? all.front() : nullptr;
+}
+
+llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection& inspection) {
+  const std::string program = memory.mappingOf(memory.inProgram)->path;
+  std::string stripped;
+  for (const auto [index, mapping] : llvm::enumerate(memory.mappings)) {
+    // A linker may map the first page again, for a later segment.
+    const bool isRepeat = index != 0 && memory.mappings[index - 1].path == mapping.path;
+    if (mapping.offset != 0 || isRepeat || !mapping.path.starts_with("/") || mapping.path.starts_with("/dev/"))
+      continue;
+    const auto isNamesake = [&](const std::string& file) {
+      return path::filename(file) == path::filename(mapping.path);
+    };
+    const auto given = mapping.path == program ? binaries.begin() : llvm::find_if(binaries, isNamesake);
+    const std::string file = given != binaries.end() ? *given : memory.fileOf(mapping);
+    auto module = Module::open(file, mapping, memory, context_);
+    if (!module && (mapping.path == program || given != binaries.end()))
+      return failure("{0}: {1}", file, llvm::toString(module.takeError()));
+    if (!module) inspection.unread.emplace_back(mapping.path, llvm::toString(module.takeError()));
+    if (!module || !*module) continue;
+    if (mapping.path == program && (*module)->isStripped()) stripped = file;
+    add(*modules_.emplace_back(std::move(*module)), inspection);
+  }
+  if (!stripped.empty()) {
+    constexpr const char* kAdvice =
+        "it is stripped; give its copy with symbols to --binary, or the directory of its debug file to --debug-dir";
+    if (parts_.empty()) return failure("{0}: {1}", stripped, kAdvice);
+    inspection.unread.emplace_back(stripped, kAdvice);
+  }
+  std::vector<Address> starts;
+  llvm::append_range(starts, llvm::make_first_range(strands_));
+  for (const auto& [address, entries] : parts_)
+    if (entries.front().part.kind == Part::Resume || entries.size() > 1) starts.push_back(address);
+  for (const Address start : starts) filter_.set(hashOf(start));
+  if (!starts.empty()) lowest_ = *llvm::min_element(starts);
+  if (!starts.empty()) span_ = *llvm::max_element(starts) - lowest_;
+  return llvm::Error::success();
+}
+
+void Catalog::add(Module& module, Inspection& inspection) {
+  module.forEachSymbol([&](const Module::Symbol& symbol) {
+    const Part part = partNamed(symbol.name);
+    const Strand strand = strandOfTable(symbol.name);
+    if (part.kind != Part::Other) parts_[symbol.address].push_back({&module, symbol, part});
+    if (strand != Strand::None) strands_[symbol.address + 2 * kWord] = strand;
+    hasNested_ = hasNested_ || part.kind == Part::Cleanup || strand != Strand::None;
+    inspection.allocator = allocatorWith(symbol.name).value_or(inspection.allocator);
+  });
+}
+
+bool Catalog::isConstant(Address address) const {
+  return llvm::any_of(modules_, [&](const auto& module) { return module->isConstant(address); });
+}
+
+const std::uint64_t* Catalog::findStart(const std::uint64_t* first, const std::uint64_t* last) const {
+  // Most blocks have no word anywhere near the code. This test for one has no branch, so it takes several at once.
+  constexpr std::ptrdiff_t kBlock = 32;
+  const int bits = std::clamp(llvm::bit_width(span_), 1, 63);
+  while (first != last) {
+    const std::uint64_t* end = first + std::min(kBlock, last - first);
+    std::uint64_t near = end - first == kBlock ? 0 : UINT64_MAX;
+    if (near == 0)
+      for (std::ptrdiff_t at = 0; at < kBlock; ++at) near |= ((first[at] - lowest_) >> bits) - 1;
+    first = near >> 63 == 0 ? end : std::find_if(first, end, [this](std::uint64_t word) { return mayStart(word); });
+    if (first != end) break;
+  }
+  return first;
+}
+
+std::optional<Catalog::Match> Catalog::match(Address resume, Address destroy) {
+  if (destroy >= llvm::DenseMapInfo<Address>::getTombstoneKey()) return std::nullopt;
+  if (const auto known = matches_.find({resume, destroy}); known != matches_.end()) return known->second;
+  const auto first = parts_.find(resume);
+  const auto second = parts_.find(destroy);
+  if (first == parts_.end() || second == parts_.end()) return std::nullopt;
+  std::map<llvm::StringRef, const Entry*> owners;
+  bool isElided = true;
+  for (const Entry& resumes : first->second)
+    for (const Entry& ends : second->second) {
+      if (resumes.part.kind != Part::Resume || ends.part.kind == Part::Resume || resumes.part.owner != ends.part.owner)
+        continue;
+      owners.emplace(resumes.part.owner, &resumes);
+      isElided = isElided && ends.part.kind == Part::Cleanup;
+    }
+  if (owners.empty()) return std::nullopt;
+  const auto [number, isNew] = numbers_.try_emplace({resume, owners.begin()->first}, kinds_.size());
+  if (isNew) {
+    const Entry& entry = *owners.begin()->second;
+    Kind& kind = kinds_.emplace_back(Kind{entry.module->describe(entry.symbol)});
+    completeFromReport(kind);
+    for (const auto& [owner, other] : llvm::drop_begin(owners)) kind.folded.push_back(owner.str());
+    if (!kind.folded.empty()) kind.places.clear();
+  }
+  return matches_[{resume, destroy}] = {number->second, isElided};
+}
+
+void Catalog::completeFromReport(Shape& shape) const {
+  const Coroutine* analysed = counterpartOf(shape.coroutine, report_);
+  if (!analysed || analysed->toolchain.compiler.starts_with("gcc") != shape.isGcc) return;
+  if (shape.coroutine.size == 0) {
+    shape.coroutine = *analysed;
+    shape.coroutine.approximate = true;  // Nothing shows that it is of this build.
+    for (const Slot& slot : analysed->slots) {
+      if (slot.occupants.front().cause == Cause::Promise) shape.promise = {slot.offset, slot.size};
+      if (&slot == indexSlotOf(*analysed)) shape.index = {slot.offset, slot.size};
+    }
+  }
+  shape.coroutine.name = analysed->name;
+  std::map<unsigned, Location> places;
+  for (const State& state : analysed->states) {
+    if (state.index) places[*state.index] = {analysed->location.file, state.line};
+    for (const unsigned index : state.otherIndices) places[index] = {analysed->location.file, state.line};
+  }
+  // Lines that disagree with the program's own are those of another version of the source.
+  if (llvm::all_of(shape.places, [&](const auto& own) {
+        return !places.contains(own.first) || places[own.first].line == own.second.line;
+      }))
+    shape.places.merge(places);
+}
+
+}  // namespace corosize

@@ -1,0 +1,72 @@
+// What do the words of a target's memory stand for? A frame starts with the addresses of two parts of its coroutine.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <bitset>
+#include <deque>
+
+#include "inspect/inspection.h"
+#include "inspect/module.h"
+
+namespace corosize {
+
+class Catalog {
+ public:
+  struct Kind : Shape {
+    std::vector<std::string> folded;  ///< Other coroutines that the linker gave the same code.
+  };
+  struct Match {
+    unsigned kind = 0;
+    bool isElided = false;
+  };
+  /// The objects by which our runtime holds a chain of frames.
+  enum class Strand { None, Task, Branch };
+
+  Catalog(const BuiltContext& context, const Report& report) : context_(context), report_(report) {}
+
+  /// `binaries` stand in for the program, and then for the libraries of the same names.
+  llvm::Error load(Memory& memory, const Arguments& binaries, Inspection& inspection);
+
+  /// Quick, and false for nearly every word that starts no frame and no strand.
+  bool mayStart(std::uint64_t word) const { return word - lowest_ <= span_ && filter_[hashOf(word)]; }
+  const std::uint64_t* findStart(const std::uint64_t* first, const std::uint64_t* last) const;
+
+  std::optional<Match> match(Address resume, Address destroy);
+  bool isPart(Address address) const { return parts_.contains(address); }
+  Strand strandWith(Address table) const { return strands_.lookup(table); }
+  /// Whether the program has anything that we look for inside a frame: an elided frame, or a strand.
+  bool hasNested() const { return hasNested_; }
+  bool isConstant(Address address) const;
+
+  const std::deque<Kind>& kinds() const { return kinds_; }
+
+ private:
+  struct Entry {
+    Module* module = nullptr;
+    Module::Symbol symbol;
+    Part part;
+  };
+
+  static std::uint16_t hashOf(std::uint64_t word) { return word >> 3; }
+  void add(Module& module, Inspection& inspection);
+  void completeFromReport(Shape& shape) const;
+
+  const BuiltContext& context_;
+  const Report& report_;
+  std::vector<std::unique_ptr<Module>> modules_;
+  llvm::DenseMap<Address, llvm::SmallVector<Entry, 1>> parts_;
+  llvm::DenseMap<Address, Strand> strands_;
+  llvm::DenseMap<std::pair<Address, Address>, Match> matches_;
+  std::map<std::pair<Address, llvm::StringRef>, unsigned> numbers_;
+  std::deque<Kind> kinds_;
+  Address lowest_ = 0;
+  Bytes span_ = 0;
+  bool hasNested_ = false;
+  std::bitset<1 << 16> filter_;
+};
+
+/// The report's account of a coroutine that a program has, or null. If its size is known, it must agree.
+const Coroutine* counterpartOf(const Coroutine& built, const Report& report);
+
+}  // namespace corosize

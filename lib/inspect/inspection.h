@@ -1,0 +1,63 @@
+// Which frames fill a running program? docs/inspect.md has the method, and describes each field.
+#pragma once
+
+#include <map>
+
+#include "binary/built.h"
+#include "inspect/memory.h"
+#include "model/report.h"
+
+namespace corosize {
+
+enum class Allocator { Glibc, Jemalloc, Tcmalloc, Mimalloc };
+
+struct Parked {
+  unsigned index = 0;
+  Location location;  ///< Line 0 is unknown.
+  std::uint64_t count = 0;
+};
+
+struct LiveFrames {
+  Coroutine coroutine;  ///< Its size is 0 if nothing gives that.
+  std::vector<std::string> folded;
+  std::uint64_t count = 0;      ///< Those that are allocations of their own,
+  std::uint64_t uncertain = 0;  ///< of which these may have been freed.
+  std::uint64_t elided = 0;     ///< Those inside other frames.
+  std::vector<Parked> states;   ///< Of both kinds, the most first.
+  const Coroutine* analysed = nullptr;
+
+  Bytes bytes() const { return count * coroutine.size; }
+  /// What the best of its safe fixes would free.
+  Bytes saving() const;
+};
+
+using LabelList = std::vector<std::pair<std::string, std::string>>;
+
+struct AsyncStack {
+  std::vector<unsigned> frames;  ///< Indices into Inspection::frames, from the root to the leaf.
+  LabelList labels;
+  std::uint64_t count = 0;
+  Bytes bytes = 0;  ///< A frame that several leaves share counts with one of them.
+};
+
+struct Inspection {
+  std::vector<LiveFrames> frames;  ///< Most bytes first,
+  std::vector<AsyncStack> stacks;  ///< as are these.
+  Allocator allocator = Allocator::Glibc;
+  bool wasRunning = false;
+  bool hasReport = false;
+  Bytes swapped = 0;
+  std::uint64_t copies = 0;                                 ///< What looked like a frame, and nothing points to.
+  std::vector<std::pair<std::string, std::string>> unread;  ///< Files that may have coroutines, and the problem.
+};
+
+struct InspectOptions {
+  Arguments binaries;  ///< The program, and then any libraries, in place of those that were mapped.
+  BuiltContext context;
+  bool stop = false;
+};
+
+/// `report` may be empty. The result points into it.
+llvm::Expected<Inspection> inspect(Memory& memory, const InspectOptions& options, const Report& report);
+
+}  // namespace corosize

@@ -1,0 +1,86 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "output.h"
+#include "render/format.h"
+#include "render/inspection.h"
+#include "support/error.h"
+
+namespace corosize {
+namespace {
+
+struct Options {
+  Input input;
+  InspectOptions inspect;
+  int pid = 0;
+  std::string core;
+  std::string format = "text";
+  std::size_t top = 20;
+  bool noFixes = false;
+};
+
+llvm::Expected<int> run(Options options) {
+  Input& input = options.input;
+  if ((options.pid == 0) == options.core.empty()) return failure("give either --pid or --core; see --help");
+  if (options.format == "pprof" && input.output.empty() && isatty(STDOUT_FILENO))
+    return failure("a pprof profile is not text; write it to a file with -o");
+  const auto open = [&] { return options.core.empty() ? openProcess(options.pid) : openCore(options.core); };
+  auto target = open();  // First, so that a mistake does not cost an analysis.
+  if (!target) return target.takeError();
+
+  Loaded loaded{.root = rootWithoutSources(input)};
+  if (!input.from.empty() || !input.project.buildDirectory.empty() || !input.project.files.empty()) {
+    input.selection.all = true;  // A library's coroutines take memory too.
+    if (llvm::Error error = load(input).moveInto(loaded)) return error;
+    if (target = open(); !target) return target.takeError();
+  }
+  options.inspect.context.root = loaded.root;
+  auto inspection = inspect(**target, options.inspect, loaded.report);
+  if (!inspection) return inspection.takeError();
+  target->reset();
+
+  std::set<const Coroutine*> live;
+  for (const LiveFrames& frames : inspection->frames)
+    if (frames.analysed && frames.count != 0 && !frames.analysed->system) live.insert(frames.analysed);
+  if (!live.empty() && !options.noFixes)
+    if (llvm::Error error = addFixes(input, loaded, [&](const Coroutine& c) { return live.contains(&c); }))
+      return error;
+
+  for (const std::string& note : notesOn(*inspection)) warn(note);
+  Sources sources(loaded.root);
+  const Context context{sources, styleFor(input.output, input.colour), {.top = options.top}};
+  return finish(input.output, formatNamed(options.format).inspection(*inspection, context), loaded.report);
+}
+
+}  // namespace
+
+Subcommand addInspect(CLI::App& app, const CompilerFlags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->input.project.flags = flags;
+  CLI::App& command = *app.add_subcommand("inspect", "Count the frames in a running process or a core file");
+  CLI::Option* pid = command.add_option("--pid", options->pid, "The process to read")
+                         ->check(CLI::Range(1, INT_MAX).description(""))
+                         ->type_name("N");
+  command.add_flag("--stop", options->inspect.stop, "Hold it still while it is read")->needs(pid);
+  command.add_option("--core", options->core, "Or the core file")->type_name("FILE");
+  command.add_option("--binary", options->inspect.binaries, "The program, and then any libraries that have moved")
+      ->type_name("FILE");
+  command.add_option("--debug-dir", options->inspect.context.debugDirectories, "Also look here for debug files")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::inspection)))->type_name("");
+  command.add_option("--top", options->top, "Print only the first N rows of each table (20; 0 for all)")
+      ->type_name("N")
+      ->check(CLI::TypeValidator<unsigned>(""));
+  command.add_flag("--no-fixes", options->noFixes, "With -p, do not try fixes");
+  addInputOptions(command, options->input);
+  command.footer(
+      "Examples:\n"
+      "  corosize inspect --pid 4312 -p build\n"
+      "  corosize inspect --core core.4312 --binary build/server --format pprof -o frames.pb");
+  return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace corosize
