@@ -40,7 +40,7 @@ llvm::Expected<int> run(const Options& options) {
     if (llvm::Error error = addFixes(options.input, *loaded, [](const Coroutine& c) { return c.listed; })) return error;
   if (!options.measured.empty())
     if (const auto lacking = rankByLiveBytes(loaded->report, *measurement); !lacking.empty())
-      warn(text("the report lacks {0} of {1}, such as {2}; --all adds those of libraries",
+      warn(text("the report lacks, or cannot tell apart, {0} of {1}, such as {2}; --all adds those of libraries",
                 counted(lacking.size(), "coroutine"), options.measured,
                 shorten(nameOf(Comparison{lacking.front()}), 80)));
   const SortKey usual = options.measured.empty() ? SortKey::Size : SortKey::Live;

@@ -20,7 +20,7 @@ llvm::Expected<int> run(const Options& options) {
   if (!measurement) return measurement.takeError();
   if (const auto unsized = std::erase_if(measurement->frames, [](const MeasuredFrame& f) { return f.size == 0; })) {
     if (measurement->frames.empty())
-      return failure("{0} has no exact size; build the program with -g", options.measured);
+      return failure("{0} has no exact size; build the program with -g, by GCC or Clang 22", options.measured);
     warn(text("{0} had no exact size in the program, and cannot be compared", counted(unsized, "coroutine")));
   }
   if (measurement->unrecorded > 0)

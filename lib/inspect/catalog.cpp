@@ -42,24 +42,27 @@ const Coroutine* counterpartOf(const Coroutine& built, const Report& report) {
 llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection& inspection) {
   const std::string program = memory.mappingOf(memory.inProgram)->path;
   std::string stripped;
+  Arguments unused(binaries.begin() + (binaries.empty() ? 0 : 1), binaries.end());
   for (const auto [index, mapping] : llvm::enumerate(memory.mappings)) {
     // A linker may map the first page again, for a later segment.
     const bool isRepeat = index != 0 && memory.mappings[index - 1].path == mapping.path;
     if (mapping.offset != 0 || isRepeat || !mapping.path.starts_with("/") || mapping.path.starts_with("/dev/"))
       continue;
-    const auto isNamesake = [&](const std::string& file) {
-      return path::filename(file) == path::filename(mapping.path);
-    };
-    const auto given = mapping.path == program ? binaries.begin() : llvm::find_if(binaries, isNamesake);
-    const std::string file = given != binaries.end() ? *given : memory.fileOf(mapping);
+    const bool isProgram = mapping.path == program;
+    std::string file = isProgram && !binaries.empty() ? binaries.front() : memory.fileOf(mapping);
+    for (const std::string& library : unused)
+      if (!isProgram && Module::isMapped(library, mapping, memory)) file = library;
+    llvm::erase(unused, file);
     auto module = Module::open(file, mapping, memory, context_);
-    if (!module && (mapping.path == program || given != binaries.end()))
-      return failure("{0}: {1}", file, llvm::toString(module.takeError()));
+    if (!module && isProgram)
+      return failure("{0}: {1}{2}", file, llvm::toString(module.takeError()),
+                     binaries.empty() ? "; name the program with --binary" : "");
     if (!module) inspection.unread.emplace_back(mapping.path, llvm::toString(module.takeError()));
     if (!module || !*module) continue;
     if (mapping.path == program && (*module)->isStripped()) stripped = file;
     add(*modules_.emplace_back(std::move(*module)), inspection);
   }
+  if (!unused.empty()) return failure("{0} is none of the libraries that were loaded", unused.front());
   if (!stripped.empty()) {
     constexpr const char* kAdvice =
         "it is stripped; give its copy with symbols to --binary, or the directory of its debug file to --debug-dir";
@@ -112,25 +115,39 @@ std::optional<Catalog::Match> Catalog::match(Address resume, Address destroy) {
   const auto first = parts_.find(resume);
   const auto second = parts_.find(destroy);
   if (first == parts_.end() || second == parts_.end()) return std::nullopt;
-  std::map<llvm::StringRef, const Entry*> owners;
-  bool isElided = true;
-  for (const Entry& resumes : first->second)
-    for (const Entry& ends : second->second) {
-      if (resumes.part.kind != Part::Resume || ends.part.kind == Part::Resume || resumes.part.owner != ends.part.owner)
-        continue;
-      owners.emplace(resumes.part.owner, &resumes);
-      isElided = isElided && ends.part.kind == Part::Cleanup;
-    }
-  if (owners.empty()) return std::nullopt;
-  const auto [number, isNew] = numbers_.try_emplace({resume, owners.begin()->first}, kinds_.size());
+  std::vector<const Entry*> ends;
+  for (const Entry& end : second->second)
+    if (end.part.kind != Part::Resume && resumeOf(end, first->second)) ends.push_back(&end);
+  if (ends.empty()) return std::nullopt;
+  const bool isElided = llvm::all_of(ends, [](const Entry* end) { return end->part.kind == Part::Cleanup; });
+  std::erase_if(ends, [&](const Entry* end) { return (end->part.kind == Part::Cleanup) != isElided; });
+  llvm::stable_sort(ends, [](const Entry* a, const Entry* b) { return a->part.owner < b->part.owner; });
+  // Where the linker has folded resume functions, only the other tells them apart, and their lines are mixed.
+  const bool isShared =
+      llvm::count_if(first->second, [](const Entry& entry) { return entry.part.kind == Part::Resume; }) > 1;
+  const Address own = isShared ? destroy : resume;
+  const auto [number, isNew] = numbers_.try_emplace(own, kinds_.size());
   if (isNew) {
-    const Entry& entry = *owners.begin()->second;
-    Kind& kind = kinds_.emplace_back(Kind{entry.module->describe(entry.symbol)});
-    completeFromReport(kind);
-    for (const auto& [owner, other] : llvm::drop_begin(owners)) kind.folded.push_back(owner.str());
-    if (!kind.folded.empty()) kind.places.clear();
+    const Entry& entry = *resumeOf(*ends.front(), first->second);
+    Kind& kind = kinds_.emplace_back(Kind{entry.module->describe(entry.symbol, own)});
+    if (isShared) kind.places.clear();
+    for (const Entry* other : llvm::drop_begin(ends)) kind.folded.push_back(other->part.owner.str());
+    if (kind.folded.empty()) completeFromReport(kind);
   }
   return matches_[{resume, destroy}] = {number->second, isElided};
+}
+
+const Catalog::Entry* Catalog::resumeOf(const Entry& end, llvm::ArrayRef<Entry> entries) {
+  const Entry* found = llvm::find_if(entries, [&](const Entry& entry) {
+    return entry.part.kind == Part::Resume && entry.part.owner == end.part.owner;
+  });
+  return found == entries.end() ? nullptr : found;
+}
+
+std::vector<std::string> Catalog::foldedAway() const {
+  std::vector<std::string> symbols;
+  for (const auto& module : modules_) llvm::append_range(symbols, module->withoutActor());
+  return symbols;
 }
 
 void Catalog::completeFromReport(Shape& shape) const {
@@ -151,7 +168,7 @@ void Catalog::completeFromReport(Shape& shape) const {
     for (const unsigned index : state.otherIndices) places[index] = {analysed->location.file, state.line};
   }
   // Lines that disagree with the program's own are those of another version of the source.
-  if (llvm::all_of(shape.places, [&](const auto& own) {
+  if (shape.coroutine.location.line == analysed->location.line && llvm::all_of(shape.places, [&](const auto& own) {
         return !places.contains(own.first) || places[own.first].line == own.second.line;
       }))
     shape.places.merge(places);

@@ -25,7 +25,7 @@ class Catalog {
 
   Catalog(const BuiltContext& context, const Report& report) : context_(context), report_(report) {}
 
-  /// `binaries` stand in for the program, and then for the libraries of the same names.
+  /// `binaries` stand in for the program, and then for the libraries of the same builds.
   llvm::Error load(Memory& memory, const Arguments& binaries, Inspection& inspection);
 
   /// Quick, and false for nearly every word that starts no frame and no strand.
@@ -39,6 +39,9 @@ class Catalog {
   bool hasNested() const { return hasNested_; }
   bool isConstant(Address address) const;
 
+  /// The coroutines whose frames pass for another's, since the linker has dropped their symbols with their code.
+  std::vector<std::string> foldedAway() const;
+
   const std::deque<Kind>& kinds() const { return kinds_; }
 
  private:
@@ -49,6 +52,7 @@ class Catalog {
   };
 
   static std::uint16_t hashOf(std::uint64_t word) { return word >> 3; }
+  static const Entry* resumeOf(const Entry& end, llvm::ArrayRef<Entry> entries);
   void add(Module& module, Inspection& inspection);
   void completeFromReport(Shape& shape) const;
 
@@ -58,7 +62,7 @@ class Catalog {
   llvm::DenseMap<Address, llvm::SmallVector<Entry, 1>> parts_;
   llvm::DenseMap<Address, Strand> strands_;
   llvm::DenseMap<std::pair<Address, Address>, Match> matches_;
-  std::map<std::pair<Address, llvm::StringRef>, unsigned> numbers_;
+  std::map<Address, unsigned> numbers_;
   std::deque<Kind> kinds_;
   Address lowest_ = 0;
   Bytes span_ = 0;

@@ -55,6 +55,7 @@ class Core : public Memory {
     }
     for (auto& [begin, mapping] : found)
       if (mappings.empty() || mappings.back().end <= begin) mappings.push_back(std::move(mapping));
+    isCore = true;
     const Mapping* program = mappingOf(inProgram);
     return program && !program->path.empty() ? llvm::Error::success()
                                              : failure("it does not list the files that were mapped");

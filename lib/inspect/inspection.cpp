@@ -106,7 +106,7 @@ Bytes LiveFrames::saving() const {
 }
 
 llvm::Expected<Inspection> inspect(Memory& memory, const InspectOptions& options, const Report& report) {
-  Inspection inspection{.hasReport = !report.coroutines.empty()};
+  Inspection inspection{.hasReport = !report.coroutines.empty(), .isCore = memory.isCore};
   Catalog catalog(options.context, report);
   if (llvm::Error error = catalog.load(memory, options.binaries, inspection)) return error;
   if (llvm::Error error = options.stop ? memory.stop() : llvm::Error::success()) return error;
@@ -121,6 +121,7 @@ llvm::Expected<Inspection> inspect(Memory& memory, const InspectOptions& options
   if (!census.strands.empty()) breakCycles(memory, catalog, census, parents);
   if (llvm::Error error = memory.resume()) return error;
 
+  inspection.foldedAway = catalog.foldedAway();
   inspection.stacks = groupStacks(catalog, census, parents, labels);
   putInOrder(countFrames(catalog, census, report), inspection);
   return inspection;

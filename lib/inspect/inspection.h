@@ -46,6 +46,8 @@ struct Inspection {
   Allocator allocator = Allocator::Glibc;
   bool wasRunning = false;
   bool hasReport = false;
+  bool isCore = false;
+  std::vector<std::string> foldedAway;  ///< Coroutines whose frames, if any, are counted as another's.
   Bytes swapped = 0;
   std::uint64_t copies = 0;                                 ///< What looked like a frame, and nothing points to.
   std::vector<std::pair<std::string, std::string>> unread;  ///< Files that may have coroutines, and the problem.

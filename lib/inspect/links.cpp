@@ -39,30 +39,48 @@ FrameNumber frameAt(const Census& census, Address address, FrameNumber near) {
 }
 
 std::vector<FrameNumber> findParents(Memory& memory, const Catalog& catalog, const Census& census) {
+  // Asking costs a read, so two coroutines whose frames have always held each other are soon believed.
+  constexpr int kEnough = 16;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, int> records;
+  const auto isHeldBy = [&](const Found& child, const Found& parent) {
+    int& record = records[{child.kind, parent.kind}];
+    if (record >= kEnough && child.kind != parent.kind) return true;
+    const bool isHeld = holds(memory, catalog, parent, child);
+    record = isHeld && record >= 0 ? record + 1 : -1;
+    return isHeld;
+  };
+
   std::vector<FrameNumber> parents(census.frames.size(), kNoFrame);
+  std::vector<std::pair<FrameNumber, FrameNumber>> unproved;  // A frame, and one that points to it.
   for (const auto [number, frame] : llvm::enumerate(census.frames)) {
     if (frame.isElided && number != 0) {
       parents[number] = innermost(census, frame.address, number - 1);
       continue;
     }
-    llvm::SmallVector<FrameNumber, 4> candidates;
+    llvm::SmallVector<FrameNumber, 4> others;
+    FrameNumber& parent = parents[number];
     for (const Address pointer : std::ranges::subrange(census.pointers.begin() + frame.firstPointer,
-                                                       census.pointers.begin() + frame.firstPointer + frame.pointers))
-      if (const FrameNumber other = frameAt(census, pointer, number);
-          other != kNoFrame && !llvm::is_contained(candidates, other))
-        candidates.push_back(other);
-    // Frames of one coroutine that point to each other may be a list of waiters, and not a recursion.
-    const auto isAlike = [&](FrameNumber other) { return census.frames[other].kind == frame.kind; };
-    if (candidates.size() > 1 || llvm::any_of(candidates, isAlike)) {
-      const auto* holder = llvm::find_if(
-          candidates, [&](FrameNumber other) { return holds(memory, catalog, census.frames[other], frame); });
-      if (holder != candidates.end())
-        candidates = {FrameNumber{*holder}};
-      else
-        llvm::erase_if(candidates, isAlike);
+                                                       census.pointers.begin() + frame.firstPointer + frame.pointers)) {
+      const FrameNumber candidate = frameAt(census, pointer, number);
+      if (candidate == kNoFrame) continue;
+      const Found& other = census.frames[candidate];
+      const bool isToObject =
+          pointer != other.address && !catalog.kinds()[other.kind].promise.contains(pointer - other.address);
+      if (isHeldBy(frame, other)) {
+        parent = candidate;
+        break;
+      }
+      if (isToObject && other.kind != frame.kind) parent = candidate;  // A latch, or a place for the result.
+      if (!llvm::is_contained(others, candidate)) others.push_back(candidate);
     }
-    if (candidates.size() == 1) parents[number] = candidates.front();
+    if (parent == kNoFrame && others.size() == 1) unproved.emplace_back(others.front(), number);
   }
+  // Several that point to one are children that it keeps on the heap. One alone may be the next in a queue.
+  llvm::sort(unproved);
+  for (const auto [index, link] : llvm::enumerate(unproved))
+    if ((index != 0 && unproved[index - 1].first == link.first) ||
+        (index + 1 != unproved.size() && unproved[index + 1].first == link.first))
+      parents[link.second] = link.first;
   return parents;
 }
 

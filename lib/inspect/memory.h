@@ -62,6 +62,7 @@ class Memory {
   Arguments environment;          ///< A core does not tell.
   Bytes swapped = 0;
   bool isRunning = false;
+  bool isCore = false;
 
  protected:
   /// From the kernel's auxiliary vector.

@@ -5,6 +5,8 @@
 #include <llvm/Object/BuildID.h>
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 #include "binary/built_frame.h"
 #include "binary/debug_file.h"
 #include "binary/suspensions.h"
@@ -59,6 +61,25 @@ llvm::Expected<std::unique_ptr<Module>> Module::open(const std::string& path, co
   return std::unique_ptr<Module>(new Module(std::move(*file), std::move(*debug), bias, context));
 }
 
+bool Module::isMapped(const std::string& path, const Mapping& first, Memory& memory) {
+  return memory.word(first.begin) != 0 &&
+         llvm::expectedToOptional(open(path, first, memory, {})).value_or(nullptr) != nullptr;
+}
+
+std::vector<std::string> Module::withoutActor() const {
+  std::set<std::string> starts;
+  std::set<llvm::StringRef> resumed;
+  if (!types_.empty())
+    forEachSymbol([&](const Symbol& symbol) {
+      const Part part = partNamed(symbol.name);
+      const auto type = types_.find(part.owner);
+      if (type != types_.end() && type->second.endLine != 0) starts.insert(type->first);
+      if (part.kind == Part::Resume) resumed.insert(part.owner);
+    });
+  std::erase_if(starts, [&](const std::string& symbol) { return resumed.contains(symbol); });
+  return {starts.begin(), starts.end()};
+}
+
 Module::Module(File file, File debug, Address bias, const BuiltContext& context)
     : file_(std::move(file)), debugFile_(std::move(debug)), bias_(bias), context_(context) {
   for (const object::SectionRef& section : file_.getBinary()->sections())
@@ -93,7 +114,7 @@ const FrameType* Module::typeOf(llvm::StringRef symbol, Address address) {
   return !all.empty() && llvm::all_of(all, isLikeFirst) ? all.front() : nullptr;
 }
 
-Shape Module::describe(const Symbol& resume) {
+Shape Module::describe(const Symbol& resume, Address own) {
   if (!debug_) {
     for (FrameType& type : readFrameTypes(symbols()).frames) types_.emplace(type.symbol, std::move(type));
     debug_ = llvm::DWARFContext::create(symbols(), llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
@@ -102,7 +123,7 @@ Shape Module::describe(const Symbol& resume) {
   const std::string symbol = partNamed(resume.name).owner.str();
   const Address address = resume.address - bias_;
   Shape shape{{{.symbol = symbol, .name = nameOfSymbol(symbol)}}, resume.name.contains(".actor")};
-  const FrameType* type = typeOf(symbol, address);
+  const FrameType* type = typeOf(symbol, own - bias_);
   if (!type) return shape;
   const llvm::Triple target = file_.getBinary()->makeTriple();
   shape.coroutine = coroutineOf(*type, target.getArchName(), context_);

@@ -43,13 +43,19 @@ class Module {
                                                       const BuiltContext& context);
   ~Module();
 
+  static bool isMapped(const std::string& path, const Mapping& first, Memory& memory);
+
   bool isStripped() const { return symbols().symbols().empty(); }
   void forEachSymbol(llvm::function_ref<void(const Symbol&)> visit) const;
 
   /// Whether the address is in its constants, among which Clang keeps each coroutine's two code pointers.
   bool isConstant(Address address) const { return constants_.contains(address); }
 
-  Shape describe(const Symbol& resume);
+  /// `own` is in code that no other coroutine shares, if there is such.
+  Shape describe(const Symbol& resume, Address own);
+
+  /// Those of GCC's that have a start and no symbol for the rest. None before the first describe().
+  std::vector<std::string> withoutActor() const;
 
  private:
   using File = llvm::object::OwningBinary<llvm::object::ObjectFile>;

@@ -188,6 +188,12 @@ class Process : public Memory {
 }  // namespace
 
 llvm::Expected<std::unique_ptr<Memory>> openProcess(int pid) {
+  // The first thread may have ended alone, and then has no memory. Any other stands for the process.
+  std::error_code ignored;
+  for (llvm::sys::fs::directory_iterator task(text("/proc/{0}/task", pid), ignored), end; !ignored && task != end;
+       task.increment(ignored))
+    if (llvm::sys::fs::exists(task->path() + "/exe") && !llvm::sys::path::filename(task->path()).getAsInteger(10, pid))
+      break;
   auto process = std::make_unique<Process>(pid);
   if (llvm::Error error = process->open()) return error;
   return process;

@@ -99,11 +99,11 @@ class Scanner {
     // GCC counts in twos from 2, and adds 1 as it destroys a frame.
     if (kind.isGcc && kind.index.size != 0 && (index == 0 || index % 2 != 0 || index > kMaxGccIndex)) return;
     if ((chunk && !kind.coroutine.approximate && size > chunk->end - address) ||
-        address % std::clamp<Bytes>(kind.coroutine.align, kWord, 2 * kWord) != 0 ||
         (!chunk && catalog_.isConstant(address)) || isInTable(address))
       return;
     const bool isBlock = chunk && chunk->begin == address;
-    const bool isDoubtful = !isBlock && isUnmanaged_;
+    const bool isAligned = address % std::clamp<Bytes>(kind.coroutine.align, kWord, 2 * kWord) == 0;
+    const bool isDoubtful = !isBlock && (isUnmanaged_ || !isAligned);
     Found frame{address,
                 static_cast<std::uint32_t>(census_.pointers.size()),
                 match->kind,

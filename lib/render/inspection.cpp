@@ -26,15 +26,21 @@ std::string amount(Bytes bytes) {
 std::string parkedText(const LiveFrames& live) {
   std::vector<std::string> parts;
   std::string file;
-  for (const Parked& state : llvm::ArrayRef(live.states).take_front(kMaxStates)) {
+  std::vector<Parked> states;
+  for (const Parked& state : live.states)
+    if (const auto same = llvm::find_if(states, [&](const Parked& s) { return s.location == state.location; });
+        same != states.end() && state.location.line != 0)
+      same->count += state.count;
+    else
+      states.push_back(state);
+  for (const Parked& state : llvm::ArrayRef(states).take_front(kMaxStates)) {
     const Location& at = state.location;
     const llvm::StringRef name =
         at.line == 0 || std::exchange(file, at.file) == at.file ? "" : llvm::sys::path::filename(at.file);
     parts.push_back(at.line == 0 ? text("{0} at index {1}", grouped(state.count), state.index)
                                  : text("{0} on {1}:{2}", grouped(state.count), name, at.line));
   }
-  if (live.states.size() > kMaxStates)
-    parts.push_back(text("and {0} more", counted(live.states.size() - kMaxStates, "place")));
+  if (states.size() > kMaxStates) parts.push_back(text("and {0} more", counted(states.size() - kMaxStates, "place")));
   return llvm::join(parts, "   ");
 }
 
@@ -148,18 +154,27 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
              "exact if their pool "
              "overwrites the first word of what it takes back, as glibc does with MALLOC_PERTURB_=165");
   note([](const LiveFrames& live) { return live.coroutine.size == 0; },
-       "some sizes and stacks are unknown; build with -g, or give -p or --from");
+       "some sizes and stacks are unknown; build with -g, by GCC or Clang 22, or give -p or --from");
   note([](const LiveFrames& live) { return live.coroutine.approximate; },
        "a size with ~ is rounded up, or is from the report and not from the program");
-  if (!inspection.hasReport)
-    note(
-        [](const LiveFrames& live) {
-          return live.folded.empty() && llvm::any_of(live.states, [](const Parked& s) { return s.location.line == 0; });
-        },
-        "the optimiser has dropped the lines of some suspensions; -p or --from finds them");
-  else
+  note(
+      [](const LiveFrames& live) {
+        return live.folded.empty() && llvm::any_of(live.states, [](const Parked& s) { return s.location.line == 0; });
+      },
+      inspection.hasReport
+          ? "some suspensions have no line, since the report has none for them or is of another version of the source"
+          : "the debug information lacks the lines of some suspensions; -p or --from finds most");
+  if (inspection.hasReport)
     note([](const LiveFrames& live) { return !live.analysed && live.folded.empty() && !live.coroutine.system; },
-         "some coroutines are not in the report, or have another size there; is it of this build?");
+         "some coroutines have no single match of their size in the report; is it of this build?");
+  if (!inspection.foldedAway.empty())
+    notes.push_back(text(
+        "the linker has folded {0} into others, such as {1}, so any frames of theirs count under another's name and "
+        "size",
+        counted(inspection.foldedAway.size(), "coroutine"), shorten(nameOfSymbol(inspection.foldedAway.front()), 80)));
+  if (inspection.isCore && inspection.frames.empty())
+    notes.emplace_back(
+        "a core lacks the memory that coredump_filter or MADV_DONTDUMP leaves out, where frames may have been");
   if (inspection.copies != 0)
     notes.push_back(text("{0} of code pointers that nothing points to, outside malloc's blocks, did not count",
                          counted(inspection.copies, "pair")));

@@ -40,7 +40,7 @@ std::string render(const Inspection& inspection, const Context&) {
     return at->second;
   };
   intern("");
-  for (const auto& [type, unit] : {std::pair("inuse_objects", "count"), {"inuse_space", "bytes"}})
+  for (const auto& [type, unit] : {std::pair("stacks", "count"), {"inuse_space", "bytes"}})
     profile.part(SampleType, Message().number(1, intern(type)).number(2, intern(unit)));
   for (const AsyncStack& stack : inspection.stacks) {
     Message sample;

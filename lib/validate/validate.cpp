@@ -54,8 +54,13 @@ std::vector<const MeasuredFrame*> rankByLiveBytes(Report& report, const Measurem
   std::vector<const MeasuredFrame*> lacking;
   for (Coroutine& coroutine : report.coroutines) coroutine.live = 0;
   for (const Comparison& comparison : validate(report, measurement).comparisons) {
-    if (!comparison.coroutine) lacking.push_back(comparison.measured);
-    if (!comparison.coroutine) continue;
+    const MeasuredFrame& frame = *comparison.measured;
+    const auto isNamesake = [&](const Coroutine& c) { return c.symbol == frame.symbol; };
+    if (!comparison.coroutine ||
+        (frame.size == 0 && frame.unit.empty() && llvm::count_if(report.coroutines, isNamesake) > 1)) {
+      lacking.push_back(&frame);
+      continue;
+    }
     Coroutine& coroutine = report.coroutines[comparison.coroutine - report.coroutines.data()];
     coroutine.live = *coroutine.live + comparison.measured->peakAlive;
     coroutine.listed = true;

@@ -208,7 +208,8 @@ TEST_CASE("frames of a shared library, of static namesakes and of folded functio
       Task (*volatile twins[])() = {one, two};
       int main() { Task all[] = {b(), b(), c(), twins[0](), twins[1]()}; use(all); wait_for_inspection(); })");
   program.output(
-      text("{0} -std=c++20 -g -O2 -fPIC -shared b.cpp c.cpp -o libb.so && {0} -std=c++20 -g -O2 a.cpp "
+      text("{0} -std=c++20 -g -O2 -fPIC -shared b.cpp c.cpp -ffunction-sections -fuse-ld=lld -Wl,--icf=all -o libb.so "
+           "&& {0} -std=c++20 -g -O2 a.cpp "
            "-ffunction-sections -fuse-ld=lld -Wl,--icf=all ./libb.so -o app",
            kClang));
   program.start();
@@ -217,6 +218,34 @@ TEST_CASE("frames of a shared library, of static namesakes and of folded functio
   CHECK(std::tuple(frames[0]["file"], frames[0]["count"], frames[0]["size"] > 900) == std::tuple("c.cpp", 1, true));
   CHECK(std::tuple(frames[1]["file"], frames[1]["count"], frames[1]["size"] < 200) == std::tuple("b.cpp", 2, true));
   CHECK(std::tuple(frames[2]["ambiguous"].size(), frames[2]["count"]) == std::tuple(1U, 2));
+  program.output("mv libb.so full");
+  CHECK(program.inspect("--core core --binary app full")["frames"] == frames);
+  CHECK(program.run("corosize inspect --core core --binary app a.cpp").status == 2);
+}
+
+TEST_CASE("a queue of waiters is no stack, and frames are found behind a header and after the first thread has ended") {
+  const Inspected program("plain.cpp");
+  program.write("a.cpp", R"(#include <thread>
+      #include "task.hpp"
+      #include "wait.hpp"
+      struct Waiter { struct promise_type {
+        void* next = std::exchange(last, std::coroutine_handle<promise_type>::from_promise(*this).address());
+        static inline void* last;
+        static void* operator new(std::size_t n) { return static_cast<char*>(std::malloc(n + 8)) + 8; }
+        Waiter get_return_object() { return {}; }
+        std::suspend_always initial_suspend() { return {}; }
+        std::suspend_always final_suspend() noexcept { return {}; }
+        void return_void() {}
+        void unhandled_exception() {} }; };
+      Waiter reader() { char b[104]; use(b); co_await Tick{}; use(b); }
+      Waiter writer() { char b[200]; use(b); co_await Tick{}; use(b); }
+      int main() { for (int i = 0; i < 3; ++i) reader(), writer();
+        std::thread([] { usleep(100000); wait_for_inspection(); }).detach(); pthread_exit(nullptr); })");
+  program.output(kClang + " -std=c++20 -g -pthread a.cpp -o app");
+  program.start();
+  const Json result = program.inspect("--pid $(cat pid) --stop");
+  CHECK(stacksOf(result, {"reader"}) == 3);
+  CHECK(stacksOf(result, {"writer"}) == 3);
 }
 
 TEST_CASE("the process neither grows nor stays stopped, and what cannot be read gets its cause") {
