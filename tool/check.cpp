@@ -6,6 +6,7 @@
 
 #include "budgets.h"
 #include "check/baseline.h"
+#include "check/hazards.h"
 #include "commands.h"
 #include "output.h"
 #include "render/format.h"
@@ -83,12 +84,14 @@ struct Judgement {
 llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Loaded& loaded) {
   const Policy& policy = loaded.policy;
   const Report& report = loaded.report;
+  removePlainFunctions(loaded.report);
   if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
         const Limits limits = policy.limitsFor(c);
         return options.input.binaries.empty() && limits.stackBudget != kNoBudget &&
                limits.reports(kLargeStack.text.id, c, c.location);
       }))
     if (llvm::Error error = addStacks(options.input, loaded)) return error;
+  addPlainFunctions(loaded.report);
   Judgement judgement{check(report, policy, word)};
   const std::size_t found = countOf(judgement.verdicts);
   const auto covers = coverageOf(options.input, loaded);
@@ -137,7 +140,15 @@ llvm::Expected<int> run(Options options) {
   // A baseline with chains and the objects' names serves both ways of checking.
   options.input.built = options.input.built && !options.update;
 
-  auto loaded = load(options.input);
+  const auto loadFor = [&](bool hasOptionalRule) {
+    options.input.built = options.input.built && !hasOptionalRule;  // They all need the source.
+    options.input.selection.withCallers = hasOptionalRule;
+    return load(options.input);
+  };
+  auto loaded = loadFor(!budgets.rules.empty());
+  // The configuration is known only now, since it is looked for beside each coroutine.
+  if (loaded && budgets.rules.empty() && options.input.hasSources() && loaded->policy.enablesOptionalRule())
+    loaded = loadFor(true);
   if (!loaded) return loaded.takeError();
   if (!options.input.binaries.empty() && !baseline->entries.empty() && loaded->report.coroutines.empty() &&
       loaded->report.skipped.empty())
@@ -157,6 +168,7 @@ llvm::Expected<int> run(Options options) {
   Report& report = loaded->report;
   if (llvm::Error error = attachFixes(options, loaded->policy, *loaded, verdicts)) return error;
   report.findings = collectFindings(report, std::move(verdicts), word);
+  removePlainFunctions(report);
   Sources sources(loaded->root);
   const Context context{
       .sources = sources, .style = styleFor(options.input.output, options.input.colour), .accepted = accepted};
@@ -177,6 +189,20 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
       ->type_name("N");
   addBudgetOption(command, "--max-stack", settings.maxStack,
                   "The budget for the thread's stack under one coroutine's own code; it costs a compile (none)");
+  std::vector<std::string> choices = ruleIds();
+  choices.emplace_back("all");
+  const auto enable = [&settings](const std::vector<std::string>& ids) {
+    for (const std::string& id : ruleIds())
+      if (llvm::is_contained(ids, id) || (llvm::is_contained(ids, "all") && optionalRules().contains(id)))
+        settings.rules[id] = true;
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--enable", enable,
+                                                     "Turn on these rules, or all that are off at first")
+      ->check(CLI::IsMember(choices))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("");
   CLI::Option* baseline =
       command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
           ->type_name("FILE");

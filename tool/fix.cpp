@@ -1,12 +1,15 @@
 #include <CLI/CLI.hpp>
 
 #include "budgets.h"
+#include "check/check.h"
 #include "commands.h"
 #include "output.h"
 #include "render/explain.h"
 #include "render/patch.h"
 #include "render/rewrite.h"
+#include "render/wording.h"
 #include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -17,9 +20,31 @@ struct Options {
   bool unsafe = false;
   bool heap = false;
   bool split = false;
+  bool consumeBudget = false;
   Arguments only;
   std::string exportTo;
 };
+
+/// Applies the fix-its of starving-loop, and describes them in `summary`.
+llvm::Expected<Rewrite> planBudgets(const Options& options, const Loaded& loaded,
+                                    llvm::ArrayRef<const Coroutine*> named, std::string& summary) {
+  std::vector<Edit> edits;
+  std::set<std::string> units;
+  std::set<Location> loops;
+  const Verdicts verdicts = check(loaded.report, loaded.policy, word);
+  for (const auto [coroutine, findings] : llvm::zip_equal(loaded.report.coroutines, verdicts))
+    for (const Finding& finding : findings) {
+      if (finding.rule != "starving-loop" || finding.fixes.empty() ||
+          !(named.empty() || llvm::is_contained(named, &coroutine)))
+        continue;
+      llvm::append_range(edits, finding.fixes.front().edits);
+      units.insert(coroutine.units.begin(), coroutine.units.end());
+      loops.insert(finding.location);
+    }
+  for (const Location& loop : loops) summary += printable(placeText(loop)) + ": spend budget on each turn\n";
+  summary += text("{0} to spend budget\n", counted(loops.size(), "loop"));
+  return planEdits(std::move(edits), units, workbenchFor(options.input, loaded, &loaded.policy));
+}
 
 llvm::Expected<int> run(const Options& options) {
   if (!options.input.from.empty())
@@ -48,7 +73,10 @@ llvm::Expected<int> run(const Options& options) {
   if (options.heap) kinds.push_back(Safety::Heap);
   if (options.split) kinds.push_back(Safety::Split);
   loaded->run.progress = trialProgress();
-  auto rewrite = planRewrite(loaded->report, wanted, kinds, workbenchFor(options.input, *loaded, &policy));
+  std::string summary;
+  auto rewrite = options.consumeBudget
+                     ? planBudgets(options, *loaded, named, summary)
+                     : planRewrite(loaded->report, wanted, kinds, workbenchFor(options.input, *loaded, &policy));
   if (!rewrite) return rewrite.takeError();
 
   const bool writes = !options.diff && options.exportTo.empty();
@@ -61,9 +89,12 @@ llvm::Expected<int> run(const Options& options) {
   }
   const std::string& output = options.input.output;
   if (!options.diff && options.exportTo != "-")
-    return finish(output, printRewrite(*rewrite, policy, writes, styleFor(output, options.input.colour)),
+    return finish(output,
+                  options.consumeBudget
+                      ? summary
+                      : printRewrite(*rewrite, policy, writes, styleFor(output, options.input.colour)),
                   loaded->report);
-  std::fputs(printRewrite(*rewrite, policy, false, {}).c_str(), stderr);
+  std::fputs((options.consumeBudget ? summary : printRewrite(*rewrite, policy, false, {})).c_str(), stderr);
   return finish(output, options.diff ? printPatch(*rewrite) : "", loaded->report);
 }
 
@@ -83,6 +114,10 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
   command.add_flag("--heap", options->heap, "Also put large objects on the heap, at one more allocation each");
   command.add_flag("--split", options->split,
                    "Also move branches and phases into coroutines of their own, at one more allocation each");
+  command
+      .add_flag("--consume-budget", options->consumeBudget,
+                "Instead, make the loops that starve spend the runtime's budget")
+      ->excludes("--unsafe", "--heap", "--split");
   command.add_option("--only", options->only, "Fix just this coroutine, whatever its budget; may be repeated")
       ->type_name("NAME|FILE:LINE")
       ->allow_extra_args(false);

@@ -37,7 +37,10 @@ std::string wordOf(const std::string& function) {
 /// Which of the units that were not parsed can change a chain?
 class Wanted {
  public:
-  explicit Wanted(const Report& report) {
+  Wanted(const Report& report, bool withCallers) {
+    for (const Coroutine& coroutine : report.coroutines)
+      if (withCallers && !coroutine.lateUses.empty() && !coroutine.internal && !coroutine.system)
+        called_.insert(wordOf(coroutine.name));
     const AwaitGraph graph(report);
     for (const std::string& name : graph.openCallees()) called_.insert(wordOf(name));
     for (const std::string& symbol : graph.unresolvedOutside()) outside_.insert(wordOf(llvm::demangle(symbol)));
@@ -54,7 +57,8 @@ class Wanted {
   }
 
  private:
-  std::set<std::string> called_, outside_, starters_;
+  std::set<std::string> called_{" unbounded_channel ", " unconstrained "};  // Rules look for these.
+  std::set<std::string> outside_, starters_;
 };
 
 /// Moves to `parts` the jobs that an earlier survey has done, and lets the others use objects where they may.
@@ -99,7 +103,7 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
     applySelection(selection, report);
     jobs.clear();
     if (unparsed.empty()) break;
-    const Wanted wanted(report);
+    const Wanted wanted(report, selection.withCallers);
     std::erase_if(unparsed, [&](const auto& entry) {
       const bool needed = wanted.includes(entry.second);
       if (needed) jobs.push_back({entry.first});

@@ -10,6 +10,7 @@ struct Selection {
   std::string headerFilter;  ///< A regular expression. If given, it alone decides which headers' coroutines are listed.
   unsigned shard = 0;        ///< From 0.
   unsigned shards = 1;
+  bool withCallers = false;  ///< Also parse the units that have no coroutine and may call one.
 
   bool withSystem() const { return all || !headerFilter.empty(); }
 };

@@ -18,7 +18,9 @@ void holdEachUnit(const Baseline& baseline, const Report& report, std::vector<co
   for (const BaselineEntry& entry : baseline.entries)
     if (!isLambda(entry.frame)) bySymbol[{entry.frame.file, entry.frame.id}].push_back(&entry);
   for (auto [coroutine, entry] : llvm::zip_equal(report.coroutines, entries)) {
-    const auto alike = coroutine.listed ? bySymbol.find({coroutine.location.file, idOf(coroutine)}) : bySymbol.end();
+    const auto alike = coroutine.listed && !coroutine.isPlain
+                           ? bySymbol.find({coroutine.location.file, idOf(coroutine)})
+                           : bySymbol.end();
     if (alike == bySymbol.end()) continue;
     const std::vector<const BaselineEntry*>& all = alike->second;
     if (!entry) entry = *llvm::max_element(all, [](auto* a, auto* b) { return a->frame.size < b->frame.size; });
@@ -136,7 +138,8 @@ BaselineEntry resized(BaselineEntry entry, const Coroutine& built, llvm::ArrayRe
 
 bool isTracked(const Coroutine& coroutine, const Policy& policy) {
   const Limits limits = policy.limitsFor(coroutine);
-  return llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
+  return !coroutine.isPlain &&
+         llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
                       [&](const Rule* rule) { return limits.reports(rule->text.id, coroutine, coroutine.location); });
 }
 
@@ -146,6 +149,7 @@ void inheritBudgets(const Settings& recorded, Settings& given) {
   for (const auto budget : {&Settings::maxFrame, &Settings::maxChain, &Settings::maxAllocations, &Settings::maxStack})
     if (!(given.*budget)) given.*budget = recorded.*budget;
   if (!given.tolerance) given.tolerance = recorded.tolerance;
+  if (given.rules.empty()) given.rules = recorded.rules;
 }
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
@@ -207,7 +211,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
       continue;
     }
     if (findings.empty() && !(old.tracksAll && isTracked(coroutine, policy))) continue;
-    const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary;
+    const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary && !coroutine.isPlain;
     BaselineEntry entry{snapshotOf(coroutine), coroutine.units.empty() ? coroutine.location.file : coroutine.units[0],
                         coroutine.approximate};
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];

@@ -39,6 +39,9 @@ void readOptions(const Json& options, Baseline& baseline) {
   baseline.tracksAll = track == "all";
   for (const auto& [key, budget] : kBudgets)
     if (options.contains(key)) baseline.budgets.*budget = options[key] == "none" ? kNoBudget : numberAt(options, key);
+  if (options.contains("enable"))
+    for (const Json& rule : memberOf(options, "enable", Json::value_t::array))
+      if (rule.is_string()) baseline.budgets.rules[rule] = true;
   if (options.contains("tolerance"))
     baseline.budgets.tolerance = parsed(parseTolerance(stringAt(options, "tolerance")));
 }
@@ -51,6 +54,7 @@ Json writeOptions(const Baseline& baseline) {
       options[key] = value == kNoBudget ? Json("none") : Json(*value);
   if (const std::optional<Tolerance> tolerance = baseline.budgets.tolerance)
     options["tolerance"] = text("{0}{1}", tolerance->amount, tolerance->isPercent ? "%" : "");
+  for (const auto& [rule, on] : baseline.budgets.rules) options["enable"].push_back(rule);
   return options;
 }
 

@@ -76,20 +76,23 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
   if (llvm::Error error = configFile.empty() ? policy.layersAt(root).moveInto(atRoot)
                                              : policy.read(configFile).moveInto(atRoot.emplace_back()))
     return error;
-  for (const Coroutine& coroutine : report.coroutines) {
-    if (!coroutine.listed || policy.files_.contains(coroutine.location.file)) continue;
-    File file{realPath(coroutine.location.file, root)};
+  std::set<std::string> names;
+  for (const Coroutine& coroutine : report.coroutines)
+    if (coroutine.listed) names.insert(coroutine.location.file);
+  for (const PlainFunction& function : report.functions) names.insert(function.location.file);
+  for (const std::string& name : names) {
+    File file{realPath(name, root)};
     if (configFile.empty())
       if (llvm::Error error = policy.layersAt(path::parent_path(file.path).str()).moveInto(file.layers)) return error;
     // A library outside the project is judged by the project's rules.
     if (file.layers.empty()) file.layers = atRoot;
-    policy.files_[coroutine.location.file] = std::move(file);
+    policy.files_[name] = std::move(file);
   }
   return policy;
 }
 
 Limits Policy::limitsFor(const Coroutine& coroutine) const {
-  Limits limits;
+  Limits limits{.disabled = optionalRules()};
   bool excluded = !coroutine.listed;
   if (!excluded) {
     const File& file = files_.at(coroutine.location.file);
@@ -105,12 +108,26 @@ Limits Policy::limitsFor(const Coroutine& coroutine) const {
             (entry.names.empty() || llvm::any_of(entry.names, matchesName)))
           apply(entry.settings, limits);
       llvm::append_range(limits.neverSuspends, llvm::make_pointer_range(layer.config->neverSuspends));
+      llvm::append_range(limits.notAcrossAwait, llvm::make_pointer_range(layer.config->notAcrossAwait));
     }
   }
   limits.maxFrame = coroutine.budget.value_or(limits.maxFrame);
   if (excluded)
     for (const std::string& id : ruleIds()) limits.disabled.insert(id);
   return limits;
+}
+
+bool Policy::enablesOptionalRule() const {
+  const auto enables = [](const Settings& settings) {
+    return llvm::any_of(settings.rules,
+                        [](const auto& rule) { return rule.second && optionalRules().contains(rule.first); });
+  };
+  for (const auto& [name, file] : files_)
+    for (const Layer& layer : file.layers)
+      if (enables(layer.config->settings) ||
+          llvm::any_of(layer.config->overrides, [&](const Override& entry) { return enables(entry.settings); }))
+        return true;
+  return enables(commandLine_);
 }
 
 Bytes Policy::frameBudget(const Coroutine& coroutine) const {

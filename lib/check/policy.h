@@ -20,6 +20,7 @@ struct Limits {
   Tolerance tolerance;
   std::set<std::string> disabled;  ///< Rules that are off. For an excluded or unlisted coroutine, all are.
   std::vector<const Pattern*> neverSuspends;
+  std::vector<const Pattern*> notAcrossAwait;
 
   /// Whether `rule` is on, and no NOLINT at `where` or at the coroutine's definition silences it.
   bool reports(llvm::StringRef rule, const Coroutine& coroutine, const Location& where) const;
@@ -37,6 +38,9 @@ class Policy {
 
   /// The size above which its frame is reported: kNoBudget if it is excluded or suppressed, or the rule is off.
   Bytes frameBudget(const Coroutine& coroutine) const;
+
+  /// Whether the command line or any file turns on a rule that is otherwise off.
+  bool enablesOptionalRule() const;
 
   /// Those of all the files that were read.
   const Assumptions& assumptions() const { return assumptions_; }

@@ -28,6 +28,16 @@ std::vector<std::string> ruleIds() {
   return ids;
 }
 
+const std::set<std::string>& optionalRules() {
+  static const std::set<std::string> all = [] {
+    std::set<std::string> ids;
+    for (const RuleText& rule : allRules())
+      if (rule.isOptional) ids.emplace(rule.id);
+    return ids;
+  }();
+  return all;
+}
+
 Finding findingFor(const Coroutine& coroutine, std::string message) {
   return {.location = coroutine.location,
           .message = std::move(message),

@@ -27,6 +27,9 @@ llvm::ArrayRef<const Rule*> reportRules();
 std::vector<RuleText> allRules();
 std::vector<std::string> ruleIds();
 
+/// Those that are off until they are asked for.
+const std::set<std::string>& optionalRules();
+
 /// A baseline records the figures of these, and only the first has fixes.
 extern const Rule kLargeFrame;
 extern const Rule kLargeChain;

@@ -24,6 +24,21 @@ struct Target {
   Bytes toStack = 0;  ///< What the steps saved that add no allocation.
 };
 
+llvm::Error record(const std::string& file, const std::vector<Edit>& edits, const Overlay& files,
+                   const Workbench& bench, Rewrite& rewrite) {
+  const std::string path = bench.pathOf(file);
+  const auto [at, isNew] = rewrite.files.try_emplace(path, ChangedFile{file});
+  ChangedFile& changed = at->second;
+  if (isNew) {
+    if (llvm::Error error = bench.contentsOf(file).moveInto(changed.before)) return error;
+    if (applyEdits(changed.before, edits) != files.at(path))
+      return failure("{0} has changed since it was analysed; run corosize again", file);
+  }
+  changed.after = files.at(path);
+  changed.replacements = changed.replacements.merge(toReplacements(path, edits));
+  return llvm::Error::success();
+}
+
 class Rewriter {
  public:
   Rewriter(std::list<Target>& targets, llvm::function_ref<bool(const Coroutine&)> wanted, Workbench& bench,
@@ -101,7 +116,7 @@ class Rewriter {
     std::set<std::string> wasEdited;
     for (const auto& [path, file] : rewrite_.files) wasEdited.insert(file.name);
     for (const auto& [file, its] : byFile)
-      if (llvm::Error error = record(file, its, *files)) return error;
+      if (llvm::Error error = record(file, its, *files, bench_, rewrite_)) return error;
     for (auto& [target, frames] : successors) {
       target->settled = target->settled && frames.front()->size == target->frames.front()->size;
       target->frames = std::move(frames);
@@ -135,20 +150,6 @@ class Rewriter {
     std::set<std::string> units;
     for (const Coroutine* frame : target.frames) units.insert(frame->units.begin(), frame->units.end());
     return units;
-  }
-
-  llvm::Error record(const std::string& file, const std::vector<Edit>& edits, const Overlay& files) {
-    const std::string path = bench_.pathOf(file);
-    const auto [at, isNew] = rewrite_.files.try_emplace(path, ChangedFile{file});
-    ChangedFile& changed = at->second;
-    if (isNew) {
-      if (llvm::Error error = bench_.contentsOf(file).moveInto(changed.before)) return error;
-      if (applyEdits(changed.before, edits) != files.at(path))
-        return failure("{0} has changed since it was analysed; run corosize again", file);
-    }
-    changed.after = files.at(path);
-    changed.replacements = changed.replacements.merge(toReplacements(path, edits));
-    return llvm::Error::success();
   }
 
   std::list<Target>& targets_;
@@ -213,6 +214,23 @@ llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<boo
   for (Shrunk& frame : rewrite.frames)
     if (moved.contains(frame.coroutine)) changes.emplace_back(frame.coroutine, &frame.stack);
   if (llvm::Error error = measureStackChanges(changes, bench.overlay, bench)) return error;
+  return rewrite;
+}
+
+llvm::Expected<Rewrite> planEdits(std::vector<Edit> edits, const std::set<std::string>& units, const Workbench& bench) {
+  normalize(edits);
+  auto files = bench.with(edits);
+  if (!files) return files.takeError();
+  auto after = bench.measure(units, {*files}, Purpose::Sizes);
+  if (!after) return after.takeError();
+  for (const Skipped& skipped : after->skipped)
+    if (skipped.kind == SkippedKind::Unit)
+      return failure("{0} would not compile with the edits, so nothing is changed", skipped.name);
+  std::map<std::string, std::vector<Edit>> byFile;
+  for (const Edit& edit : edits) byFile[edit.begin.file].push_back(edit);
+  Rewrite rewrite;
+  for (const auto& [file, its] : byFile)
+    if (llvm::Error error = record(file, its, *files, bench, rewrite)) return error;
   return rewrite;
 }
 

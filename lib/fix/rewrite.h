@@ -32,6 +32,9 @@ struct Rewrite {
 llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,
                                     llvm::ArrayRef<Safety> kinds, Workbench bench);
 
+/// Applies edits that are not about size. Fails unless `units` compile with them.
+llvm::Expected<Rewrite> planEdits(std::vector<Edit> edits, const std::set<std::string>& units, const Workbench& bench);
+
 /// Writes every file or none: see changeFiles().
 llvm::Error writeRewrite(const Rewrite& rewrite);
 

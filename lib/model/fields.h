@@ -212,6 +212,27 @@ void fields(auto& io, Hazard& v) {
   io.always("message", v.message);
   io.optional("edits", v.edits);
   io.optional("awaits", v.awaits);
+  io.optional("notes", v.notes);
+  io.optional("crosses", v.crosses);
+  io.optional("held_type", v.heldType);
+  io.optional("callee", v.callee);
+  io.optional("lent", v.lent);
+}
+void fields(auto& io, LateUse& v) {
+  io.always("parameter", v.parameter);
+  io.always("suspension", v.suspension);
+  io.always("use", v.use);
+}
+void fields(auto& io, PlainFunction& v) {
+  io.always("name", v.name);
+  fields(io, v.location);
+  io.always("compiler", v.toolchain.compiler);
+  io.always("target", v.toolchain.target);
+  io.always("optimization", v.toolchain.optimization);
+  io.always("units", v.units);
+  io.optional("suppressions", v.suppressions);
+  io.optional("hazards", v.hazards);
+  io.optional("suspects", v.suspects);
 }
 void fields(auto& io, Coroutine& v) {
   io.always("symbol", v.symbol);
@@ -244,6 +265,8 @@ void fields(auto& io, Coroutine& v) {
   fields(io, v.calls);
   io.optional("suppressions", v.suppressions);
   io.optional("hazards", v.hazards);
+  io.optional("suspects", v.suspects);
+  io.optional("late_uses", v.lateUses);
   io.optional("fixes", v.fixes);
   io.optional("refusals", v.refusals);
   io.optional("advice", v.advice);

@@ -188,6 +188,7 @@ llvm::Expected<Report> fromJson(const Json& document, bool isPacked, llvm::Array
   for (Coroutine& coroutine : llvm::drop_begin(report.coroutines, listed)) coroutine.listed = false;
   reader.optional("forwarders", report.forwarders);
   reader.optional("overriders", report.overriders);
+  reader.optional("functions", report.functions);
   reader.always("findings", report.findings);
   reader.always("skipped", report.skipped);
   if (isPacked) {
@@ -207,7 +208,7 @@ Json documentOf(const Report& report, Wording word) {
   Json unlisted = Json::array();
   for (const Coroutine& coroutine : report.coroutines)
     (coroutine.listed ? listed : unlisted).push_back(writer.write(coroutine));
-  writer.object.get_ref<Json::object_t&>().reserve(9);  // Growing would copy the members.
+  writer.object.get_ref<Json::object_t&>().reserve(10);  // Growing would copy the members.
   writer.object["schema_version"] = kReportVersion;
   writer.object["coroutines"] = std::move(listed);
   writer.always("findings", report.findings);
@@ -215,6 +216,7 @@ Json documentOf(const Report& report, Wording word) {
   if (!unlisted.empty()) writer.object["unlisted"] = std::move(unlisted);
   writer.optional("forwarders", report.forwarders);
   writer.optional("overriders", report.overriders);
+  writer.optional("functions", report.functions);
   if (!word) {
     writer.optional("knobs", report.knobs);
     writer.optional("anatomies", report.anatomies);

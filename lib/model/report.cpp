@@ -50,6 +50,7 @@ void dropSuperseded(Report& report) {
 /// Keeps one of each `key` and likeness: that of the first unit by name, with the units of them all.
 template <class Function, class Key>
 void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> likeness, Key key) {
+  constexpr bool kHasCalls = !std::is_same_v<Function, PlainFunction>;
   std::vector<std::size_t> order(functions.size());
   std::iota(order.begin(), order.end(), 0);
   const auto rank = [&](std::size_t at) { return std::tuple_cat(key(functions[at]), std::tie(functions[at].units)); };
@@ -66,7 +67,7 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
     }
     Function& first = distinct[at->second];
     llvm::append_range(first.units, function.units);
-    llvm::append_range(first.calls.outside, function.calls.outside);
+    if constexpr (kHasCalls) llvm::append_range(first.calls.outside, function.calls.outside);
     if constexpr (std::is_same_v<Function, Coroutine>) {
       first.stack = std::max(first.stack, function.stack);
       for (Proposal& proposal : first.proposals) keepCommonVariants(proposal, function.proposals);
@@ -75,7 +76,7 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
   }
   for (Function& function : distinct) {
     makeSet(function.units);
-    makeSet(function.calls.outside);
+    if constexpr (kHasCalls) makeSet(function.calls.outside);
   }
   functions = std::move(distinct);
 }
@@ -103,6 +104,7 @@ Report merge(std::vector<Report> parts) {
     moveInto(report.coroutines, part.coroutines);
     moveInto(report.forwarders, part.forwarders);
     moveInto(report.overriders, part.overriders);
+    moveInto(report.functions, part.functions);
     moveInto(report.skipped, part.skipped);
     moveInto(report.knobs, part.knobs);
     moveInto(report.anatomies, part.anatomies);
@@ -115,6 +117,8 @@ Report merge(std::vector<Report> parts) {
   mergeAlike(report.coroutines, likeness,
              [](const Coroutine& c) { return std::tie(c.location, c.symbol, c.size, c.toolchain, c.approximate); });
   mergeAlike(report.forwarders, ofForwarders, [](const Forwarder& f) { return std::tie(f.location, f.symbol); });
+  mergeAlike(report.functions, std::vector<unsigned>(report.functions.size()),
+             [](const PlainFunction& f) { return std::tie(f.location, f.name, f.toolchain); });
   llvm::stable_sort(report.coroutines, [](const Coroutine& a, const Coroutine& b) { return a.size > b.size; });
 
   std::set<Location> measured;

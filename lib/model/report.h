@@ -32,13 +32,25 @@ struct Awaited {
   auto operator<=>(const Awaited&) const = default;
 };
 
-/// Code that can keep other tasks from running. The rule of the same name reports it.
+/// What a source rule has found. The configuration, or another unit, may yet show that it is harmless.
 struct Hazard {
   std::string rule;
   Location location;
   std::string message;
   std::vector<Edit> edits;
   std::vector<Awaited> awaits;  ///< It is a hazard only if none of these can suspend.
+  std::vector<Note> notes;
+  std::optional<Awaited> crosses;  ///< It is one only if this can suspend,
+  std::string heldType;            ///< only if the configuration lists this type,
+  std::string callee;              ///< or only if this is the symbol of a coroutine that
+  std::optional<unsigned> lent;    ///< has a late use of this parameter; or else that is lazy.
+};
+
+/// A coroutine uses what a parameter refers to after it has suspended.
+struct LateUse {
+  unsigned parameter = 0;  ///< From 1. Its object, or a lambda's closure, is 0.
+  Note suspension;
+  Note use;
 };
 
 /// Lines of a coroutine on which a NOLINT comment silences the rules that match a pattern.
@@ -88,6 +100,8 @@ struct Lint {
   std::optional<Bytes> budget;  ///< From [[clang::annotate("corosize::max_frame=N")]], or a comment.
   std::vector<Suppression> suppressions;
   std::vector<Hazard> hazards;
+  std::vector<Hazard> suspects;  ///< Those of the rules that are off until they are asked for.
+  std::vector<LateUse> lateUses;
 };
 
 /// The worker proposes. Only a command that asks for fixes tries the proposals, and adds the rest.
@@ -104,11 +118,20 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
   Calls calls;
 
   // These need the whole project, and are set once the units are merged.
-  bool listed = true;  ///< Otherwise it is here only because a chain passes through it.
+  bool listed = true;    ///< Otherwise it is here only because a chain passes through it.
+  bool isPlain = false;  ///< It is no coroutine, and stands for a PlainFunction while the rules are applied.
   Chain chain;
   std::optional<std::uint64_t> live;  ///< How many a program held at once, if a measurement is given.
 
   Bytes liveBytes() const { return live.value_or(0) * size; }
+};
+
+/// One that is no coroutine, and in which a source rule has found something.
+struct PlainFunction : Lint {
+  std::string name;
+  Location location;
+  Toolchain toolchain;
+  std::vector<std::string> units;
 };
 
 struct Finding {
@@ -143,6 +166,7 @@ struct Report {
   std::vector<Coroutine> coroutines;
   std::vector<Forwarder> forwarders;
   std::vector<Overrider> overriders;  ///< Sorted. Of every virtual function that returns a task.
+  std::vector<PlainFunction> functions;
   std::vector<Finding> findings;
   std::vector<Skipped> skipped;
   std::vector<Knob> knobs;  ///< As each unit has them: one name can come up many times.

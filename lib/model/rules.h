@@ -13,6 +13,7 @@ struct RuleText {
   llvm::StringRef description;
   llvm::StringRef remedy;
   bool isCritical = false;  ///< What it finds is undefined behaviour.
+  bool isOptional = false;  ///< It is off until it is asked for.
 };
 
 /// "corosize-large-frame", as diagnostics and NOLINT comments spell it.

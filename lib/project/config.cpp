@@ -64,6 +64,7 @@ class Parser {
     readers["inherit"] = [&](yaml::Node& node) { read(node, parseSwitch, config.inherit); };
     readers["exclude"] = [&](yaml::Node& node) { readPatterns(node, config.exclude); };
     readers["never-suspends"] = [&](yaml::Node& node) { readPatterns(node, config.neverSuspends); };
+    readers["not-across-await"] = [&](yaml::Node& node) { readPatterns(node, config.notAcrossAwait); };
     readers["whole-program"] = [&](yaml::Node& node) { read(node, parseSwitch, config.assumptions.wholeProgram); };
     readers["calls"] = [&](yaml::Node& node) { readCalls(node, config.assumptions.calls); };
     readers["overrides"] = [&](yaml::Node& node) {
@@ -107,7 +108,8 @@ class Parser {
       if (!seen.insert(key).second) return fail(*entry.getKey(), text("'{0}' is given twice", key));
       yaml::Node* value = entry.getValue();
       // An empty list is harmless, but an empty value is a slip, and its own position is the next line's.
-      const bool mayBeEmpty = llvm::is_contained({"rules", "overrides", "exclude", "never-suspends", "calls"}, key);
+      const bool mayBeEmpty =
+          llvm::is_contained({"rules", "overrides", "exclude", "never-suspends", "not-across-await", "calls"}, key);
       if (llvm::isa_and_nonnull<yaml::NullNode>(value) && !mayBeEmpty)
         return fail(*entry.getKey(), text("'{0}' has no value", key));
       if (value) reader->second(*value);

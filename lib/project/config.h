@@ -90,6 +90,7 @@ struct Config {
   std::vector<Override> overrides;
   std::vector<Pattern> exclude;
   std::vector<Pattern> neverSuspends;
+  std::vector<Pattern> notAcrossAwait;
   Assumptions assumptions;
 };
 

@@ -92,6 +92,8 @@ class Analyzer : public clang::ASTFrontendAction {
                      {.acrossUnits = job_.purpose == Purpose::Explanation,
                       .transfers = model() == FrameModel::Gcc && !gccMakesTailCalls(unit_.flags)});
     Comments comments(naming);
+    TaskTypes tasks(ast, definitions);
+    const LintContext linting{naming, tasks, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
     for (auto [index, one] : llvm::enumerate(measured)) {
       if (!one.hasFrame()) continue;
       Coroutine& coroutine = report.coroutines.emplace_back(Coroutine{one.definition, one.frame});
@@ -106,16 +108,18 @@ class Analyzer : public clang::ASTFrontendAction {
         continue;
       }
       const clang::FunctionDecl& function = *functions[index];
+      const Analysis analysis(function, effects_);
       if (job_.purpose == Purpose::Explanation) {
         static_cast<Lint&>(coroutine) = comments.describe(function, one.definition, coroutine.notes);
-        coroutine.hazards = findHazards(function, naming);
+        findHazards(function, &analysis, linting, coroutine);
       }
       coroutine.calls = calls.callsOf(function);
       addVerdicts(lowered, coroutine.ourSymbol(), one.layout.has_value(), coroutine.calls);
-      explain(function, std::move(one.layout), joiner, workshop, coroutine);
+      explain(analysis, std::move(one.layout), joiner, workshop, coroutine);
     }
     if (job_.purpose != Purpose::Explanation) return;
     knobs_->addTo(report, unit_.name);
+    for (const clang::FunctionDecl* function : definitions.own) lintPlain(*function, linting, comments, toolchain);
     calls.findConsumers();
     report.forwarders = calls.takeForwarders();
     report.overriders = calls.overriders();
@@ -130,9 +134,8 @@ class Analyzer : public clang::ASTFrontendAction {
     }
   }
 
-  void explain(const clang::FunctionDecl& function, std::optional<Layout> layout, Joiner& joiner, Workshop& workshop,
+  void explain(const Analysis& analysis, std::optional<Layout> layout, Joiner& joiner, Workshop& workshop,
                Coroutine& coroutine) {
-    const Analysis analysis(function, effects_);
     const SourceFrame frame = describeFrame(analysis, workshop.naming);
     const Estimate estimate = estimateFrame(frame, model());
     coroutine.estimate = estimate.size;
@@ -146,7 +149,18 @@ class Analyzer : public clang::ASTFrontendAction {
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
-    coroutine.isSplitOff = isChild(&function);
+    coroutine.isSplitOff = isChild(analysis.body.function);
+  }
+
+  void lintPlain(const clang::FunctionDecl& function, const LintContext& context, Comments& comments,
+                 const Toolchain& toolchain) {
+    Lint found;
+    if (function.getBody() && !function.isImplicit()) findHazards(function, nullptr, context, found);
+    if (found.hazards.empty() && found.suspects.empty()) return;
+    const Definition definition = describeDeclaration(function, context.naming);
+    std::vector<Reason> notes;
+    found.suppressions = comments.describe(function, definition, notes).suppressions;
+    report.functions.push_back({std::move(found), definition.name, definition.location, toolchain, {unit_.name}});
   }
 
   void addVerdicts(Layouts& lowered, const std::string& symbol, bool isOptimised, Calls& calls) {

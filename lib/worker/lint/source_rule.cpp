@@ -2,28 +2,31 @@
 
 #include "support/table.h"
 #include "worker/frontend/outline.h"
+#include "worker/lint/late_uses.h"
 
 namespace corosize {
 
 llvm::ArrayRef<const SourceRule*> sourceRules() {
   static const SourceRule* const all[] = {
-      COROSIZE_ENTRY(SourceRule, kStarvingLoop),
-      COROSIZE_ENTRY(SourceRule, kUnconstrained),
-      COROSIZE_ENTRY(SourceRule, kUnboundedChannel),
+      COROSIZE_ENTRY(SourceRule, kStarvingLoop),           COROSIZE_ENTRY(SourceRule, kUnconstrained),
+      COROSIZE_ENTRY(SourceRule, kUnboundedChannel),       COROSIZE_ENTRY(SourceRule, kLockAcrossAwait),
+      COROSIZE_ENTRY(SourceRule, kThreadLocalAcrossAwait), COROSIZE_ENTRY(SourceRule, kDanglingCapture),
+      COROSIZE_ENTRY(SourceRule, kDanglingArgument),       COROSIZE_ENTRY(SourceRule, kNeedlessCoroutine),
   };
   return all;
 }
 
-std::vector<Hazard> findHazards(const clang::FunctionDecl& coroutine, const Naming& naming) {
-  const Outline outline(coroutine);
-  std::vector<Hazard> hazards;
+void findHazards(const clang::FunctionDecl& function, const Analysis* analysis, const LintContext& context,
+                 Lint& lint) {
+  const Outline outline(function);
+  std::optional<Paths> paths;
+  if (analysis) lint.lateUses = findLateUses(function, paths.emplace(*analysis, context.naming));
   for (const clang::Stmt* stmt : outline.order())
     for (const SourceRule* rule : sourceRules())
-      for (Hazard& hazard : rule->find({*stmt, coroutine, outline, naming})) {
+      for (Hazard& hazard : rule->find({context, *stmt, function, outline, paths ? &*paths : nullptr})) {
         hazard.rule = rule->text.id;
-        hazards.push_back(std::move(hazard));
+        (rule->text.isOptional ? lint.suspects : lint.hazards).push_back(std::move(hazard));
       }
-  return hazards;
 }
 
 }  // namespace corosize

@@ -1,7 +1,9 @@
-// The rules that need a coroutine's source. They run in the worker, and what they find goes into the report.
+// The rules that need the source. They run in the worker, and what they find goes into the report.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+
+#include <functional>
 
 #include "model/report.h"
 #include "model/rules.h"
@@ -15,13 +17,23 @@ namespace corosize {
 
 class Naming;
 class Outline;
+class Paths;
+class TaskTypes;
+struct Analysis;
 
-/// One statement or expression of a coroutine.
-struct Spot {
-  const clang::Stmt& stmt;
-  const clang::FunctionDecl& coroutine;
-  const Outline& outline;
+/// What the functions of one unit share.
+struct LintContext {
   const Naming& naming;
+  TaskTypes& tasks;
+  std::function<std::string(const clang::FunctionDecl&)> symbolOf;
+};
+
+/// One statement or expression of a function.
+struct Spot : LintContext {
+  const clang::Stmt& stmt;
+  const clang::FunctionDecl& function;
+  const Outline& outline;
+  const Paths* paths;  ///< Null unless it is a coroutine.
 };
 
 struct SourceRule {
@@ -31,6 +43,7 @@ struct SourceRule {
 
 llvm::ArrayRef<const SourceRule*> sourceRules();
 
-std::vector<Hazard> findHazards(const clang::FunctionDecl& coroutine, const Naming& naming);
+/// Adds hazards, suspects and late uses. `analysis` is null for a plain function.
+void findHazards(const clang::FunctionDecl& function, const Analysis* analysis, const LintContext& context, Lint& lint);
 
 }  // namespace corosize

@@ -12,6 +12,7 @@
 
 #include "support/error.h"
 #include "worker/frontend/naming.h"
+#include "worker/lint/paths.h"
 #include "worker/lint/progress.h"
 #include "worker/lint/runtime.h"
 #include "worker/lint/source_rule.h"
@@ -53,34 +54,21 @@ bool isRuntimeTask(QualType type) {
   return isInRuntime(record) && identifierOf(record) == "Task";
 }
 
-bool declinesToSuspend(const CoroutineSuspendExpr& await, const ASTContext& ast) {
-  const auto call = invocationOf(*await.getSuspendExpr()->IgnoreImplicit());
-  const auto* body = dyn_cast_or_null<CompoundStmt>(call && call->callee ? call->callee->getBody() : nullptr);
-  const auto* only = body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
-  bool suspends = true;
-  return only && only->getRetValue() && only->getRetValue()->getType()->isBooleanType() &&
-         only->getRetValue()->EvaluateAsBooleanCondition(suspends, ast) && !suspends;
-}
-
 /// The ways through an await that do not suspend.
 class Awaits {
  public:
   explicit Awaits(const Naming& naming) : naming_(naming) {}
 
   Ways through(const CoroutineSuspendExpr& await) {
-    if (constantReadiness(await, naming_.ast()) == true || declinesToSuspend(await, naming_.ast())) return {Way()};
+    if (!canSuspend(await, naming_.ast())) return {Way()};
     return isa<CoyieldExpr>(await) ? Ways() : throughOperand(*await.getOperand());
   }
 
  private:
   Ways throughOperand(const Expr& written) {
-    const Expr* operand = withoutWrappers(&written);
-    while (const auto* held = dyn_cast<MaterializeTemporaryExpr>(operand))
-      operand = withoutWrappers(held->getSubExpr());
+    const Expr* operand = valueIn(written);
     const auto call = isa<CallExpr>(operand) ? invocationOf(*operand) : std::nullopt;
-    if (!isInRuntime(operand->getType()->getAsCXXRecordDecl()))
-      return {{{call && call->named ? naming_.function(*call->named) : "",
-                naming_.type(operand->getType().getUnqualifiedType())}}};
+    if (!isInRuntime(operand->getType()->getAsCXXRecordDecl())) return {{awaitedAs(written, naming_)}};
     // The runtime's awaitables all spend budget, but for a task, which spends only what its body does.
     if (!isRuntimeTask(operand->getType()) || !call || !call->callee) return {};
     if (isInRuntime(call->callee) && llvm::is_contained({"with_labels", "unconstrained"}, identifierOf(call->callee)))
@@ -296,8 +284,8 @@ bool isGenerator(const Outline& outline) {
 }
 
 std::vector<Hazard> find(const Spot& spot) {
-  const auto& [loop, coroutine, outline, naming] = spot;
-  if (!isLoop(loop) || isGenerator(outline) || marksUnreachable(loop, coroutine)) return {};
+  const auto& [loop, coroutine, outline, naming] = std::tie(spot.stmt, spot.function, spot.outline, spot.naming);
+  if (!spot.paths || !isLoop(loop) || isGenerator(outline) || marksUnreachable(loop, coroutine)) return {};
   Awaits awaits(naming);
   std::vector<Hazard> hazards;
   for (const Way& way : Rounds(loop, outline, awaits, naming.ast()).find())

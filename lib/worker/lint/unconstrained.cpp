@@ -7,7 +7,7 @@ namespace corosize {
 namespace {
 
 std::vector<Hazard> find(const Spot& spot) {
-  if (!callsRuntime(spot.stmt, "unconstrained")) return {};
+  if (!callsRuntime(spot.stmt, "unconstrained") || isInRuntime(&spot.function)) return {};
   return {{.location = spot.naming.locate(spot.stmt.getBeginLoc()),
            .message = "this task spends no budget, so it holds its worker for as long as its input is ready"}};
 }
