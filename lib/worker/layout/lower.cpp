@@ -79,9 +79,15 @@ struct Lowering::State {
     unusedGenerator->HandleTranslationUnit(compiler.getASTContext());
     llvm::Module* module = unusedGenerator->GetModule();
     if (!module) return;
-    for (const std::string& symbol : symbols) {
-      llvm::Function* function = module->getFunction(symbol);
+    std::vector<llvm::Function*> functions;
+    functions.reserve(symbols.size());
+    for (const std::string& symbol : symbols) functions.push_back(module->getFunction(symbol));
+    for (auto [coroutine, function, symbol] : llvm::zip_equal(coroutines, functions, symbols)) {
+      // Each generator numbers the lambdas of a namespace in the order in which it meets them.
+      symbol = generator->GetMangledName(coroutine).str();
       if (!function || function->isDeclaration()) continue;
+      if (llvm::Function* other = module->getFunction(symbol); other && other != function) other->setName("other");
+      function->setName(symbol);
       if (function->hasAvailableExternallyLinkage()) function->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
       llvm::appendToUsed(*module, {function});
     }

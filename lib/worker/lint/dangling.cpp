@@ -26,6 +26,12 @@ bool mayWait(const Stmt& stmt) {
                                                 [&](const char* word) { return name.starts_with_insensitive(word); }));
 }
 
+/// An executor only refers to what runs the tasks.
+bool mayJoin(const CXXRecordDecl* record) {
+  return record && !isStandard(*record) && !identifierOf(record).contains_insensitive("executor") &&
+         !identifierOf(record).contains_insensitive("strand");
+}
+
 class Loans {
  public:
   explicit Loans(const Spot& spot)
@@ -41,8 +47,9 @@ class Loans {
     const Stmt* scope = declaration ? outline_[declaration].parent : writtenBodyOf(spot_.function);
     const unsigned death = local ? outline_[scope].end : outline_.fullExpressionEnd(&spot_.stmt);
 
-    for (const Stmt* await : task_.awaits)
-      if (outline_[await].end > death) return noteAt(*await, "the task is awaited here, after that has ended");
+    if (!task_.awaits.empty() &&
+        llvm::all_of(task_.awaits, [&](const Stmt* await) { return outline_[await].end > death; }))
+      return noteAt(*task_.awaits.front(), "the task is awaited here, after that has ended");
     // What gets it may wait for it in the same expression: `co_await timeout(task)`, `sync_wait(task)`.
     for (const Stmt* at = outline_[&spot_.stmt].parent; isa_and_nonnull<Expr>(at); at = outline_[at].parent)
       if (mayWait(*at)) return {};
@@ -76,7 +83,7 @@ class Loans {
         const VarDecl* other = argument ? variableIn(argument->IgnoreParenImpCasts()) : nullptr;
         return outline_.declarationOf(other) && other->getType().isDestructedType() &&
                outline_[outline_.declarationOf(other)].end > birth && !spot_.tasks.isTask(other->getType()) &&
-               !isStandard(*other->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl());
+               mayJoin(other->getType()->getAsCXXRecordDecl());
       };
       const QualType result = cast<Expr>(receiver)->getType();
       return llvm::any_of(invocationOf(*receiver)->arguments, endsFirst) ||

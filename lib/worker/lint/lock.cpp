@@ -64,14 +64,17 @@ bool locks(const Stmt& stmt, const Invocation& call) {
 
 /// Code that is given the lock may release it too. A wait on a condition takes it back.
 bool releases(const Stmt& stmt, llvm::function_ref<bool(const Expr&)> isLock) {
+  if (isa<LambdaExpr, InitListExpr, CXXParenListInitExpr>(stmt))
+    return llvm::any_of(evaluatedChildren(stmt),
+                        [&](const Stmt* part) { return isLock(*cast<Expr>(part)->IgnoreParenImpCasts()); });
   const auto call = invocationOf(stmt);
   if (!call || (call->named && isStandard(*call->named) && identifierOf(call->named).starts_with("wait"))) return false;
   const llvm::StringRef name = identifierOf(call->named);
   for (const auto [index, argument] : llvm::enumerate(call->arguments)) {
     if (!argument || !isLock(*argument->IgnoreParenImpCasts())) continue;
     if (call->hasObject && index == 0
-            ? name.contains_insensitive("unlock") || name.contains_insensitive("release") || name == "swap" ||
-                  (call->named && call->named->getOverloadedOperator() == OO_Equal)
+            ? name.contains_insensitive("unlock") || name.contains_insensitive("release") ||
+                  listed(" swap owns_lock ", name) || (call->named && call->named->getOverloadedOperator() == OO_Equal)
             : !argument->getType().isConstQualified())
       return true;
   }
@@ -136,9 +139,19 @@ std::vector<Hazard> find(const Spot& spot) {
   const Expr& subject = *subjectOf(*call);
   const VarDecl* guard =
       isGuard(subject.getType()) && spot.outline.declarationOf(variableIn(&subject)) ? variableIn(&subject) : nullptr;
-  const std::string name = spot.naming.excerpt(subject.getSourceRange());
+  const auto spell = [&](const Expr& expr) {
+    const std::string words = spot.naming.excerpt(expr.getSourceRange());
+    return words.starts_with("this->") ? words.substr(std::strlen("this->")) : words;
+  };
+  const std::string name = spell(subject);
   const auto ends = [&](const Stmt& stmt) {
-    return releases(stmt, [&](const Expr& other) { return spot.naming.excerpt(other.getSourceRange()) == name; });
+    // A helper of the mutex's own class.
+    if (const auto* own = dyn_cast<CXXMemberCallExpr>(&stmt);
+        own && !guard && isa<CXXThisExpr>(own->getImplicitObjectArgument()->IgnoreParenImpCasts()) &&
+        (identifierOf(own->getMethodDecl()).contains_insensitive("unlock") ||
+         identifierOf(own->getMethodDecl()).contains_insensitive("release")))
+      return true;
+    return releases(stmt, [&](const Expr& other) { return spell(other) == name; });
   };
   return held(spot, {.from = &spot.stmt, .within = guard, .ends = ends}, spot.stmt.getBeginLoc(), name);
 }

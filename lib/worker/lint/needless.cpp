@@ -56,10 +56,15 @@ std::vector<Hazard> find(const Spot& spot) {
   if (!spot.paths || !body || body != writtenBodyOf(function) || body->size() != 1 ||
       function.isTemplateInstantiation())
     return {};
+  const ASTContext& ast = spot.naming.ast();
+  // Another build may have more statements in it.
+  if (Lexer::getSourceText(CharSourceRange::getTokenRange(body->getSourceRange()), ast.getSourceManager(),
+                           ast.getLangOpts())
+          .contains('#'))
+    return {};
   const CoawaitExpr* await = onlyAwait(*body->body_front());
   const auto* expr = await ? dyn_cast<CallExpr>(valueIn(*await->getOperand())) : nullptr;
   const auto call = expr && expr->isPRValue() ? invocationOf(*expr) : std::nullopt;
-  const ASTContext& ast = spot.naming.ast();
   if (!call || !call->callee || call->callee->isVariadic() ||
       call->callee->getCanonicalDecl() == function.getCanonicalDecl() ||
       !ASTContext::hasSameType(expr->getType(), function.getReturnType()) ||

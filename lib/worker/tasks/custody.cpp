@@ -85,7 +85,8 @@ bool isTakenBy(const Invocation& call, const Stmt* argument, unsigned depth) {
 bool takesAway(const Invocation& call, const Stmt* argument) { return !blocks(call) && isTakenBy(call, argument, 0); }
 
 bool blocks(const Invocation& call) {
-  const llvm::StringRef name = identifierOf(call.named);
+  const bool isObject = call.named && call.named->getOverloadedOperator() == OO_Call;  // folly's blockingWait is one.
+  const llvm::StringRef name = identifierOf(isObject ? dyn_cast<NamedDecl>(call.named->getDeclContext()) : call.named);
   if (name == "get")
     return identifierOf(dyn_cast<NamedDecl>(call.named->getDeclContext())).contains_insensitive("future");
   const bool waits =

@@ -7,6 +7,17 @@
 namespace corosize::test {
 namespace {
 
+TEST_CASE("lambdas that nothing calls keep their own frames beside one that is called") {
+  const Report report = reportOf(R"(auto small = [](int) -> Task { char b[100]; use(b); co_await Tick{}; use(b); };
+      auto large = [](int) -> Task { char b[900]; use(b); co_await Tick{}; use(b); };
+      auto called = [](int) -> Task { char b[500]; use(b); co_await Tick{}; use(b); };
+      Task f() { return called(1); })");
+  std::map<unsigned, Bytes> buffers;
+  for (const Coroutine& coroutine : report.coroutines)
+    buffers[coroutine.location.line] = occupantOf(coroutine, "b").size;
+  CHECK(buffers == std::map<unsigned, Bytes>{{1, 100}, {2, 900}, {3, 500}});
+}
+
 TEST_CASE("every kind of coroutine is found and has a frame") {
   const Report report = reportOf(R"(
       #define MAKE(name) Task name() { co_return; }

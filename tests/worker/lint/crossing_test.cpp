@@ -82,6 +82,11 @@ TEST_CASE("a lock is reported if some way leads from it to a suspension") {
     Task ready() { std::lock_guard a(m); co_await std::suspend_never{}; co_await cached(); }
     Task handed() { std::unique_lock a(m); co_await wait_for(a); }
     Task asynchronous(Async& x) { co_await x.lock_async(); std::lock_guard a(x, std::adopt_lock); co_await Tick{}; }
+    Task asked() { std::unique_lock a(m); if (a.owns_lock()) a.unlock(); co_await Tick{}; }
+    Task captured() { std::unique_lock a(m); const auto done = [&] { a.unlock(); }; done(); co_await Tick{}; }
+    struct Table { std::mutex mu; void unlock_all();
+      Task spelled() { mu.lock(); this->mu.unlock(); co_await Tick{}; }
+      Task helped() { mu.lock(); unlock_all(); co_await Tick{}; } };
     Task ended() { std::optional<trace::Span> span(std::in_place); span.reset(); co_await Tick{}; }
     Task silenced() { std::lock_guard a(m); co_await Tick{}; }  // NOLINT(corosize-lock-across-await) as meant
     )",
@@ -117,6 +122,8 @@ TEST_CASE("a closure that is taken by value does not dangle") {
     struct Context { void run(); } context;
     Task lent(int& n) { use(&n); co_return; }
     void waits() { int n; spawn(lent(n)); context.run(); }
+    struct blocking_wait_fn { void operator()(Task) const; } blockingWait;
+    void blocks() { int n; blockingWait(lent(n)); }
     Task serves() { int n; for (;;) { co_await Tick{}; spawn(lent(n)); } }
     Task accepts() { for (;;) { co_await Tick{}; int n; spawn(lent(n)); } }  // dangling-argument
     )",
@@ -139,6 +146,11 @@ TEST_CASE("a coroutine is needless only if a plain function would mean the same"
     Task reads(const int& r, std::string s) { co_await two(r, std::move(s)); }
     Task eager() { co_await plain(); }
     Task guarded(const int& r) try { co_await one(r); } catch (...) {}
+    Task varies(const int& r) {
+    #ifdef TRACE
+      co_await Tick{};
+    #endif
+      co_await one(r); }
     Task local(const int& r) { std::string s; co_await one(r); }
     )";
   checkMarked(source, "--enable needless-coroutine");
