@@ -1,5 +1,6 @@
 #include "binary/debug_file.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/BuildID.h>
 #include <llvm/Support/CRC.h>
 #include <llvm/Support/DataExtractor.h>

@@ -20,8 +20,8 @@ class Linker {
   }
 
   void run() {
-    for (std::size_t index = 0; index < nodes_.size(); ++index) {  // Linking one may add copies.
-      Node& node = nodes_[index];
+    for (std::size_t linked = 0; linked < nodes_.size();) {  // Linking one may add copies.
+      Node& node = nodes_[linked++];
       for (const Call& call : node.calls->sites) link(node, call);
     }
   }

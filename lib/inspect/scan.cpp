@@ -79,7 +79,7 @@ class Scanner {
         const Found* frame = census_.frames.empty() ? nullptr : &census_.frames.back();
         const bool isDone = frame && frame->address == address && frame->isBlock && !catalog_.hasNested() &&
                             !catalog_.kinds()[frame->kind].coroutine.approximate;
-        at += isDone ? std::min<std::ptrdiff_t>(frame->size / kWord, words.end() - at) : 1;
+        at += std::min<std::size_t>(isDone ? frame->size / kWord : 1, words.end() - at);
       }
       if (heaps_) heaps_->chunkOf(window_.end() - kWord);  // While their headers are at hand.
     });

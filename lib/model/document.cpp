@@ -10,13 +10,11 @@ void forEachBracket(llvm::StringRef contents, llvm::function_ref<bool(std::size_
   bool quoted = false;
   for (std::size_t at = 0; at < contents.size(); ++at) {
     const char c = contents[at];
-    if (c == '\\')
-      ++at;
-    else if (c == '"')
-      quoted = !quoted;
-    else if (!quoted && (c == '[' || c == '{' || c == ']' || c == '}') &&
-             !visit(at, c == '[' || c == '{' ? depth++ : --depth))
-      return;
+    if (c == '\\') ++at;
+    if (c == '"') quoted = !quoted;
+    const int step = quoted ? 0 : (c == '[' || c == '{') - (c == ']' || c == '}');
+    if (step != 0 && !visit(at, std::min(depth, depth + step))) return;
+    depth += step;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "model/report.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <map>
 #include <numeric>

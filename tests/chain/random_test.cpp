@@ -127,7 +127,7 @@ TEST_CASE("generated chains with virtual calls, adaptors and combinators are com
       code += Family(seed).write();
       main += text("measure(\"n{0}::e{0}\", n{0}::e{0});\n", seed);
     }
-    workspace.write("a.cpp", code + "int main() {\n" + main + "}\n");
+    workspace.write("a.cpp", text("{0}int main() {{\n{1}}\n", code, main));
     const auto& [compiler, flags] = builds[first / kBatch % builds.size()];
     const Report report =
         workspace.report(text("a.cpp --whole-program --compiler {0} -- -std=c++20 {1}", compiler, flags));

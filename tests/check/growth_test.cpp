@@ -110,7 +110,7 @@ TEST_CASE("--built parses only the units whose objects are stale or have a findi
     workspace.write("b.cpp", "#include \"size.hpp\"\n" + kPrelude + R"(
         Task far() { char bytes[SIZE]; use(bytes); co_await Tick{}; use(bytes); }
         Task held() { return []() -> Task { co_await Tick{}; }(); })");
-    workspace.output("touch -d '1 minute ago' *.?pp; " + a + " && " + b);
+    workspace.output(text("touch -d '1 minute ago' *.?pp; {0} && {1}", a, b));
     workspace.output(kCheck + "--track all --update-baseline --no-cache");
     const std::string check = kCheck + "--built --no-cache";
 

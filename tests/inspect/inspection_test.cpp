@@ -109,7 +109,7 @@ TEST_CASE("a line is the one at which the program stopped, or unknown; with the 
     INFO(compiler);
     const std::string command = compiler + " -std=c++20 -g -c a.cpp";
     program.database({{"a.cpp", command}});
-    program.output(command + " && " + compiler + " a.o -o app");
+    program.output(text("{0} && {1} a.o -o app", command, compiler));
     program.start();
     Counts truth;
     for (const std::vector<std::string>& words : linesOf(program.read("said"), "")) ++truth[std::stoul(words.at(0))];

@@ -170,8 +170,8 @@ std::vector<const FunctionDecl*> Starters::outsideBehind(const Summary& summary)
                   [&](const FunctionDecl* method) { return !isDispatched || !isa<CXXDestructorDecl>(method); });
   };
   enter(summary, false);
-  for (std::size_t next = 0; next < visits.size(); ++next) {
-    const Visit visit = visits[next];
+  for (std::size_t next = 0; next < visits.size();) {  // Each may add more.
+    const Visit visit = visits[next++];
     if (const FunctionDecl* body = plainBodyOf(visit.getPointer()))
       enter(summaryOf(*body), visit.getInt());
     else if (visit.getPointer() && isOutside(*visit.getPointer()))

@@ -50,7 +50,7 @@ TEST_CASE("a task is said to dangle just when AddressSanitizer stops it") {
   }
   CHECK(stopped.size() == 13);
   for (const std::string& compiler : {kClang, std::string("g++")})
-    CHECK(flagged(workspace, kFour + "a.cpp --compiler " + compiler + kFlags) == llvm::join(stopped, " "));
+    CHECK(flagged(workspace, text("{0}a.cpp --compiler {1}{2}", kFour, compiler, kFlags)) == llvm::join(stopped, " "));
 }
 
 TEST_CASE("a lock is reported if some way leads from it to a suspension") {
