@@ -40,15 +40,24 @@ std::string findDebugFile(const object::ObjectFile& file, const Arguments& direc
   return "";
 }
 
+llvm::Error checkSections(const object::ObjectFile& file) {
+  for (const object::SectionRef& section : file.sections())
+    if (auto contents = section.getContents(); !contents) return contents.takeError();
+  return llvm::Error::success();
+}
+
 }  // namespace
 
 llvm::Expected<object::OwningBinary<object::ObjectFile>> openDebugFile(const object::ObjectFile& file,
                                                                        const Arguments& directories) {
+  if (llvm::Error error = checkSections(file))
+    return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
   const std::string found = file.hasDebugInfo() ? "" : findDebugFile(file, directories);
   if (found.empty()) return object::OwningBinary<object::ObjectFile>();
   auto opened = object::ObjectFile::createObjectFile(found);
-  if (opened) return opened;
-  return failure("its debug file {0} is cut short or damaged ({1})", found, llvm::toString(opened.takeError()));
+  if (llvm::Error error = opened ? checkSections(*opened->getBinary()) : opened.takeError())
+    return failure("its debug file {0} is cut short or damaged ({1})", found, llvm::toString(std::move(error)));
+  return opened;
 }
 
 }  // namespace corosize

@@ -7,6 +7,8 @@
 
 namespace corosize {
 
+/// Fails if a section of either reaches past the end of its file, which LLVM finds out only entry by entry.
+///
 /// Null if `file` has its own, or if none matches. It is looked for in `directories`, beside `file`, and in
 /// /usr/lib/debug.
 llvm::Expected<llvm::object::OwningBinary<llvm::object::ObjectFile>> openDebugFile(const llvm::object::ObjectFile& file,

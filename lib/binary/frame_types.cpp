@@ -56,9 +56,32 @@ void readMembers(const llvm::DWARFDie& frame, bool isGcc, Layout& layout) {
       field.size = field.residents.front().size = next - field.offset;
 }
 
+/// GCC places the struct at the coroutine's end. Until GCC 15 its members are at the start; since then, only its
+/// function is.
+class Starts {
+ public:
+  unsigned of(const llvm::DWARFDie& frame, llvm::StringRef symbol) {
+    for (const llvm::DWARFDie& member : frame.children())
+      if (member.getTag() == dwarf::DW_TAG_member && member.getDeclLine() != 0) return member.getDeclLine();
+    if (!functions_) {
+      functions_.emplace();
+      for (const llvm::DWARFDebugInfoEntry& entry : frame.getDwarfUnit()->dies())
+        if (const llvm::DWARFDie die(frame.getDwarfUnit(), &entry);
+            entry.getTag() == dwarf::DW_TAG_subprogram && die.getLinkageName())
+          (*functions_)[die.getLinkageName()] = die.getDeclLine();
+    }
+    const unsigned line = functions_->lookup(symbol);
+    return line != 0 && line <= frame.getDeclLine() ? line : frame.getDeclLine();
+  }
+
+ private:
+  std::optional<llvm::StringMap<unsigned>> functions_;
+};
+
 /// `lines` is as for placeOf().
 void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameType>& frames) {
   std::optional<ClangSizes> sizes;
+  Starts starts;
   for (const llvm::DWARFDebugInfoEntry& entry : unit.dies()) {
     if (entry.getTag() != dwarf::DW_TAG_structure_type) continue;
     const llvm::DWARFDie type(&unit, &entry);
@@ -73,11 +96,8 @@ void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameTy
     if (frame.layout.size == 0) continue;
     if (!isGcc) (sizes ? *sizes : sizes.emplace(unit)).unround(frame.symbol, type, frame.layout);
     readMembers(type, isGcc, frame.layout);
-    // GCC places the struct at the coroutine's end, and its members at its start.
-    const auto first =
-        llvm::find_if(type.children(), [](const llvm::DWARFDie& d) { return d.getTag() == dwarf::DW_TAG_member; });
-    frame.layout.location = placeOf(isGcc && first != type.end() ? *first : type, lines);
-    if (isGcc) frame.endLine = type.getDeclLine();
+    frame.layout.location = placeOf(type, lines);
+    if (isGcc) frame.endLine = std::exchange(frame.layout.location.line, starts.of(type, frame.symbol));
     llvm::SmallString<256> source(nameOf(unit.getUnitDIE()));
     if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
       llvm::sys::path::make_absolute(directory, source);

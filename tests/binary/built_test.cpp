@@ -1,4 +1,6 @@
 // Sizes from built files against the allocations of the same program.
+#include <llvm/Support/Endian.h>
+
 #include "harness/checking.h"
 #include "harness/program.h"
 
@@ -106,6 +108,11 @@ TEST_CASE("archives, shared libraries and separate debug files are read, and dam
   built.refuses("empty.o", "empty");
   built.refuses("task.hpp", "not an ELF");
   built.refuses("absent.o", "No such file");
+  std::string endless = built.read("a.o");
+  for (std::size_t header = llvm::support::endian::read64le(&endless[0x28]); header < endless.size(); header += 64)
+    if (endless[header + 4] == 2) endless[header + 32 + 5] = 3;  // The symbol table's size, by terabytes.
+  built.write("endless.o", endless);
+  built.refuses("endless.o", "cut short");
   built.output("echo >>app.debug");
   built.refuses("linked", "stripped");
 
