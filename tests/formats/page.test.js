@@ -108,3 +108,12 @@ test("a report with no coroutines says so", async (t) => {
   const page = await open(t, ["plain.cpp", ...flags]);
   assert.equal(await page.locator("#summary").textContent(), "No coroutines found.");
 });
+
+test("with a measurement, the table is ranked by live bytes", async (t) => {
+  const { symbol, size, name } = saved("http.cpp").coroutines.at(-1);
+  const frames = [{ symbol, size, count: 1000000 }];
+  write("live.json", JSON.stringify({ schema_version: 1, bytes: 0, frames, stacks: [] }));
+  const page = await open(t, ["--measured", "live.json", "http.cpp", ...flags]);
+  assert.ok((await names(page))[0].startsWith(name.split("(")[0]));
+  assert.equal(await page.locator("#table td").nth(1).textContent(), `${size * 1000000}`);
+});
