@@ -84,7 +84,6 @@ struct Judgement {
 llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Loaded& loaded) {
   const Policy& policy = loaded.policy;
   const Report& report = loaded.report;
-  removePlainFunctions(loaded.report);
   if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
         const Limits limits = policy.limitsFor(c);
         return options.input.binaries.empty() && limits.stackBudget != kNoBudget &&

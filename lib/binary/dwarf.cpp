@@ -1,6 +1,7 @@
 #include "binary/dwarf.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Support/Path.h>
 
 namespace corosize {
 namespace {
@@ -94,6 +95,13 @@ llvm::StringRef nameOf(const llvm::DWARFDie& die) { return dwarf::toStringRef(di
 Bytes sizeOf(const llvm::DWARFDie& type) { return sizeAt(type, 0); }
 
 Bytes alignmentOf(const llvm::DWARFDie& type, bool natural) { return Aligner(natural).of(type); }
+
+std::string sourceOf(const llvm::DWARFDie& root, llvm::DWARFUnit& lines) {
+  llvm::SmallString<256> source(nameOf(root));
+  if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
+    llvm::sys::path::make_absolute(directory, source);
+  return source.str().str();
+}
 
 // Not by DWARFDie::getDeclFile, which finds nothing when GCC stores the file as DW_FORM_implicit_const.
 Location placeOf(const llvm::DWARFDie& die, llvm::DWARFUnit& lines) {

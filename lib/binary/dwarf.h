@@ -17,6 +17,9 @@ Bytes sizeOf(const llvm::DWARFDie& type);
 /// Of a type or member. If it is `natural`, alignas is left out.
 Bytes alignmentOf(const llvm::DWARFDie& type, bool natural = false);
 
+/// The absolute path of the source that was compiled. `lines` is as for placeOf().
+std::string sourceOf(const llvm::DWARFDie& root, llvm::DWARFUnit& lines);
+
 /// With an absolute path and no column. `lines` is the entry's unit or, for split debug information, its skeleton.
 Location placeOf(const llvm::DWARFDie& die, llvm::DWARFUnit& lines);
 

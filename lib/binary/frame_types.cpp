@@ -98,10 +98,7 @@ void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameTy
     readMembers(type, isGcc, frame.layout);
     frame.layout.location = placeOf(type, lines);
     if (isGcc) frame.endLine = std::exchange(frame.layout.location.line, starts.of(type, frame.symbol));
-    llvm::SmallString<256> source(nameOf(unit.getUnitDIE()));
-    if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
-      llvm::sys::path::make_absolute(directory, source);
-    frame.unit = source.str();
+    frame.unit = sourceOf(unit.getUnitDIE(), lines);
     frame.producer = dwarf::toStringRef(unit.getUnitDIE().find(dwarf::DW_AT_producer));
     frames.push_back(std::move(frame));
   }

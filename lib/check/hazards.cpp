@@ -79,7 +79,6 @@ bool isSourceRule(llvm::StringRef id) {
 }
 
 void addPlainFunctions(Report& report) {
-  removePlainFunctions(report);
   for (const PlainFunction& function : report.functions)
     report.coroutines.push_back({{.name = function.name, .location = function.location},
                                  {.toolchain = function.toolchain, .allocates = false},

@@ -59,7 +59,7 @@ llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection&
                      binaries.empty() ? "; name the program with --binary" : "");
     if (!module) inspection.unread.emplace_back(mapping.path, llvm::toString(module.takeError()));
     if (!module || !*module) continue;
-    if (mapping.path == program && (*module)->isStripped()) stripped = file;
+    if (isProgram && (*module)->isStripped()) stripped = file;
     add(*modules_.emplace_back(std::move(*module)), inspection);
   }
   if (!unused.empty()) return failure("{0} is none of the libraries that were loaded", unused.front());
@@ -156,10 +156,9 @@ void Catalog::completeFromReport(Shape& shape) const {
   if (shape.coroutine.size == 0) {
     shape.coroutine = *analysed;
     shape.coroutine.approximate = true;  // Nothing shows that it is of this build.
-    for (const Slot& slot : analysed->slots) {
+    for (const Slot& slot : analysed->slots)
       if (slot.occupants.front().cause == Cause::Promise) shape.promise = {slot.offset, slot.size};
-      if (&slot == indexSlotOf(*analysed)) shape.index = {slot.offset, slot.size};
-    }
+    if (const Slot* slot = indexSlotOf(*analysed)) shape.index = {slot->offset, slot->size};
   }
   shape.coroutine.name = analysed->name;
   std::map<unsigned, Location> places;

@@ -3,12 +3,12 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/Object/BuildID.h>
-#include <llvm/Support/Path.h>
 
 #include <set>
 
 #include "binary/built_frame.h"
 #include "binary/debug_file.h"
+#include "binary/dwarf.h"
 #include "binary/suspensions.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -101,11 +101,8 @@ void Module::forEachSymbol(llvm::function_ref<void(const Symbol&)> visit) const 
 
 /// Units may each have a coroutine of one symbol, or lay an inline one out in their own ways.
 const FrameType* Module::typeOf(llvm::StringRef symbol, Address address) {
-  llvm::SmallString<256> source;
-  if (llvm::DWARFUnit* unit = debug_->getCompileUnitForCodeAddress(address)) {
-    source = llvm::dwarf::toStringRef(unit->getNonSkeletonUnitDIE().find(llvm::dwarf::DW_AT_name));
-    if (const char* directory = unit->getCompilationDir()) llvm::sys::path::make_absolute(directory, source);
-  }
+  llvm::DWARFUnit* unit = debug_->getCompileUnitForCodeAddress(address);
+  const std::string source = unit ? sourceOf(unit->getNonSkeletonUnitDIE(), *unit) : "";
   std::vector<const FrameType*> all;
   for (const auto& [name, type] : llvm::make_range(types_.equal_range(symbol))) all.push_back(&type);
   if (llvm::any_of(all, [&](const FrameType* type) { return type->unit == source; }))

@@ -223,12 +223,15 @@ void fields(auto& io, LateUse& v) {
   io.always("suspension", v.suspension);
   io.always("use", v.use);
 }
+void fields(auto& io, Toolchain& v) {
+  io.always("compiler", v.compiler);
+  io.always("target", v.target);
+  io.always("optimization", v.optimization);
+}
 void fields(auto& io, PlainFunction& v) {
   io.always("name", v.name);
   fields(io, v.location);
-  io.always("compiler", v.toolchain.compiler);
-  io.always("target", v.toolchain.target);
-  io.always("optimization", v.toolchain.optimization);
+  fields(io, v.toolchain);
   io.always("units", v.units);
   io.optional("suppressions", v.suppressions);
   io.optional("hazards", v.hazards);
@@ -248,9 +251,7 @@ void fields(auto& io, Coroutine& v) {
   io.always("needed", v.needed);
   io.optional("stack", v.stack);
   io.optional("live", v.live);
-  io.always("compiler", v.toolchain.compiler);
-  io.always("target", v.toolchain.target);
-  io.always("optimization", v.toolchain.optimization);
+  fields(io, v.toolchain);
   io.always("units", v.units);
   io.always("allocates", v.allocates);
   io.optional("system", v.system);

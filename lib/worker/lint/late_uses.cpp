@@ -46,9 +46,7 @@ std::vector<LateUse> findLateUses(const FunctionDecl& coroutine, const Paths& pa
     addLateUse(0, "", usesObject, {}, coroutine, paths, uses);
   for (const auto [index, parameter] : llvm::enumerate(coroutine.parameters().drop_front(hasOwnObject ? 1 : 0))) {
     if (!parameter->getType()->isReferenceType() && !isView(parameter->getType())) continue;
-    const auto assigns = [&](const Stmt& stmt) {
-      return !parameter->getType()->isReferenceType() && variableIn(assignmentIn(&stmt).left) == parameter;
-    };
+    const auto assigns = [&](const Stmt& stmt) { return repoints(stmt, *parameter); };
     addLateUse(
         index + 1, parameter->getNameAsString(), [&](const Stmt& stmt) { return variableIn(&stmt) == parameter; },
         assigns, coroutine, paths, uses);

@@ -105,6 +105,10 @@ Assignment assignmentIn(const Stmt* stmt) {
                                                              : Assignment();
 }
 
+bool repoints(const Stmt& stmt, const VarDecl& holder) {
+  return !holder.getType()->isReferenceType() && variableIn(assignmentIn(&stmt).left) == &holder;
+}
+
 const VarDecl* variableIn(const Stmt* stmt) {
   const auto* name = dyn_cast_or_null<DeclRefExpr>(stmt);
   return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;

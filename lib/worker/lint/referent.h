@@ -23,6 +23,9 @@ struct Assignment {
 /// Nulls unless it is a plain or overloaded `=`.
 Assignment assignmentIn(const clang::Stmt* stmt);
 
+/// Whether it makes a pointer or a view refer to something else. Assigning to a reference does not.
+bool repoints(const clang::Stmt& stmt, const clang::VarDecl& holder);
+
 /// Null unless it names a variable.
 const clang::VarDecl* variableIn(const clang::Stmt* stmt);
 

@@ -16,21 +16,19 @@ std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& 
   const Expr* referent = referentOf(value, holder.getType());
   const VarDecl* variable = variableIn(referent);
   if (!isa_and_nonnull<CallExpr>(referent) && !(variable && variable->getTLSKind() != VarDecl::TLS_None)) return {};
-  const auto repoints = [&](const Stmt& stmt) {
-    return !holder.getType()->isReferenceType() && variableIn(assignmentIn(&stmt).left) == &holder;
-  };
+  const auto ends = [&](const Stmt& stmt) { return repoints(stmt, holder); };
   // A range-based loop goes on with iterators into it.
   const auto* loop = holder.isImplicit() ? dyn_cast_or_null<CXXForRangeStmt>(spot.outline[&spot.stmt].parent) : nullptr;
   const auto isUse = [&](const Stmt& stmt) {
     if (loop) return &stmt == loop->getInc();
     const Stmt* parent = spot.outline[&stmt].parent;
-    return variableIn(&stmt) == &holder && !(parent && repoints(*parent) && assignmentIn(parent).left == &stmt);
+    return variableIn(&stmt) == &holder && !(parent && ends(*parent) && assignmentIn(parent).left == &stmt);
   };
   // A generator is run by its caller.
   const auto isAwait = [](const Stmt& stmt) { return isa<CoawaitExpr>(stmt); };
   const std::string name = loop ? "this loop" : text("`{0}`", holder.getName());
   std::vector<Hazard> hazards;
-  for (const Crossing& crossing : spot.paths->crossings({from, &holder, &holder, repoints, isUse, isAwait}))
+  for (const Crossing& crossing : spot.paths->crossings({from, &holder, &holder, ends, isUse, isAwait}))
     hazards.push_back(
         {.location = spot.naming.locate(from ? from->getBeginLoc() : holder.getLocation()),
          .message = text("{0} refers to this thread's `{1}`, and is used after a suspension, perhaps on another thread",
