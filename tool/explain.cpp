@@ -4,8 +4,6 @@
 
 #include "commands.h"
 #include "output.h"
-#include "support/error.h"
-#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -16,9 +14,6 @@ struct Options {
   bool full = false;
   bool noFixes = false;
 };
-
-/// Of a template with many instantiations, the largest are shown.
-constexpr std::size_t kMaxFrames = 3;
 
 llvm::Expected<int> run(Options& options) {
   // `explain a.cpp:41 -- FLAGS` need not name the file twice.
@@ -38,14 +33,12 @@ llvm::Expected<int> run(Options& options) {
       return error;
 
   const Style style = styleFor(options.input.output, options.input.colour);
+  const FixSearch search = fixSearchOf(options.input, !options.noFixes);
+  llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
   std::string result;
-  for (const auto [index, coroutine] : llvm::enumerate(*matches)) {
-    if (options.full || index < kMaxFrames)
-      result += (index == 0 ? "" : "\n") + printExplanation(loaded->report, *coroutine, options.full, style);
-    else
-      result += text("{0}also {1} B: {2}\n", index == kMaxFrames ? "\n" : "", sizeText(coroutine->size, *coroutine),
-                     printable(shorten(coroutine->name, style.width - 20)));
-  }
+  for (const Coroutine* coroutine : llvm::ArrayRef(*matches).take_front(options.full ? matches->size() : 1))
+    result += (result.empty() ? "" : "\n") + printExplanation(loaded->report, *coroutine, search, options.full, style);
+  if (!options.full) result += printOtherFrames(*matches, style);
   return finish(options.input.output, result, loaded->report);
 }
 
@@ -58,7 +51,7 @@ Subcommand addExplain(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("NAME", options->query, "A coroutine's name or symbol, or FILE:LINE within it")
       ->required()
       ->type_name("");
-  command.add_flag("--full", options->full, "Show every slot, suspension and instantiation");
+  command.add_flag("--full", options->full, "Show every slot, suspension, call and instantiation");
   command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which costs a few more parses");
   addInputOptions(command, options->input);
   command.footer(

@@ -104,6 +104,15 @@ llvm::Expected<Loaded> loadBinaries(const Input& input) {
   return loaded;
 }
 
+template <class Result>
+llvm::Expected<Result> parseFile(const std::string& path, llvm::Expected<Result> (*parse)(llvm::StringRef)) {
+  auto contents = readFile(path);
+  if (!contents) return contents.takeError();
+  auto result = parse(*contents);
+  if (result) return result;
+  return failure("{0}: {1}", path, llvm::toString(result.takeError()));
+}
+
 /// Adds the configuration and the chains.
 llvm::Error complete(const Input& input, Loaded& loaded, void (*warn)(const std::string&)) {
   Report& report = loaded.report;
@@ -266,13 +275,9 @@ std::string rootWithoutSources(const Input& input) {
   return realPath(root.empty() ? "." : root);
 }
 
-llvm::Expected<Measurement> loadMeasurement(const std::string& path) {
-  auto contents = readFile(path);
-  if (!contents) return contents.takeError();
-  auto measurement = parseMeasurement(*contents);
-  if (measurement) return measurement;
-  return failure("{0}: {1}", path, llvm::toString(measurement.takeError()));
-}
+llvm::Expected<Measurement> loadMeasurement(const std::string& path) { return parseFile(path, parseMeasurement); }
+
+llvm::Expected<SavedTuning> loadTuning(const std::string& path) { return parseFile(path, parseTuning); }
 
 llvm::Error addStacks(const Input& input, Loaded& loaded) {
   if (!input.binaries.empty())
@@ -286,7 +291,7 @@ llvm::Error addStacks(const Input& input, Loaded& loaded) {
 Workbench workbenchFor(const Input& input, const Loaded& loaded, const Policy* policy) {
   return {loaded.project, loaded.run,
           [policy](const Coroutine& c) { return policy ? policy->limitsFor(c).maxStack : kDefaultMaxStack; },
-          hasEveryUnit(input, loaded)};
+          [&loaded](const Coroutine& c) { return loaded.policy.frameBudget(c); }, hasEveryUnit(input, loaded)};
 }
 
 llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool(const Coroutine&)> wanted,
@@ -295,6 +300,11 @@ llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool
   return offerFixes(
       loaded.report, [&](const Coroutine& c) { return c.basis != Basis::Binary && wanted(c); },
       workbenchFor(input, loaded, policy));
+}
+
+FixSearch fixSearchOf(const Input& input, bool asked) {
+  if (!input.from.empty()) return FixSearch::Unknown;
+  return asked && input.hasSources() ? FixSearch::Done : FixSearch::Skipped;
 }
 
 }  // namespace corosize

@@ -7,6 +7,8 @@
 #include "check/policy.h"
 #include "fix/trial.h"
 #include "project/database.h"
+#include "render/remedies.h"
+#include "tune/saved.h"
 #include "validate/measurement.h"
 
 namespace CLI {
@@ -67,6 +69,8 @@ llvm::Expected<Loaded> loadAsSaved(const std::string& path);
 
 llvm::Expected<Measurement> loadMeasurement(const std::string& path);
 
+llvm::Expected<SavedTuning> loadTuning(const std::string& path);
+
 /// The checkout, or else the current directory.
 std::string rootWithoutSources(const Input& input);
 
@@ -79,5 +83,8 @@ Workbench workbenchFor(const Input& input, const Loaded& loaded, const Policy* p
 /// Gives the wanted coroutines their verified fixes, refusals and advice. Saved reports keep what they have.
 llvm::Error addFixes(const Input& input, Loaded& loaded, llvm::function_ref<bool(const Coroutine&)> wanted,
                      const Policy* policy = nullptr);
+
+/// `asked` is whether the command was to try fixes. A saved report does not say whether they were.
+FixSearch fixSearchOf(const Input& input, bool asked);
 
 }  // namespace corosize

@@ -19,6 +19,9 @@ namespace {
 
 using llvm::sys::Process;
 
+constexpr unsigned kLeastColumns = 40;
+constexpr unsigned kMostColumns = 1000;
+
 bool wantsColour(int descriptor) {
   return Process::GetEnv("NO_COLOR").value_or("").empty() && Process::FileDescriptorHasColors(descriptor);
 }
@@ -53,8 +56,10 @@ class Ticker {
 
 Style styleFor(const std::string& output, const std::string& colour) {
   Style style{.colour = colour == "always" || (colour == "auto" && output.empty() && wantsColour(STDOUT_FILENO))};
-  if (winsize window{}; output.empty() && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= 80)
-    style.width = window.ws_col;
+  unsigned columns = 0;
+  if (!llvm::to_integer(Process::GetEnv("COLUMNS").value_or(""), columns, 10) || columns == 0)
+    if (winsize window{}; output.empty() && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) columns = window.ws_col;
+  if (columns != 0) style.width = std::clamp(columns, kLeastColumns, kMostColumns);
   return style;
 }
 

@@ -16,6 +16,7 @@ struct Options {
   std::string by = "coroutine";
   std::string sort;
   std::string measured;
+  std::string tuning;
   std::size_t top = 0;
   bool fixes = false;
   bool stack = false;
@@ -29,6 +30,9 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
 llvm::Expected<int> run(const Options& options) {
   auto measurement = options.measured.empty() ? Measurement() : loadMeasurement(options.measured);
   if (!measurement) return measurement.takeError();
+  if (!options.tuning.empty() && options.format != "html") return failure("--tuning is for --format html");
+  auto tuning = options.tuning.empty() ? SavedTuning() : loadTuning(options.tuning);
+  if (!tuning) return tuning.takeError();
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
   describeObjectUse(*loaded, /*checks=*/false);
@@ -48,7 +52,10 @@ llvm::Expected<int> run(const Options& options) {
   const Context context{.sources = sources,
                         .style = styleFor(options.input.output, options.input.colour),
                         .table = {options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top},
-                        .byType = options.by == "type"};
+                        .byType = options.by == "type",
+                        .fixSearch = fixSearchOf(options.input, options.fixes),
+                        .measurement = options.measured.empty() ? nullptr : &*measurement,
+                        .tuning = options.tuning.empty() ? nullptr : &*tuning};
   return finish(options.input.output, format.frames(loaded->report, context), loaded->report);
 }
 
@@ -71,6 +78,8 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
   command
       .add_option("--measured", options->measured,
                   "Rank by live bytes, from `inspect --format json` or the frame meter")
+      ->type_name("FILE");
+  command.add_option("--tuning", options->tuning, "Put what `tune --format json` wrote into the HTML page")
       ->type_name("FILE");
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
   command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");

@@ -13,6 +13,7 @@ struct Options {
   Input input;
   std::string measured;
   std::string format = "text";
+  bool estimate = false;
 };
 
 llvm::Expected<int> run(const Options& options) {
@@ -33,8 +34,10 @@ llvm::Expected<int> run(const Options& options) {
   if (!loaded) return loaded.takeError();
   const Validation validation = validate(loaded->report, *measurement);
   Sources sources(loaded->root);
-  const std::string result =
-      formatNamed(options.format).validation(validation, {sources, styleFor(input.output, input.colour)});
+  const std::string result = formatNamed(options.format)
+                                 .validation(validation, {.sources = sources,
+                                                          .style = styleFor(input.output, input.colour),
+                                                          .estimates = options.estimate});
   return finish(input.output, result, loaded->report, validation.passed() ? kClean : kFindings);
 }
 
@@ -48,6 +51,7 @@ Subcommand addValidate(CLI::App& app, const CompilerFlags& flags) {
       ->required()
       ->type_name("FILE");
   command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::validation)))->type_name("");
+  command.add_flag("--estimate", options->estimate, "Also show the size that the source alone suggests");
   addInputOptions(command, options->input);
   command.footer(
       "Example:\n"

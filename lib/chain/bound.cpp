@@ -1,5 +1,6 @@
 #include "chain/bound.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace corosize {
@@ -17,6 +18,11 @@ void noteUnknown(Chain& chain, const Reason& what) {
   name(chain.unknown, what);
 }
 
+void noteGap(Node& node, const Reason& what) {
+  noteUnknown(node.chain, what);
+  node.gaps.push_back(what);
+}
+
 Reason about(const std::string& callee, const Reason& why) { return because(reason(Code::Callee, callee), why); }
 
 void inherit(Node& node, const Call& call, const Node& callee) {
@@ -25,7 +31,7 @@ void inherit(Node& node, const Call& call, const Node& callee) {
   for (const std::string& file : callee.chain.lacks) name(chain.lacks, file);
   for (const Reason& note : callee.chain.notes) name(chain.notes, note);
   if (callee.awaitsCallersTask && !call.lends) node.awaitsCallersTask = true;
-  if (!callee.member.empty() && call.foreign) noteUnknown(chain, callee.member);
+  if (!callee.member.empty() && call.foreign) noteGap(node, callee.member);
   if (!call.foreign && !call.lends && node.member.empty()) node.member = callee.member;
   if (callee.chain.bound == Bound::Recursive && chain.bound != Bound::Recursive)
     std::tie(chain.cycle, chain.bytesPerLevel) = std::tie(callee.chain.cycle, callee.chain.bytesPerLevel);
@@ -39,7 +45,7 @@ void noteUnresolved(Node& node, const Call& call) {
   if (call.kind == CallKind::PassedIn)
     node.awaitsCallersTask = true;
   else if (call.reason.code() != Code::TaskIsMember)
-    noteUnknown(node.chain, about(call.name, call.kind == CallKind::Unknown ? call.reason : Code::NotDefined));
+    noteGap(node, about(call.name, call.kind == CallKind::Unknown ? call.reason : Code::NotDefined));
   else if (node.member.empty())
     node.member = about(call.name, call.reason);
 }
@@ -49,14 +55,13 @@ void addCall(Node& node, unsigned site) {
   const std::vector<Node*>& callees = node.callees[site];
   const auto hasFrames = [](const Node* callee) { return callee->chain.peakBytes != 0; };
   if (call.many && (callees.empty() || llvm::any_of(callees, hasFrames)))
-    noteUnknown(node.chain,
-                about(call.name, call.reason.code() == Code::Continuation ? Code::Continuation : Code::KeptInLoop));
+    noteGap(node, about(call.name, call.reason.code() == Code::Continuation ? Code::Continuation : Code::KeptInLoop));
   if (call.dispatch == Dispatch::Open)
-    noteUnknown(node.chain, about(call.name, Code::MoreOverriders));
+    noteGap(node, about(call.name, Code::MoreOverriders));
   else if (callees.empty() && !node.missing.contains(site))
     noteUnresolved(node, call);
   for (const auto& [index, symbol] : llvm::make_range(node.missing.equal_range(site))) {
-    noteUnknown(node.chain, about(nameOfMissing(call, symbol), Code::NotDefined));
+    noteGap(node, about(nameOfMissing(call, symbol), Code::NotDefined));
     if (!call.declaredIn.empty()) name(node.chain.lacks, call.declaredIn);
   }
   for (const Node* callee : callees)
@@ -80,11 +85,12 @@ void noteDeepLoops(Node& node) {
 }  // namespace
 
 void findBound(Node& node) {
+  node.gaps.clear();
   node.chain.approximate = node.coroutine && node.coroutine->approximate;
   for (const auto [site, call] : llvm::enumerate(node.calls->sites))
     if (call.kind != CallKind::Detached) addCall(node, site);
   for (const Node* callee : node.outside)
-    if (callee->starts) noteUnknown(node.chain, about(*callee->name, Code::StartsCoroutine));
+    if (callee->starts) noteGap(node, about(*callee->name, Code::StartsCoroutine));
   noteDeepLoops(node);
 }
 
@@ -93,6 +99,24 @@ Chain chainOf(const Node& node) {
   if (node.awaitsCallersTask) noteUnknown(chain, Code::AwaitsCallersTask);
   if (!node.member.empty()) noteUnknown(chain, node.member);
   return chain;
+}
+
+std::vector<Reason> unknownsOf(const Node& root, std::size_t most) {
+  std::vector<Reason> unknown = chainOf(root).unknown;
+  if (unknown.size() < kMaxNamed) return unknown;
+  std::set<Reason> named(unknown.begin(), unknown.end());
+  const auto add = [&](const Reason& gap) {
+    if (unknown.size() < most && !gap.empty() && named.insert(gap).second) unknown.push_back(gap);
+  };
+  add(root.awaitsCallersTask ? Code::AwaitsCallersTask : Reason());
+  add(root.member);
+  llvm::DenseSet<const Node*> seen{&root};
+  for (std::deque<const Node*> open{&root}; !open.empty() && unknown.size() < most; open.pop_front()) {
+    llvm::for_each(open.front()->gaps, add);
+    for (const Node* callee : open.front()->successors)
+      if (!callee->chain.unknown.empty() && seen.insert(callee).second) open.push_back(callee);
+  }
+  return unknown;
 }
 
 }  // namespace corosize

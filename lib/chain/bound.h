@@ -14,4 +14,7 @@ void findBound(AwaitGraph::Node& node);
 /// A node's chain as a root's, where no caller accounts for the tasks that are passed in.
 Chain chainOf(const AwaitGraph::Node& node);
 
+/// What that chain leaves out, beyond the few that it names, up to `most`.
+std::vector<Reason> unknownsOf(const AwaitGraph::Node& root, std::size_t most);
+
 }  // namespace corosize

@@ -32,6 +32,7 @@ class AwaitGraph {
     bool starts = false;                           ///< It starts a coroutine, or one of those leads to one that does.
 
     Chain chain;
+    std::vector<Reason> gaps;        ///< All that its own calls leave unknown. The chain names only a few.
     bool awaitsCallersTask = false;  ///< The chain lacks a task that is passed in,
     Reason member;                   ///< or one inside an object that is.
     bool waits = false;              ///< It is not known to be able to finish without suspending.

@@ -29,7 +29,7 @@ void describeOccupant(const Occupant& occupant, const Coroutine& coroutine, Word
   notes.push_back(
       {occupant.location.line ? occupant.location : coroutine.location,
        text("{0}{1} takes {2} B: {3} [{4}]", quotedName(occupant.name),
-            occupant.type.empty() ? "" : " (" + shorten(occupant.type, 60) + ")", occupant.size,
+            occupant.type.empty() ? "" : " (" + abridge(occupant.type, 60) + ")", occupant.size,
             occupant.detail.empty() ? spell(occupant.cause).str() : word(occupant.detail), spell(occupant.cause))});
   if (!occupant.members.empty()) {
     const Member& member = *llvm::max_element(occupant.members, [](auto& a, auto& b) { return a.size < b.size; });

@@ -92,10 +92,12 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
 }
 
 Limits Policy::limitsFor(const Coroutine& coroutine) const {
+  static const File kUnconfigured;
   Limits limits{.disabled = optionalRules()};
   bool excluded = !coroutine.listed;
   if (!excluded) {
-    const File& file = files_.at(coroutine.location.file);
+    const auto known = files_.find(coroutine.location.file);
+    const File& file = known == files_.end() ? kUnconfigured : known->second;
     for (const Layer& layer : file.layers) apply(layer.config->settings, limits);
     apply(commandLine_, limits);
     for (const Layer& layer : file.layers) {

@@ -33,7 +33,7 @@ class Policy {
   static llvm::Expected<Policy> load(const Report& report, const std::string& root, Settings commandLine,
                                      const std::string& configFile = "");
 
-  /// For a coroutine of that report.
+  /// A coroutine in a file that the report lacks has no configuration.
   Limits limitsFor(const Coroutine& coroutine) const;
 
   /// The size above which its frame is reported: kNoBudget if it is excluded or suppressed, or the rule is off.

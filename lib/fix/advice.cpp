@@ -19,7 +19,7 @@ void adviseOnMembers(Coroutine& coroutine) {
       if (!member.sizedBy.empty() && matters(member.size, coroutine) && !occupant->needed.empty() &&
           seen.insert(member.location).second)
         coroutine.advice.push_back(
-            {member.location, reason(Code::SizedByConstant, member.path, shorten(occupant->type, 60), member.size,
+            {member.location, reason(Code::SizedByConstant, member.path, abridge(occupant->type, 60), member.size,
                                      coroutine.size, member.sizedBy, member.location.file, member.location.line)});
 }
 
@@ -45,6 +45,17 @@ bool mayGainFromSearch(const Coroutine& coroutine) {
 }
 
 }  // namespace
+
+Reason whyNothingHelps(const Frame& frame) {
+  if (frame.approximate) return Code::CannotMeasure;
+  const std::vector<const Occupant*> largest = largestOccupants(frame);
+  if (largest.empty()) return {};
+  const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;
+  return because(
+      reason(isNeeded ? Code::AllNeeded : Code::NoFixKnown, isNeeded ? frame.needed : leastSaving(frame.size),
+             largest.front()->size, largest.front()->name),
+      largest.front()->detail);
+}
 
 llvm::Error advise(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench) {
   std::map<std::string, Callers> callers;

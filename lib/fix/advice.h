@@ -9,4 +9,7 @@ constexpr const char* kSearchLimitFlag = "-dom-tree-reachability-max-bbs-to-expl
 
 llvm::Error advise(Report& report, llvm::function_ref<bool(const Coroutine&)> wanted, const Workbench& bench);
 
+/// For a frame that has no fix, and no refusal either. Empty if it holds no object.
+Reason whyNothingHelps(const Frame& frame);
+
 }  // namespace corosize

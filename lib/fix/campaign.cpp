@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/edits.h"
+#include "model/size_class.h"
 #include "support/error.h"
 
 namespace corosize {
@@ -37,13 +38,13 @@ Bytes heldOn(std::pair<unsigned, unsigned> lines, const std::string& file, const
 }
 
 /// Whether every slot of the object is kept as large by one that no proposal is about.
-bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<std::string>& leaving) {
+bool isFutile(const Proposal& proposal, const Coroutine& frame, const std::set<std::string>& leaving, Bytes least) {
   return !proposal.isRegion && llvm::none_of(frame.slots, [&](const Slot& slot) {
     Bytes staying = 0;
     for (const Occupant& occupant : slot.occupants)
       if (!leaving.contains(occupant.name)) staying = std::max(staying, occupant.size);
     return llvm::any_of(slot.occupants, [&](const Occupant& o) {
-      return o.name == proposal.object && o.size >= staying + leastSaving(0);
+      return o.name == proposal.object && o.size >= staying + std::min({leastSaving(0), least, proposal.bytes});
     });
   });
 }
@@ -59,13 +60,18 @@ Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> 
     : frames_(std::move(frames)) {
   std::vector<std::vector<Proposal>> all;
   all.reserve(frames_.size());
-  for (const Coroutine* frame : frames_) all.push_back(bench.proposalsOf(*frame));
+  for (const Coroutine* frame : frames_) {
+    all.push_back(bench.proposalsOf(*frame));
+    const Bytes toLimit = bytesToNextLimit(frame->size, bench.frameBudget(*frame)).value_or(frame->size);
+    leastSavings_.push_back(std::min(toLimit, leastSaving(frame->size)));
+    toLimit_ = std::max(toLimit_, toLimit);
+  }
   for (const Proposal& proposal : all.front()) {
     if (!isAllowed(proposal, kinds)) continue;
     Proposal common = proposal;
     for (const std::vector<Proposal>& others : all) keepCommonVariants(common, others);
     if (!common.variants.empty())
-      entries_.push_back({std::move(common)});
+      (proposal.isSmall ? small_ : entries_).push_back({std::move(common)});
     else
       refuse(proposal, proposal.variants.front(), Code::NoCommonEdit);
   }
@@ -73,19 +79,45 @@ Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> 
     return std::tuple(a.proposal.splits, a.fix().safety, a.proposal.shares, b.proposal.bytes) <
            std::tuple(b.proposal.splits, b.fix().safety, b.proposal.shares, a.proposal.bytes);
   });
+  // A small object may be held by others in its slot. And no edit that needs a flag is worth so little.
+  std::set<std::string> leaving;
+  for (const Entry& entry : llvm::concat<Entry>(entries_, small_)) leaving.insert(entry.proposal.object);
+  std::erase_if(small_, [&](const Entry& entry) {
+    return entry.fix().safety != Safety::Safe || isFutile(entry.proposal, *frames_.front(), leaving, toLimit_);
+  });
+  llvm::stable_sort(small_, [](const Entry& a, const Entry& b) { return a.proposal.bytes < b.proposal.bytes; });
   tidy();
+}
+
+Bytes Campaign::hoped() const {
+  Bytes bytes = 0;
+  for (const Entry& entry : entries_) bytes += entry.proposal.splits ? 0 : entry.proposal.bytes;
+  return bytes;
+}
+
+void Campaign::enlistSmall(Bytes wanted) {
+  const auto firstSplit = [&] { return llvm::find_if(entries_, [](const Entry& e) { return e.proposal.splits; }); };
+  for (; !small_.empty() && hoped() < wanted; small_.pop_back())
+    entries_.insert(firstSplit(), std::move(small_.back()));
 }
 
 void Campaign::tidy() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.variant == entry.proposal.variants.size(); });
   std::set<std::string> leaving;
   for (const Entry& entry : entries_) leaving.insert(entry.proposal.object);
-  std::erase_if(entries_, [&](const Entry& entry) { return isFutile(entry.proposal, *frames_.front(), leaving); });
+  const Bytes least = *llvm::max_element(leastSavings_);
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return !entry.proposal.isSmall && isFutile(entry.proposal, *frames_.front(), leaving, least);
+  });
+  Bytes spare = 0;
+  for (const Entry& entry : small_) spare += entry.proposal.bytes;
+  if (hoped() + spare < toLimit_) small_.clear();
+  if (hoped() < least) enlistSmall(toLimit_);
   // Small moves count together, but not if even all of them are too little.
-  Bytes hoped = 0;
-  for (const Entry& entry : entries_) hoped += entry.proposal.splits ? 0 : entry.proposal.bytes;
-  if (hoped < leastSaving(frames_.front()->size))
-    std::erase_if(entries_, [](const Entry& entry) { return entry.proposal.isRegion && !entry.proposal.splits; });
+  if (hoped() < least)
+    std::erase_if(entries_, [](const Entry& entry) {
+      return entry.proposal.isSmall || (entry.proposal.isRegion && !entry.proposal.splits);
+    });
   finished_ = entries_.empty();
 }
 
@@ -93,7 +125,7 @@ void Campaign::refuse(const Proposal& proposal, const Fix& tried, Code why) {
   if (proposal.splits)
     refusals_.push_back(
         {proposal.location, because(reason(Code::NotSplit, text(":{0}", proposal.location.line)), why)});
-  else if (!proposal.isRegion)
+  else if (!proposal.isRegion && !proposal.isSmall)
     refusals_.push_back({tried.edits.back().begin, because(reason(Code::Stays, proposal.object), why)});
 }
 
@@ -157,7 +189,8 @@ bool Campaign::isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, ll
   const Bytes before = heldBy(proposal, *frames_.front());
   const Bytes gone = before - std::min(before, heldBy(proposal, after));
   const bool isLast = entry.variant + 1 == proposal.variants.size();
-  return gone < leastSaving(0) || (gone + leastSaving(0) <= hoped && !isLast);
+  const Bytes least = std::min(leastSaving(0), proposal.bytes);
+  return gone < least || (gone + least <= hoped && !isLast);
 }
 
 void Campaign::failedToCompile() {
@@ -179,11 +212,11 @@ void Campaign::measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<E
   for (const Entry* entry : tried) entries_[entry - entries_.data()].compiles = true;
   if (wasPartial) return;
 
-  const auto saves = [&](const auto& pair) {
-    const auto& [before, now] = pair;
-    return now->size + leastSaving(before->size) <= before->size;
+  const auto saves = [&](const auto& one) {
+    const auto& [before, now, least] = one;
+    return now->size + least <= before->size;
   };
-  const bool saved = llvm::all_of(llvm::zip(frames_, after), saves);
+  const bool saved = llvm::all_of(llvm::zip(frames_, after, leastSavings_), saves);
   std::vector<const Entry*> idle;
   llvm::copy_if(tried, std::back_inserter(idle),
                 [&](const Entry* entry) { return isIdle(*entry, tried, edits, *after.front()); });
@@ -192,6 +225,8 @@ void Campaign::measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<E
     finished_ = true;
     return;
   }
+  // Padding may have taken the bytes that were missing.
+  if (idle.empty() && !small_.empty()) return enlistSmall(~Bytes{0});
   // If each did its part and the frame is no smaller, the moved statements may have cost what the objects saved.
   if (idle.empty()) llvm::copy_if(tried, std::back_inserter(idle), [](const Entry* e) { return e->proposal.isRegion; });
   for (const Entry* entry : idle.empty() ? tried : idle) advance(*entry, Code::SavesNothing);

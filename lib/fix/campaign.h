@@ -49,9 +49,14 @@ class Campaign {
   bool isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, llvm::ArrayRef<Edit> edits,
               const Coroutine& after) const;
   void tidy();
+  Bytes hoped() const;
+  void enlistSmall(Bytes wanted);
 
   std::vector<const Coroutine*> frames_;
+  std::vector<Bytes> leastSavings_;         ///< For each frame.
+  Bytes toLimit_ = 0;                       ///< What gets every frame under a size class or its budget.
   std::vector<Entry> entries_;              ///< Largest first.
+  std::vector<Entry> small_;                ///< Those that join only to reach that limit. Smallest first.
   std::size_t unproven_ = ~std::size_t{0};  ///< How many entries that are not known to compile a trial may have.
   bool finished_ = false;
   std::vector<Bytes> sizes_;

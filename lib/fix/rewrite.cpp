@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "fix/advice.h"
 #include "fix/format.h"
 #include "fix/stack_change.h"
 #include "fix/verify.h"
@@ -170,7 +171,8 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
       remarks.push_back(refusal.reason);
   for (const Proposal& proposal : bench.proposalsOf(frame)) {
     const Fix& fix = proposal.variants.front();
-    if (isAllowed(proposal, kinds) || proposal.shares || proposal.bytes < leastSaving(frame.size)) continue;
+    if (isAllowed(proposal, kinds) || proposal.shares || proposal.isSmall || proposal.bytes < leastSaving(frame.size))
+      continue;
     const std::string line = proposal.isRegion ? std::to_string(proposal.location.line) : "";
     if (fix.safety == Safety::Heap) remarks.push_back(reason(Code::NeedsHeap, proposal.object));
     if (fix.safety == Safety::Split) remarks.push_back(reason(Code::NeedsSplit, proposal.bytes));
@@ -179,13 +181,7 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
   }
   std::set<Reason> said;
   std::erase_if(remarks, [&](const Reason& remark) { return !said.insert(remark).second; });
-  if (const std::vector<const Occupant*> largest = largestOccupants(frame); remarks.empty() && !largest.empty()) {
-    const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;
-    remarks.push_back(
-        because(reason(isNeeded ? Code::AllNeeded : Code::NoFixKnown, isNeeded ? frame.needed : leastSaving(frame.size),
-                       largest.front()->size, largest.front()->name),
-                largest.front()->detail));
-  }
+  if (Reason why = whyNothingHelps(frame); remarks.empty() && !why.empty()) remarks.push_back(std::move(why));
   return remarks;
 }
 

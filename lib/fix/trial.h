@@ -18,6 +18,7 @@ struct Workbench {
   const Project& project;
   const RunOptions& run;
   std::function<Bytes(const Coroutine&)> maxStack;
+  std::function<Bytes(const Coroutine&)> frameBudget;
   bool hasEveryUnit = true;  ///< Otherwise units that we have not seen may include a header.
   bool withSystem = false;   ///< As for a Job.
   Overlay overlay;

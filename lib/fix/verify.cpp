@@ -119,7 +119,8 @@ llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)
   for (const std::vector<const Coroutine*>& frames : bench.focusOn(report, wanted)) {
     campaigns.emplace_back(frames, Safety::Safe, bench);
     for (const Safety kind : {Safety::Unsafe, Safety::Heap})
-      if (llvm::any_of(bench.proposalsOf(*frames.front()), [&](const Proposal& p) { return isAllowed(p, kind); }))
+      if (llvm::any_of(bench.proposalsOf(*frames.front()),
+                       [&](const Proposal& p) { return !p.isSmall && isAllowed(p, kind); }))
         campaigns.emplace_back(frames, std::vector{Safety::Safe, kind}, bench);
     if (Campaign split(frames, Safety::Split, bench); !split.finished()) campaigns.push_back(std::move(split));
   }

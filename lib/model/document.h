@@ -25,4 +25,19 @@ inline Bytes numberAt(const Json& object, const std::string& key) {
   return memberOf(object, key, Json::value_t::number_unsigned);
 }
 
+inline std::vector<std::string> stringsAt(const Json& object, const std::string& key) {
+  std::vector<std::string> strings;
+  for (const Json& element : memberOf(object, key, Json::value_t::array)) {
+    if (!element.is_string()) throw std::runtime_error(text("\"{0}\" has the wrong type", key));
+    strings.push_back(element);
+  }
+  return strings;
+}
+
+/// Its "file" and "line", if it has them.
+inline Location placeIn(const Json& object) {
+  if (!object.contains("file")) return {};
+  return {stringAt(object, "file"), static_cast<unsigned>(numberAt(object, "line"))};
+}
+
 }  // namespace corosize

@@ -168,6 +168,7 @@ void fields(auto& io, Proposal& v) {
   io.always("object", v.object);
   fields(io, v.location);
   io.always("leavers", v.leavers);
+  io.always("small", v.isSmall);
   io.always("stack_before", v.stackBefore);
   io.always("bytes", v.bytes);
   io.always("shares", v.shares);

@@ -67,6 +67,7 @@ struct Proposal {
   Location location;          ///< its place,
   Bytes bytes = 0;            ///< and its size.
   bool shares = false;        ///< It stays in the frame, and may come to share its slot.
+  bool isSmall = false;       ///< It is worth an edit only where that gets the frame under a size class or its budget.
   std::string digest;         ///< Of the file that the edits are for.
   std::vector<Fix> variants;  ///< The plainest first; never empty. All are of one safety, and have no sizes.
   std::vector<Leaver> leavers;
@@ -87,7 +88,7 @@ inline void keepCommonVariants(Proposal& proposal, const std::vector<Proposal>& 
   });
 }
 
-/// Less than this is not worth changing code for.
+/// Less than this is not worth changing code for, unless it gets the frame under a size class or its budget.
 inline Bytes leastSaving(Bytes frameSize) { return std::max<Bytes>(64, frameSize / 64); }
 
 }  // namespace corosize

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "model/spelling.h"
+#include "render/columns.h"
 #include "support/error.h"
 #include "support/names.h"
 
@@ -67,7 +68,7 @@ std::vector<std::string> reasonsFor(const Change& change, llvm::function_ref<std
   llvm::stable_sort(objects, [&](auto& a, auto& b) { return magnitude(a) > magnitude(b); });
   std::vector<std::string> reasons;
   for (const ObjectChange& object : llvm::ArrayRef(objects).take_front(kMaxObjects)) {
-    const std::string name = quote(shorten(object.name, 60));
+    const std::string name = quote(abridge(object.name, 60));
     if (object.after == 0)
       reasons.push_back(text("{0} is gone ({1} B)", name, object.before));
     else if (object.before == 0)

@@ -3,7 +3,7 @@
 
 #include <llvm/Support/Error.h>
 
-#include "render/style.h"
+#include "render/remedies.h"
 
 namespace corosize {
 
@@ -12,7 +12,11 @@ namespace corosize {
 llvm::Expected<std::vector<const Coroutine*>> lookUp(const Report& report, llvm::StringRef query,
                                                      const std::string& root);
 
-/// `every` gives a row to each small slot too.
-std::string printExplanation(const Report& report, const Coroutine& coroutine, bool every, const Style& style);
+/// The first screen says what is large, why, and what to do. `every` leaves nothing out.
+std::string printExplanation(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+                             const Style& style);
+
+/// A line for each of one definition's frames but the first.
+std::string printOtherFrames(llvm::ArrayRef<const Coroutine*> frames, const Style& style);
 
 }  // namespace corosize

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "render/style.h"
+#include "render/remedies.h"
 #include "render/wording.h"
 #include "support/error.h"
 
@@ -17,6 +17,7 @@ std::string describeFix(const Fix& fix, bool approximate) {
   if (fix.safety == Safety::Heap) how += "; adds an allocation, so it needs --heap";
   if (fix.safety == Safety::Split) how += "; needs --split";
   if (fix.safety == Safety::Unsafe) how += "; needs --unsafe";
+  how += limitText(fix);
   if (!fix.doubts.empty()) how += ": " + wordAll(fix.doubts, "; ");
   return text("{0}: {1} B -> {2} B ({3}){4}", fix.title, fix.sizeBefore, fix.sizeAfter, how, stackText(fix.stack));
 }

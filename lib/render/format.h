@@ -3,9 +3,10 @@
 
 #include "diff/diff.h"
 #include "inspect/inspection.h"
+#include "render/remedies.h"
 #include "render/sources.h"
 #include "render/table.h"
-#include "tune/tune.h"
+#include "tune/saved.h"
 #include "validate/validate.h"
 
 namespace corosize {
@@ -17,6 +18,10 @@ struct Context {
   TableOptions table;
   bool byType = false;
   std::size_t accepted = 0;  ///< The findings that a baseline has taken out.
+  bool estimates = false;
+  FixSearch fixSearch = FixSearch::Unknown;
+  const Measurement* measurement = nullptr;
+  const SavedTuning* tuning = nullptr;
 };
 
 template <class Result>

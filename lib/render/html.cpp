@@ -1,20 +1,23 @@
-// One file that needs no other: page/ with the report's data in it.
+// One file that needs no other: page/ with the report's data in it. page/data.d.ts has the fields.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
 #include <nlohmann/json.hpp>
 
-#include "chain/peak.h"
-#include "model/json.h"
+#include "chain/bound.h"
 #include "model/spelling.h"
-#include "render/findings.h"
 #include "render/format.h"
-#include "render/style.h"
+#include "render/html_results.h"
+#include "render/slots.h"
+#include "render/tree.h"
 #include "render/wording.h"
+#include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
 namespace {
+
+using Node = AwaitGraph::Node;
 
 constexpr llvm::StringLiteral kPage =
 #include "page.inc"
@@ -22,84 +25,133 @@ constexpr llvm::StringLiteral kPage =
 
 constexpr unsigned kMaxLinesShown = 2000;
 constexpr std::size_t kMaxLineBytes = 500;
+constexpr std::size_t kMaxTypeBytes = 70;
+constexpr std::size_t kMaxTypes = 25;
+constexpr std::size_t kMaxUnknown = 100;
 
-Json occupantsOf(const Coroutine& coroutine) {
-  Json occupants = Json::array();
-  for (const Slot& slot : coroutine.slots)
-    for (const Occupant& occupant : slot.occupants) {
-      const Location where = occupant.call.value_or(occupant.location);
-      Json json{{"offset", slot.offset},
-                {"size", occupant.size},
-                {"name", occupant.name},
-                {"cause", spell(occupant.cause).str()}};
-      if (!occupant.type.empty()) json["type"] = shorten(occupant.type, 70);
-      if (!occupant.detail.empty()) json["detail"] = word(occupant.detail);
-      if (where.file == coroutine.location.file) json["line"] = where.line;
-      if (!occupant.held.empty()) json["held"] = occupant.held;
-      if (!occupant.needed.empty()) json["needed"] = occupant.needed;
-      for (const Member& member : occupant.members)
-        json["members"].push_back({{"path", member.path},
-                                   {"size", member.size},
-                                   {"place", placeText(member.location)},
-                                   {"sizedBy", member.sizedBy}});
-      occupants.push_back(std::move(json));
-    }
-  return occupants;
+Json occupantOf(const Coroutine& coroutine, const Slot& slot, const Occupant& occupant) {
+  const auto isHere = [&](const Location& where) {
+    return where.file == coroutine.location.file && where.line >= coroutine.location.line &&
+           where.line <= coroutine.endLine;
+  };
+  Json json{{"offset", slot.offset},
+            {"size", occupant.size},
+            {"name", occupant.name},
+            {"cause", spell(occupant.cause).str()},
+            {"why", whyText(occupant)}};
+  if (!occupant.type.empty()) json["type"] = abridge(occupant.type, kMaxTypeBytes);
+  if (const Location where = occupant.call.value_or(occupant.location); isHere(where)) json["line"] = where.line;
+  if (occupant.location.line != 0 && !isHere(occupant.location)) json["place"] = shortPlace(occupant.location, 40);
+  for (unsigned state = 0; state < coroutine.states.size() && !isOverhead(occupant.cause); ++state)
+    if (const SlotUse use = useAt(slot, occupant, state); use != SlotUse::Free)
+      json[use == SlotUse::Needed ? "needed" : "held"].push_back(state);
+  for (const Member& member : occupant.members)
+    json["members"].push_back(
+        {{"size", member.size},
+         {"words", text("{0} B in {1}, {2}{3}", member.size, member.path, shortPlace(member.location, 24),
+                        member.sizedBy.empty() ? "" : ", sized by " + member.sizedBy)}});
+  return json;
 }
 
-Json fixesOf(const Coroutine& coroutine, Sources& sources) {
+Json fixesOf(const Report& report, const Coroutine& coroutine, Sources& sources) {
   Json fixes = Json::array();
   for (const Fix& fix : coroutine.fixes) {
     Json hunks = Json::array();
     for (const Hunk& hunk : sources.hunksOf(fix))
       hunks.push_back({{"place", placeText(hunk.location)}, {"removed", hunk.removed}, {"added", hunk.added}});
-    fixes.push_back({{"title", describeFix(fix, coroutine.approximate)}, {"hunks", std::move(hunks)}});
+    fixes.push_back({{"result", resultOf(fix)},
+                     {"title", fix.title},
+                     {"doubts", llvm::map_to_vector(fix.doubts, word)},
+                     {"safe", fix.safety == Safety::Safe},
+                     {"saves", fix.sizeBefore - std::min(fix.sizeBefore, fix.sizeAfter)},
+                     {"command", commandFor(report, coroutine, fix)},
+                     {"hunks", std::move(hunks)}});
   }
   return fixes;
 }
 
-/// Unlisted coroutines and plain functions appear only in chains, and need no more than this.
-Json linkOf(const AwaitGraph::Node& node) {
-  const Coroutine* coroutine = node.coroutine;
+Json callsOf(const Node& caller, llvm::ArrayRef<Link> links) {
   Json calls = Json::array();
-  for (const auto [site, share] : llvm::zip(node.worst, node.shares))
-    if (const AwaitGraph::Node* callee = costliest(node.callees[site]))
-      calls.push_back(
-          {{"callee", callee->index}, {"bytes", share}, {"elided", node.calls->sites[site].kind == CallKind::Elided}});
-  return {{"label", shorten(*node.name, 60)},
-          {"own", coroutine && coroutine->allocates ? coroutine->size : 0},
-          {"approximate", coroutine && coroutine->approximate},
-          {"calls", std::move(calls)}};
+  for (const Link& link : links)
+    calls.push_back({{"callee", link.step.callee->index},
+                     {"place", whereText(link)},
+                     {"remark", describeLink(caller, link)},
+                     {"bytes", link.bytes},
+                     {"alive", link.alive},
+                     {"runs", link.runs},
+                     {"elided", link.step.isElided}});
+  return calls;
 }
 
-void addDetails(const Coroutine& coroutine, Sources& sources, Json& json) {
-  Json states = Json::array();
-  for (const State& state : coroutine.states)
-    states.push_back({{"kind", spell(state.kind).str()}, {"line", state.line}});
-  const auto worded = [](llvm::ArrayRef<Reason> reasons) { return llvm::map_to_vector(reasons, word); };
-  auto notes = worded(coroutine.notes);
-  for (const Remark& note : coroutine.refusals)
-    notes.push_back("No fix at " + placeText(note.location) + ": " + word(note.reason));
-  for (const Remark& note : coroutine.advice)
-    notes.push_back("Advice for " + placeText(note.location) + ": " + word(note.reason));
+/// An unlisted coroutine appears only in chains, and needs no more than this.
+Json nodeOf(const Node& node, const PageIndex& index) {
+  if (!node.coroutine) return nullptr;
+  Json json = index.mention(node.coroutine, *node.name);
+  json.update({{"size", node.coroutine->size},
+               {"approximate", node.coroutine->approximate},
+               {"allocates", node.coroutine->allocates},
+               {"peakText", chainText(node.chain, false)}});
+  json["worst"] = callsOf(node, linksOf(node).worst);
+  return json;
+}
+
+Json chainDataOf(const Node& node, const Coroutine& coroutine) {
   const Chain& chain = coroutine.chain;
-  json.update({{"name", coroutine.name},
+  const std::vector<Reason> unknown = unknownsOf(node, kMaxUnknown + 1);
+  auto notes = llvm::map_to_vector(chain.notes, word);
+  if (const std::string recursion = describeRecursion(chain); !recursion.empty())
+    notes.push_back("Recursive: " + recursion);
+  return {{"node", node.index},
+          {"peak", chain.peakBytes},
+          {"peakText", chainText(chain, coroutine.approximate)},
+          {"allocations", chain.allocations},
+          {"others", callsOf(node, linksOf(node).others)},
+          {"unknown", llvm::map_to_vector(llvm::ArrayRef(unknown).take_front(kMaxUnknown), describeUnknown)},
+          {"moreUnknown", unknown.size() > kMaxUnknown},
+          {"chainNotes", notes}};
+}
+
+Json detailsOf(const Report& report, const PageIndex::Entry& entry, const Node& node, const Context& context) {
+  const Coroutine& coroutine = *entry.coroutine;
+  Json json = chainDataOf(node, coroutine);
+  json.update({{"id", entry.id},
+               {"name", shorten(coroutine.name, SIZE_MAX)},
+               {"label", entry.label},
                {"file", coroutine.location.file},
                {"line", coroutine.location.line},
                {"endLine", coroutine.endLine},
-               {"size", coroutine.size},
-               {"needed", coroutine.needed},
                {"toolchain", describe(coroutine.toolchain)},
-               {"peak", chain.peakBytes},
-               {"peakText", chainText(chain, coroutine.approximate)},
-               {"allocations", chain.allocations},
-               {"unknown", worded(chain.unknown)},
-               {"bytesPerLevel", chain.bytesPerLevel},
-               {"notes", notes}});
+               {"approximate", coroutine.approximate},
+               {"size", coroutine.size},
+               {"sizeClass", sizeClassText(coroutine)},
+               {"needed", coroutine.needed},
+               {"notes", llvm::map_to_vector(coroutine.notes, word)},
+               {"advice", adviceOn(coroutine)},
+               {"stays", reasonsToStay(coroutine, context.fixSearch, /*every=*/true)},
+               {"states", Json::array()},
+               {"occupants", Json::array()}});
   if (coroutine.live) json["liveBytes"] = coroutine.liveBytes();
-  json["states"] = std::move(states);
-  json["occupants"] = occupantsOf(coroutine);
-  json["fixes"] = fixesOf(coroutine, sources);
+  for (const State& state : coroutine.states)
+    json["states"].push_back({{"kind", spell(state.kind).str()}, {"line", state.line}, {"column", state.column}});
+  for (const Slot& slot : coroutine.slots)
+    for (const Occupant& occupant : slot.occupants) json["occupants"].push_back(occupantOf(coroutine, slot, occupant));
+  json["fixes"] = fixesOf(report, coroutine, context.sources);
+  return json;
+}
+
+Json typesOf(const Report& report) {
+  Json types = Json::array();
+  const std::vector<TypeCost> costs = costsByType(report);
+  for (const TypeCost& cost : llvm::ArrayRef(costs).take_front(kMaxTypes)) {
+    const Member* member = cost.largestMember;
+    types.push_back({{"type", abridge(cost.type, kMaxTypeBytes)},
+                     {"bytes", cost.bytes},
+                     {"size", cost.size},
+                     {"frames", cost.frames},
+                     {"approximate", cost.approximate},
+                     {"member", member ? text("{0} B in {1}", member->size, member->path) : ""}});
+  }
+  return types;
 }
 
 /// Only the coroutines' own lines, so that the page does not give away the rest of each file.
@@ -122,27 +174,33 @@ Json linesOf(const Report& report, Sources& sources) {
   return lines;
 }
 
-std::string render(const Report& report, const Context& context) {
-  Sources& sources = context.sources;
+Json dataOf(const Report& report, const Context& context) {
   const AwaitGraph graph(report);
-  Json nodes = Json::array();
-  for (const AwaitGraph::Node& node : graph.nodes()) {
-    Json json = linkOf(node);
-    if (node.coroutine && node.coroutine->listed && !node.original) addDetails(*node.coroutine, sources, json);
-    nodes.push_back(std::move(json));
-  }
-  Json skipped = Json::array();
+  const PageIndex index(report, context.sources);
+  // All keys come first, since an ordered object copies its values as it grows.
+  Json data;
+  for (const char* key : {"nodes", "coroutines", "sources", "skipped", "types", "untried", "tuning", "live"})
+    data[key] = Json::array();
+  for (const Node& node : graph.nodes()) data["nodes"].push_back(nodeOf(node, index));
+  for (const PageIndex::Entry& entry : index.entries())
+    data["coroutines"].push_back(
+        detailsOf(report, entry, graph.nodes()[entry.coroutine - report.coroutines.data()], context));
   for (const Skipped& entry : report.skipped)
-    skipped.push_back(
-        {{"name", entry.name}, {"reason", word(entry.reason)}, {"failed", entry.kind == SkippedKind::Unit}});
-  Json data{{"version", COROSIZE_VERSION}, {"skipped", std::move(skipped)}, {"sources", nullptr}, {"nodes", nullptr}};
-  data["sources"] = linesOf(report, sources);
-  data["nodes"] = std::move(nodes);
+    data["skipped"].push_back(
+        {{"name", entry.name}, {"reason", word(entry.reason)}, {"kind", spell(entry.kind).str()}});
+  data["sources"] = linesOf(report, context.sources);
+  data["types"] = typesOf(report);
+  data["untried"] = whyNoFixes(report, context.fixSearch);
+  data["tuning"] = context.tuning ? pageDataOf(*context.tuning, index) : Json();
+  data["live"] = context.measurement ? pageDataOf(*context.measurement, report, index) : Json();
+  return data;
+}
 
+std::string render(const Report& report, const Context& context) {
   const auto [head, tail] = kPage.split("REPORT_DATA");
   std::string page = head.str();
   // With no "<" in it, nothing in the data can end its element. The script adds text only as text nodes.
-  for (const char c : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+  for (const char c : dataOf(report, context).dump(-1, ' ', false, Json::error_handler_t::replace)) {
     if (c == '<')
       page += "\\u003c";
     else

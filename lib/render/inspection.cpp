@@ -4,6 +4,7 @@
 #include <llvm/Support/Path.h>
 
 #include "binary/built_frame.h"
+#include "render/columns.h"
 #include "support/error.h"
 #include "support/names.h"
 

@@ -14,7 +14,6 @@ namespace {
 
 constexpr int kDiffVersion = 1;
 constexpr int kValidationVersion = 1;
-constexpr int kTuningVersion = 1;
 constexpr int kInspectionVersion = kMeasurementVersion;  // It is read as one.
 
 std::string renderReport(const Report& report, const Context& context) {

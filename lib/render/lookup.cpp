@@ -50,8 +50,12 @@ Matches byName(const Report& report, llvm::StringRef query) {
     matches = select(report, [&](const Coroutine& c) {
       const llvm::StringRef name = c.name;
       return endsWithPart(bareName(name), query, "::") || endsWithPart(name, query, "::") ||
-             endsWithPart(name.take_front(name.rfind('(')), query, "::") || shorten(name, query.size()) == query;
+             endsWithPart(name.take_front(name.rfind('(')), query, "::");
     });
+  // As a table has shortened it.
+  if (matches.empty())
+    matches = select(report, [&](const Coroutine& c) { return shorten(c.name, query.size()) == query; });
+  if (matches.empty()) matches = select(report, [&](const Coroutine& c) { return shortensTo(c.name, query); });
   return matches;
 }
 

@@ -1,19 +1,9 @@
 #include "render/style.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Unicode.h>
-
+#include "model/size_class.h"
 #include "support/error.h"
 
 namespace corosize {
-namespace {
-
-std::size_t columnsOf(llvm::StringRef words) {
-  const int columns = llvm::sys::unicode::columnWidthUTF8(words);
-  return columns < 0 ? words.size() : columns;
-}
-
-}  // namespace
 
 std::string printable(llvm::StringRef words) {
   std::string shown = words.str();
@@ -28,31 +18,16 @@ std::string Style::paint(Tone tone, llvm::StringRef words) const {
   return text("\x1b[{0}m{1}\x1b[0m", kCodes[static_cast<int>(tone)], printable(words));
 }
 
-Row heading(std::initializer_list<const char*> names) {
-  Row row;
-  for (const char* name : names) row.push_back({name, Tone::Bold});
-  return row;
-}
-
-std::string layOut(const std::vector<Row>& rows, llvm::StringRef alignment, const Style& style,
-                   llvm::StringRef indent) {
-  std::vector<std::size_t> widths(alignment.size());
-  for (const Row& row : rows)
-    for (auto [cell, width] : llvm::zip(row, widths)) width = std::max(width, columnsOf(cell.words));
-  std::string table;
-  for (const Row& row : rows) {
-    std::string line = indent.str();
-    for (const auto [cell, width, side] : llvm::zip(row, widths, alignment)) {
-      if (width == 0) continue;
-      const std::string gap(width - columnsOf(cell.words), ' ');
-      line += (side == 'r' ? gap : "") + style.paint(cell.tone, cell.words) + (side == 'r' ? "" : gap) + "  ";
-    }
-    table += llvm::StringRef(line).rtrim().str() + "\n";
-  }
-  return table;
-}
-
 std::string sizeText(Bytes size, const Frame& frame) { return (frame.approximate ? "~" : "") + std::to_string(size); }
+
+std::string sizeClassText(const Frame& frame) {
+  const std::optional<SizeClass> sizeClass = classJustMissed(frame);
+  if (!sizeClass) return "";
+  const bool missesCache = frame.size > kGlibcCacheLimit && sizeClass->below < kGlibcCacheLimit;
+  return text("{0} B over the size class of {1} B, so jemalloc gives it {2} B{3}", frame.size - sizeClass->below,
+              sizeClass->below, sizeClass->taken,
+              missesCache ? text("; glibc's per-thread cache ends at {0} B", kGlibcCacheLimit) : "");
+}
 
 std::string chainText(const Chain& chain, bool approximate) {
   return text("{0}{1}{2}", approximate || chain.approximate ? "~" : "", chain.peakBytes,
@@ -65,6 +40,19 @@ std::string stackText(const StackChange& stack) {
 
 std::string placeText(const Location& location) {
   return location.line == 0 ? location.file : text("{0}:{1}", location.file, location.line);
+}
+
+std::string shortPlace(const Location& location, std::size_t width) {
+  constexpr std::size_t kLeastPlace = 14;
+  std::string whole = placeText(location);
+  if (whole.size() <= width) return whole;
+  llvm::StringRef place = whole;
+  while (place.size() + 4 > width && place.contains('/')) place = place.split('/').second;
+  if (place.size() <= width) return (place.size() + 4 > width ? "" : ".../") + place.str();
+  const std::size_t kept = std::max(width, kLeastPlace) - 3;
+  return place.size() <= kept + 3
+             ? place.str()
+             : "..." + place.take_back(kept).drop_while([](char c) { return (c & 0xC0) == 0x80; }).str();
 }
 
 }  // namespace corosize

@@ -1,18 +1,23 @@
 #include "render/table.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <set>
 
+#include "model/size_class.h"
 #include "model/spelling.h"
+#include "render/columns.h"
 #include "render/wording.h"
 #include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
 namespace {
+
+constexpr std::size_t kRoomy = 110;
 
 std::vector<const Coroutine*> listedIn(const Report& report) {
   std::vector<const Coroutine*> listed;
@@ -32,22 +37,49 @@ std::uint64_t weightOf(const Coroutine& coroutine, SortKey key) {
   return 0;
 }
 
+std::string note(const std::string& words, const Style& style) { return paragraph({{words}}, style, {0, 2}); }
+
+/// A row stays one line, so that it can be searched for.
+Cell oneLine(std::function<std::string(std::size_t)> within, Tone tone = Tone::Plain) {
+  return {within(SIZE_MAX), tone, within, /*wraps=*/false};
+}
+
 std::string largestText(const Coroutine& coroutine, std::size_t width) {
+  constexpr std::size_t kLeastName = 8;
   const std::vector<const Occupant*> occupants = largestOccupants(coroutine);
   if (occupants.empty()) return "";
   const Occupant& largest = *occupants.front();
-  return text("{0} ({1} B, {2})", shorten(largest.name, width), largest.size, spell(largest.cause));
+  for (const std::string& facts :
+       {text(" ({0} B, {1})", largest.size, spell(largest.cause)), text(" ({0} B)", largest.size)})
+    if (std::min(largest.name.size(), kLeastName) + facts.size() <= width)
+      return abridge(largest.name, width - facts.size()) + facts;
+  return abridge(largest.name, width);
 }
 
-/// The end of a long path tells most.
-std::string shortPlace(const Location& location, std::size_t width) {
-  const std::string whole = placeText(location);
-  llvm::StringRef place = whole;
-  while (place.size() + 4 > width && whole.size() > width && place.contains('/')) place = place.split('/').second;
-  return place.size() == whole.size() ? whole : ".../" + place.str();
+std::string describeSkipped(const Report& report, const Style& style) {
+  constexpr std::size_t kMaxNamed = 3;
+  std::vector<std::string> templates;
+  std::string lines;
+  std::size_t others = 0;
+  for (const Skipped& skipped : report.skipped)
+    if (skipped.kind == SkippedKind::Template)
+      templates.push_back(shorten(skipped.name, 0));
+    else if (skipped.kind == SkippedKind::Coroutine && ++others <= kMaxNamed)
+      lines += paragraph({{text("skipped {0} at {1}: {2}", shorten(skipped.name, 60), placeText(skipped.location),
+                                word(skipped.reason))}},
+                         style, {0, 2});
+  if (others > kMaxNamed) lines += text("and {0} more, which --format json lists\n", others - kMaxNamed);
+  if (templates.empty()) return lines;
+  return lines +
+         paragraph({{text("skipped {0} never instantiated: {1}",
+                          counted(templates.size(), "template") + (templates.size() == 1 ? " that is" : " that are"),
+                          llvm::join(llvm::ArrayRef(templates).take_front(kMaxNamed), ", ") +
+                              (templates.size() > kMaxNamed ? ", ..." : ""))}},
+                   style, {0, 0, 1});
 }
 
-std::string summary(const Report& report, const std::vector<const Coroutine*>& listed, std::size_t hidden) {
+std::string summary(const Report& report, const std::vector<const Coroutine*>& listed, std::size_t hidden,
+                    const Style& style) {
   std::set<std::string> toolchains;
   std::set<std::string> notes;
   for (const Coroutine* coroutine : listed) {
@@ -67,12 +99,7 @@ std::string summary(const Report& report, const std::vector<const Coroutine*>& l
     lines = anyUnitFailed(report) ? "No coroutine found in the units that could be analysed.\n"
                                   : "No coroutine found. Those in system headers are listed only with --all.\n";
   for (const std::string& note : notes) lines += printable(note) + "\n";
-  for (const Skipped& skipped : report.skipped)
-    if (skipped.kind != SkippedKind::Unit)
-      lines += printable(text("skipped {0} at {1}: {2}", shorten(skipped.name, 60), placeText(skipped.location),
-                              word(skipped.reason))) +
-               "\n";
-  return lines;
+  return lines + describeSkipped(report, style);
 }
 
 /// Which definitions would complete the most chains?
@@ -90,15 +117,15 @@ std::string describeLacks(const std::vector<const Coroutine*>& listed) {
   return lines;
 }
 
-std::string chainFootnotes(const std::vector<const Coroutine*>& listed) {
+std::string chainFootnotes(const std::vector<const Coroutine*>& listed, const Style& style) {
   std::string lines;
   if (llvm::any_of(listed, [](const Coroutine* c) { return c->chain.bound != Bound::Complete; }))
-    lines = "+ at least: the chain is recursive or has an unknown callee; `corosize explain` says which\n" +
+    lines = note("+ at least: the chain is recursive or has an unknown callee; `corosize explain` says which", style) +
             describeLacks(listed);
   std::set<std::string> notes;
   for (const Coroutine* coroutine : listed)
     for (const Reason& note : coroutine->chain.notes) notes.insert(word(note));
-  for (const std::string& note : notes) lines += text("note: {0}\n", printable(note));
+  for (const std::string& words : notes) lines += note("note: " + words, style);
   return lines;
 }
 
@@ -112,7 +139,7 @@ std::size_t keepTop(std::vector<Row>& rows, std::size_t top) {
 
 std::string printCoroutines(const Report& report, const TableOptions& options, const Style& style) {
   std::vector<const Coroutine*> listed = listedIn(report);
-  if (listed.empty()) return summary(report, listed, 0);
+  if (listed.empty()) return summary(report, listed, 0, style);
   llvm::stable_sort(listed, [&](const Coroutine* a, const Coroutine* b) {
     return weightOf(*a, options.sort) > weightOf(*b, options.sort);
   });
@@ -120,26 +147,41 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
       llvm::any_of(listed, [&](const Coroutine* c) { return c->toolchain != listed.front()->toolchain; });
   const bool stacks = llvm::any_of(listed, [](const Coroutine* c) { return c->stack.has_value(); });
   const bool live = listed.front()->live.has_value();
-  const std::size_t room = std::max<std::size_t>(style.width, 100) - 50;
+  const std::size_t shown = options.top == 0 ? listed.size() : std::min(options.top, listed.size());
+  const llvm::ArrayRef<const Coroutine*> top = llvm::ArrayRef(listed).take_front(shown);
+  const bool classes = llvm::any_of(top, [](const Coroutine* c) { return classJustMissed(*c).has_value(); });
+  const std::vector<ListedName> names =
+      tellApart(llvm::map_to_vector(top, [](const Coroutine* c) { return llvm::StringRef(c->name); }));
 
-  std::vector<Row> rows{heading({live ? "live bytes" : "", live ? "count" : "", "size", "needed", "chain", "allocs",
-                                 stacks ? "stack" : "", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
-  for (const Coroutine* coroutine : listed)
+  std::vector<Row> rows{
+      heading({live ? "live bytes" : "", live ? "count" : "", "size", classes ? "class" : "", "needed", "chain",
+               "allocs", stacks ? "stack" : "", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
+  for (const auto [coroutine, name] : llvm::zip(top, names)) {
+    const std::optional<SizeClass> sizeClass = classJustMissed(*coroutine);
     rows.push_back({{live ? sizeText(coroutine->liveBytes(), *coroutine) : "", Tone::Bold},
                     {live ? std::to_string(coroutine->live.value_or(0)) : ""},
                     {sizeText(coroutine->size, *coroutine), Tone::Bold},
+                    {sizeClass ? std::to_string(sizeClass->taken)
+                     : classes ? "-"
+                               : "",
+                     sizeClass ? Tone::Yellow : Tone::Faint},
                     {sizeText(coroutine->needed, *coroutine)},
                     {chainText(coroutine->chain, coroutine->approximate)},
                     {std::to_string(coroutine->chain.allocations)},
                     {coroutine->stack ? std::to_string(*coroutine->stack)
                      : stacks         ? "?"
                                       : ""},
-                    {shorten(coroutine->name, room / 2)},
-                    {shortPlace(coroutine->location, room / 3), Tone::Cyan},
-                    {largestText(*coroutine, room / 4)},
+                    oneLine(std::bind_front(&ListedName::within, &name)),
+                    oneLine(std::bind_front(shortPlace, std::cref(coroutine->location)), Tone::Cyan),
+                    oneLine(std::bind_front(largestText, std::cref(*coroutine))),
                     {mixed ? describe(coroutine->toolchain) : ""}});
-  const std::size_t hidden = keepTop(rows, options.top);
-  return layOut(rows, "rrrrrrrllll", style) + summary(report, listed, hidden) + chainFootnotes(listed);
+  }
+  // Where room is short, names and places matter more than the largest object.
+  if (style.width < kRoomy && !fitsAsItIs(rows, "rrrrrrrrllll", style))
+    for (Row& row : rows) row.end()[-2] = {};
+  return layOut(rows, "rrrrrrrr532l", style) + summary(report, listed, listed.size() - shown, style) +
+         note(classes ? "class: what jemalloc gives a frame that is just over a size class" : "", style) +
+         chainFootnotes(listed, style);
 }
 
 std::vector<TypeCost> costsByType(const Report& report) {
@@ -168,18 +210,18 @@ std::vector<TypeCost> costsByType(const Report& report) {
 
 std::string printTypes(const Report& report, const TableOptions& options, const Style& style) {
   const std::vector<const Coroutine*> listed = listedIn(report);
-  if (listed.empty()) return summary(report, listed, 0);
+  if (listed.empty()) return summary(report, listed, 0, style);
   std::vector<Row> rows{heading({"total", "frames", "each", "type", "largest member"})};
   for (const TypeCost& cost : costsByType(report)) {
     const Member* member = cost.largestMember;
     rows.push_back({{(cost.approximate ? "~" : "") + std::to_string(cost.bytes), Tone::Bold},
                     {std::to_string(cost.frames)},
                     {std::to_string(cost.size)},
-                    {shorten(cost.type, style.width / 2)},
+                    oneLine(std::bind_front(abridge, cost.type)),
                     {member ? text("{0} ({1} B)", member->path, member->size) : ""}});
   }
   const std::size_t hidden = keepTop(rows, options.top);
-  return layOut(rows, "rrrll", style) + summary(report, listed, hidden);
+  return layOut(rows, "rrr1l", style) + summary(report, listed, hidden, style);
 }
 
 }  // namespace corosize

@@ -30,7 +30,7 @@ std::string renderFindings(const Report& report, const Context& context) {
 std::string renderChanges(const Diff& diff, const Context& context) { return printChanges(diff, context.style); }
 
 std::string renderValidation(const Validation& validation, const Context& context) {
-  return printValidation(validation, context.style);
+  return printValidation(validation, context.estimates, context.style);
 }
 
 std::string renderTuning(const Tuning& tuning, const Context& context) { return printTuning(tuning, context.style); }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "render/columns.h"
 #include "render/wording.h"
 #include "support/error.h"
 #include "support/names.h"

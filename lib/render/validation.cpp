@@ -1,10 +1,12 @@
 #include "render/validation.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <set>
 
 #include "model/spelling.h"
+#include "render/columns.h"
 #include "support/error.h"
 #include "support/names.h"
 
@@ -14,11 +16,13 @@ namespace {
 /// The demangler recurses once for each character, at worst.
 constexpr std::size_t kMaxDemangledBytes = 2000;
 
-Row rowOf(const Comparison& comparison, const Style& style) {
+Row rowOf(const Comparison& comparison, const ListedName& name, bool estimates) {
   const MeasuredFrame& frame = *comparison.measured;
   const Coroutine* coroutine = comparison.coroutine;
   return {{coroutine ? sizeText(coroutine->size, *coroutine) : "?"},
-          {coroutine ? std::to_string(coroutine->estimate) : "?"},
+          {!estimates  ? ""
+           : coroutine ? std::to_string(coroutine->estimate)
+                       : "?"},
           {std::to_string(frame.size), comparison.sizeMatches() ? Tone::Green : Tone::Red},
           {std::to_string(frame.allocations)},
           {std::to_string(frame.peakAlive)},
@@ -26,7 +30,7 @@ Row rowOf(const Comparison& comparison, const Style& style) {
           {coroutine ? chainText(coroutine->chain, coroutine->approximate) : "?"},
           {frame.rootTasks == 0 ? "" : std::to_string(frame.rootPeakBytes),
            comparison.exceedsChain() ? Tone::Red : Tone::Plain},
-          {shorten(nameOf(comparison), style.width - 70)}};
+          {name.whole, Tone::Plain, std::bind_front(&ListedName::within, &name), /*wraps=*/false}};
 }
 
 std::vector<std::string> problemsOf(const Comparison& comparison) {
@@ -48,17 +52,17 @@ std::vector<std::string> problemsOf(const Comparison& comparison) {
 
 }  // namespace
 
-std::string printValidation(const Validation& validation, const Style& style) {
-  std::vector<Row> rows(1);
-  for (const char* title :
-       {"size", "estimate", "measured", "allocations", "alive", "size*alive", "chain", "peak", "coroutine"})
-    rows[0].push_back({title, Tone::Bold});
+std::string printValidation(const Validation& validation, bool estimates, const Style& style) {
+  std::vector<Row> rows{heading({"size", estimates ? "estimate" : "", "measured", "allocations", "alive", "size*alive",
+                                 "chain", "peak", "coroutine"})};
+  const auto wholeNames = llvm::map_to_vector(validation.comparisons, [](const Comparison& c) { return nameOf(c); });
+  const std::vector<ListedName> names = tellApart(llvm::to_vector_of<llvm::StringRef>(wholeNames));
   std::string problems;
   std::size_t bounded = 0;
   bool approximate = false;
   std::set<std::string> toolchains;
-  for (const Comparison& comparison : validation.comparisons) {
-    rows.push_back(rowOf(comparison, style));
+  for (const auto [comparison, name] : llvm::zip(validation.comparisons, names)) {
+    rows.push_back(rowOf(comparison, name, estimates));
     for (const std::string& problem : problemsOf(comparison))
       problems += text("{0} {1}\n", style.paint(Tone::Red, "mismatch:"), printable(problem));
     if (!comparison.coroutine) continue;
@@ -66,7 +70,7 @@ std::string printValidation(const Validation& validation, const Style& style) {
     approximate = approximate || comparison.coroutine->approximate;
     toolchains.insert(describe(comparison.coroutine->toolchain));
   }
-  std::string output = layOut(rows, "rrrrrrrrl", style);
+  std::string output = layOut(rows, "rrrrrrrr1", style);
   output += "\nalive: the most at once. peak: the most bytes under one task of it. +: a lower bound.";
   output += approximate ? " ~: approximate.\n" : "\n";
   for (const std::string& toolchain : toolchains) output += text("Sizes are for {0}.\n", printable(toolchain));
@@ -74,7 +78,7 @@ std::string printValidation(const Validation& validation, const Style& style) {
   rows.clear();
   for (const Coroutine* c : validation.neverAllocated)
     rows.push_back(
-        {{sizeText(c->size, *c)}, {shorten(c->name, style.width - 50)}, {placeText(c->location), Tone::Faint}});
+        {{sizeText(c->size, *c)}, {shorten(c->name, style.width / 2)}, {placeText(c->location), Tone::Faint}});
   if (!rows.empty()) output += "\nNever allocated (not run, or always elided):\n" + layOut(rows, "rll", style, "  ");
   if (!problems.empty()) output += "\n" + problems;
   return output +

@@ -7,7 +7,8 @@
 namespace corosize {
 
 /// Its last line is "N of M frames match".
-std::string printValidation(const Validation& validation, const Style& style);
+/// `estimates` adds the sizes that the source alone suggests.
+std::string printValidation(const Validation& validation, bool estimates, const Style& style);
 
 /// The coroutine's name, or what the measurement knows of it.
 std::string nameOf(const Comparison& comparison);

@@ -138,7 +138,7 @@ llvm::StringRef sentenceOf(Code code) {
              "does not make symmetric transfer a tail call";
 
     case Code::Stays: return "`{0}` stays: {1}";
-    case Code::StaysOffHeap: return "`{0}` cannot go on the heap: {1}";
+    case Code::StaysOffHeap: return "--heap cannot move `{0}`: {1}";
     case Code::BodyInMacro: return "its body is written inside a macro";
     case Code::BlockInMacro: return "its block comes from a macro";
     case Code::InStatementExpression: return "it is inside a statement expression";
@@ -149,10 +149,10 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::MacroStatements: return "a macro on :{0} makes several statements, which cannot be parted";
     case Code::DirectiveWithinUses: return "a preprocessor directive lies within its uses";
     case Code::DirectiveBeforeUse: return "a preprocessor directive lies before its first use";
-    case Code::UsedAcross: return "it is used across a suspension";
-    case Code::UsedAcrossUpTo: return "it is used across a suspension, up to :{0}";
-    case Code::InitialiserCannotMove:
-      return "it is used across a suspension, and its initialiser cannot be moved past one";
+    case Code::UsedAcross: return "its declaration cannot be moved past the suspension";
+    case Code::UsedAcrossUpTo:
+      return "the statements from its declaration up to :{0} must stay together, and one of them suspends";
+    case Code::InitialiserCannotMove: return "its initialiser cannot be moved past the suspension that follows it";
     case Code::SharedDeclaration: return "its declaration declares other names too";
     case Code::DeclaredInStatement: return "its declaration is part of another statement";
     case Code::UsesCounter: return "its declaration uses `__COUNTER__`";
@@ -199,8 +199,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::AllNeeded: return "{0} B are needed at one suspension; the largest part is {1} B for `{2}`{3? (#)}";
     case Code::NoFixKnown: return "no edit saves {0} B or more; the largest part is {1} B for `{2}`{3? (#)}";
 
-    case Code::NotSplit: return "{0} cannot become a coroutine of its own: {1}";
-    case Code::StaysUnsplit: return "`{0}` cannot move to a coroutine of its own: {1}";
+    case Code::NotSplit: return "--split cannot move the code on {0}: {1}";
+    case Code::StaysUnsplit: return "--split cannot move `{0}`: {1}";
     case Code::WaitsNowhereElse: return "it is in scope wherever this one waits, so that would only rename the frame";
     case Code::DoesNotWait: return "the code around it never waits";
     case Code::IsGenerator: return "this is a generator, which cannot await its own kind";

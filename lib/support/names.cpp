@@ -1,82 +1,246 @@
 #include "support/names.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include <map>
 
 namespace corosize {
 namespace {
 
-bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); }
+constexpr std::size_t kMaxKept = 8;
 
-/// The length of the word at the start of `rest` whose brackets are not brackets, or 0.
-std::size_t literalLength(llvm::StringRef rest) {
+bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || !llvm::isASCII(c); }
+
+/// A word, or a piece of punctuation.
+struct Token {
+  llvm::StringRef text;
+  unsigned part = 0;   ///< "a::b<c::d>(e)" has the parts "a::" and "b<c::d>(e)".
+  unsigned group = 0;  ///< Which outermost pair of brackets it is in, or one of. They count from 1.
+  char bracket = 0;    ///< What opens that pair.
+  int angles = 0;      ///< How many pairs of each kind are around it.
+  int parentheses = 0;
+  bool qualifies = false;  ///< A namespace within brackets, or its "::".
+  bool isHead = true;      ///< It is in no brackets, and is no qualifier after the parameters.
+
+  bool isInner() const { return angles + parentheses != 0; }
+  bool isWord() const { return isNameCharacter(text.front()) || text == "&" || text == "*" || text == "(lambda)"; }
+};
+using Tokens = std::vector<Token>;
+
+llvm::StringRef firstTokenOf(llvm::StringRef rest) {
   for (const llvm::StringRef word : {"(anonymous namespace)", "(lambda)", "operator()", "operator<=>", "operator<<",
-                                     "operator>>", "operator<", "operator>", "operator->", "->"})
-    if (rest.starts_with(word)) return word.size();
-  return 0;
+                                     "operator>>", "operator<", "operator>", "operator->", "->", "::"})
+    if (rest.starts_with(word)) return rest.take_front(word.size());
+  return isNameCharacter(rest.front()) ? rest.take_while(isNameCharacter) : rest.take_front();
 }
 
-/// Replaces what lies inside more than `keep` levels of the two `brackets` by "...", or drops it with its brackets.
-std::string collapse(llvm::StringRef name, llvm::StringRef brackets, int keep, bool drop = false) {
-  std::string result;
-  int depth = 0;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (const std::size_t length = literalLength(name.substr(at))) {
-      if (depth <= keep) result += name.substr(at, length);
-      at += length - 1;
-    } else if (name[at] == brackets[0]) {
-      if (depth <= keep && !drop) result += name[at];
-      if (depth++ == keep && !drop && !name.substr(at + 1).starts_with(brackets[1])) result += "...";
-    } else if (name[at] == brackets[1] && depth > 0) {
-      if (--depth <= keep && !drop) result += name[at];
-    } else if (depth <= keep) {
-      result += name[at];
+Tokens tokensOf(llvm::StringRef name) {
+  Tokens tokens;
+  Token next;
+  for (unsigned groups = 0; !name.empty(); name = name.drop_front(next.text.size())) {
+    next.text = firstTokenOf(name);
+    if (!next.isInner()) {
+      const bool opens = next.text == "<" || next.text == "(";
+      next.group = opens ? ++groups : 0;
+      next.bracket = opens ? next.text.front() : '\0';
     }
+    next.isHead = next.group == 0 && (next.isHead || !llvm::is_contained({" ", "const", "&"}, next.text));
+    next.angles -= next.text == ">" && next.angles > 0;
+    next.parentheses -= next.text == ")" && next.parentheses > 0;
+    const bool qualifies = next.text == "::" && next.isInner() && isNameCharacter(tokens.back().text.back());
+    if (qualifies) tokens.back().qualifies = true;
+    tokens.emplace_back(next).qualifies = qualifies;
+    next.part += next.text == "::" && !next.isInner();
+    next.angles += next.text == "<";
+    next.parentheses += next.text == "(";
   }
+  return tokens;
+}
+
+/// A lambda goes by the name of the function around it.
+unsigned ownPartOf(const Tokens& tokens) {
+  unsigned own = 0;
+  for (const auto [before, token] : llvm::zip(tokens, llvm::drop_begin(tokens, !tokens.empty())))
+    if (token.part != before.part && !llvm::is_contained({"(lambda)", "operator()", "{", "'"}, token.text) &&
+        !token.text.starts_with("$_"))
+      own = token.part;
+  return own;
+}
+
+std::string withUsualAliases(llvm::StringRef name) {
+  std::string result = name.str();
+  const auto replaceAll = [&](llvm::StringRef from, llvm::StringRef to) {
+    for (std::size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size())
+      result.replace(at, from.size(), to);
+  };
+  replaceAll("(anonymous namespace)::", "");
+  for (const std::string alias : {"string", "string_view", "ostringstream", "istringstream", "stringstream"})
+    replaceAll("std::basic_" + alias + "<char>", "std::" + alias);
   return result;
 }
 
-std::string unqualifyArguments(llvm::StringRef name) {
-  std::string result;
-  int depth = 0;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    depth += (name[at] == '<' || name[at] == '(') - (name[at] == '>' || name[at] == ')');
-    if (depth > 0 && name.substr(at).starts_with("::") && !result.empty() && isNameCharacter(result.back())) {
-      while (!result.empty() && isNameCharacter(result.back())) result.pop_back();
-      ++at;
-    } else {
-      result += name[at];
+/// A name with more left out at each step.
+class Shortener {
+ public:
+  Shortener(llvm::StringRef name, llvm::ArrayRef<unsigned> kept)
+      : tokens_(tokensOf(name)), kept_(kept), own_(ownPartOf(tokens_)) {}
+
+  /// `toOwnName` goes on past "Class<...>::function(...)".
+  std::string within(std::size_t width, bool toOwnName) const {
+    std::string result;
+    for (unsigned step = 1; step <= lastOfNamespaces() + (toOwnName ? 4 : 0); ++step)
+      if (result = after(step); result.size() <= width) break;
+    return result;
+  }
+
+ private:
+  enum : unsigned { kNested = 1, kQualifiers, kArguments, kParameters };
+
+  unsigned lastOfNamespaces() const { return kParameters + std::max(own_, 1U) - 1; }
+
+  /// A word is shown with the name of its part, and within its brackets. A `const` is shown after the parameters.
+  static bool isNeededBy(const Token& token, const Token& kept) {
+    if (token.isInner() || token.part != kept.part) return &token == &kept || (kept.qualifies && &token == &kept + 1);
+    return token.isHead || (!kept.isHead && (token.group == kept.group || (kept.group == 0 && token.bracket == '(')));
+  }
+
+  std::string after(unsigned step) const {
+    const unsigned last = lastOfNamespaces();
+    std::string result;
+    bool inBrackets = false;
+    const auto leaveOut = [&](llvm::StringRef mark) { result += llvm::StringRef(result).ends_with(mark) ? "" : mark; };
+    for (const Token& token : tokens_) {
+      const bool isKept = llvm::any_of(kept_, [&](unsigned index) { return isNeededBy(token, tokens_[index]); });
+      const bool inScope = token.part < own_ && step > (token.part + 1 < own_ ? kParameters + token.part : last + 2);
+      const bool isLastList = token.bracket != '<' && token.part == tokens_.back().part;
+      if (!token.isInner()) {
+        const bool isShown = isKept || (!inScope && (token.isHead || step <= last + isLastList));
+        // At the last, even a class whose argument is kept loses its name.
+        const bool isMere = inScope && step > last + 3 && token.isHead && token.isWord() &&
+                            !llvm::is_contained(kept_, &token - tokens_.data()) && (&token + 1)->text == "<";
+        if (isShown) result += isMere ? "..." : token.text;
+        if (!isShown && token.text == "::" && !result.empty()) leaveOut("...::");
+        inBrackets = isShown;
+      } else if (isKept) {
+        result += token.text;
+      } else if (!inBrackets || (token.qualifies && step >= kQualifiers)) {
+        continue;
+      } else if (token.angles > (step >= kArguments ? 0 : 1) || (token.parentheses > 0 && step >= kParameters)) {
+        leaveOut("...");
+      } else {
+        result += token.text;
+      }
+    }
+    return result;
+  }
+
+  Tokens tokens_;
+  llvm::ArrayRef<unsigned> kept_;
+  unsigned own_;
+};
+
+/// A name's words by their indices, in the order in which they tell it from one with the same own name: its scopes
+/// from the innermost, its arguments, and their namespaces.
+struct Namesake {
+  ListedName* name = nullptr;
+  std::vector<std::pair<llvm::StringRef, unsigned>> words;
+  std::size_t outer = 0;  ///< How many of them are in no brackets.
+};
+
+void keepDifferences(std::vector<const Namesake*> group) {
+  for (std::size_t at = 0; group.size() > 1; ++at) {
+    std::map<llvm::StringRef, std::vector<const Namesake*>> branches;
+    for (const Namesake* one : group)
+      if (at < one->words.size()) branches[one->words[at].first].push_back(one);
+    const std::size_t members = std::exchange(group, {}).size();
+    std::size_t ended = members;
+    for (const auto& [word, its] : branches) ended -= its.size();
+    for (const auto& [word, its] : branches)
+      if (its.size() > group.size()) group = its;
+    for (const auto& [word, its] : branches) {
+      // The argument that most have goes unsaid, or else each of many instantiations would collect many words.
+      const bool isLargest = its.front() == group.front();
+      const bool isUsual = isLargest && ended == 0 && its.size() > 2;
+      for (const Namesake* one : its)
+        if (its.size() < members && (!isUsual || at < one->outer) && one->name->kept.size() < kMaxKept)
+          one->name->kept.push_back(one->words[at].second);
+      if (!isLargest) keepDifferences(its);
     }
   }
-  return result;
-}
-
-void replaceAll(std::string& name, llvm::StringRef from, llvm::StringRef to) {
-  for (std::size_t at = 0; (at = name.find(from, at)) != std::string::npos; at += to.size())
-    name.replace(at, from.size(), to);
 }
 
 }  // namespace
 
-std::string shorten(llvm::StringRef name, std::size_t width) {
-  std::string result = name.str();
-  replaceAll(result, "(anonymous namespace)::", "");
-  for (const std::string alias : {"string", "string_view", "ostringstream", "istringstream", "stringstream"})
-    replaceAll(result, "std::basic_" + alias + "<char>", "std::" + alias);
-  if (result.size() > width) result = collapse(result, "<>", 1);
-  if (result.size() > width) result = unqualifyArguments(result);
-  if (result.size() > width) result = collapse(result, "<>", 0);
-  if (result.size() > width) result = collapse(result, "()", 0);
-  while (result.size() > width && result.find("::") < result.rfind("::")) result.erase(0, result.find("::") + 2);
-  if (result.size() <= width) return result;
+std::string ListedName::within(std::size_t width) const {
+  return whole.size() <= width ? whole : Shortener(whole, kept).within(width, /*toOwnName=*/true);
+}
 
+std::string shorten(llvm::StringRef name, std::size_t width) {
+  return ListedName{withUsualAliases(name)}.within(width);
+}
+
+std::string abridge(llvm::StringRef words, std::size_t width) {
+  const std::string whole = withUsualAliases(words);
+  std::string result = whole.size() <= width ? whole : Shortener(whole, {}).within(width, /*toOwnName=*/false);
+  if (result.size() <= width) return result;
   std::size_t cut = width < 3 ? 0 : width - 3;
   while (cut > 0 && (result[cut] & 0xC0) == 0x80) --cut;  // Not inside a UTF-8 character.
-  return result.substr(0, cut) + "...";
+  return llvm::StringRef(result).take_front(cut).rtrim('.').str() + "...";
+}
+
+std::vector<ListedName> tellApart(llvm::ArrayRef<llvm::StringRef> names) {
+  std::vector<ListedName> listed;
+  listed.reserve(names.size());
+  std::map<std::string, std::vector<ListedName*>> byOwnName;
+  for (const llvm::StringRef name : names) {
+    ListedName& one = listed.emplace_back(withUsualAliases(name));
+    byOwnName[one.within(0)].push_back(&one);
+  }
+  for (const auto& [ownName, its] : byOwnName) {
+    std::vector<Namesake> namesakes;
+    for (ListedName* name : its) {
+      const Tokens tokens = tokensOf(name->whole);
+      Namesake& namesake = namesakes.emplace_back(name);
+      for (const auto [index, token] : llvm::enumerate(tokens)) {
+        if (token.isWord()) namesake.words.emplace_back(token.text, index);
+        namesake.outer += token.isWord() && !token.isInner();
+      }
+      const auto rank = [&](const auto& word) {
+        const Token& token = tokens[word.second];
+        return std::tuple(token.qualifies, token.isInner(), token.isInner() ? 0 : ~token.part);
+      };
+      llvm::stable_sort(namesake.words, [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+    }
+    std::vector<const Namesake*> group;
+    llvm::append_range(group, llvm::make_pointer_range(namesakes));
+    keepDifferences(std::move(group));
+  }
+  return listed;
+}
+
+bool shortensTo(llvm::StringRef name, llvm::StringRef shortened) {
+  if (shorten(name, 0) != shorten(shortened, 0)) return false;
+  const std::string whole = withUsualAliases(name);
+  const Tokens tokens = tokensOf(whole);
+  auto next = tokens.begin();
+  return llvm::all_of(tokensOf(shortened), [&](const Token& token) {
+    if (!token.isWord()) return true;
+    next = std::find_if(next, tokens.end(),
+                        [&](const Token& t) { return t.text == token.text && t.bracket == token.bracket; });
+    if (next == tokens.end()) return false;
+    ++next;
+    return true;
+  });
 }
 
 std::string bareName(llvm::StringRef name) {
-  std::string result = collapse(collapse(name, "<>", 0, /*drop=*/true), "()", 0, /*drop=*/true);
-  replaceAll(result, " const", "");
+  std::string result;
+  for (const Token& token : tokensOf(name))
+    if (token.text == "const" && token.group == 0 && result.ends_with(' '))
+      result.pop_back();
+    else if (token.group == 0)
+      result += token.text;
   return llvm::StringRef(result).rtrim("& ").str();
 }
 

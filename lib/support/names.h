@@ -1,14 +1,34 @@
+// C++ names as people can read them.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <string>
+#include <vector>
 
 namespace corosize {
 
-/// Shortens a C++ name or type to at most `width` bytes, giving up what tells least first: nested template
-/// arguments, namespaces in arguments, all template arguments, parameters, then outer namespaces.
+/// Shortens a function's name towards `width` bytes, giving up what tells least first: nested template arguments,
+/// namespaces in arguments, all template arguments, parameters, outer namespaces, then the class. Its own name stays
+/// whole, even if that is wider.
 std::string shorten(llvm::StringRef name, std::size_t width);
+
+/// The same for a type or an expression, which at last is cut, and so always fits.
+std::string abridge(llvm::StringRef words, std::size_t width);
+
+/// A function's name in a list. However short it gets, it keeps the words by which it differs from the others:
+/// "upload<...chunked...>" beside "upload<...multipart...>".
+struct ListedName {
+  std::string whole;
+  std::vector<unsigned> kept;  ///< Indices of its tokens.
+
+  std::string within(std::size_t width) const;
+};
+std::vector<ListedName> tellApart(llvm::ArrayRef<llvm::StringRef> names);
+
+/// Whether shortening `name` could give `shortened`.
+bool shortensTo(llvm::StringRef name, llvm::StringRef shortened);
 
 /// "ns::Server<int>::serve(Socket) const" gives "ns::Server::serve".
 std::string bareName(llvm::StringRef name);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/location.h"
 #include "support/bytes.h"
 
 namespace corosize {
@@ -21,12 +22,21 @@ struct MeasuredFrame {
   std::uint64_t peakAlive = 0;
   std::uint64_t rootTasks = 0;
   Bytes rootPeakBytes = 0;
+  std::vector<std::pair<Location, std::uint64_t>> parked;  ///< How many waited where, as far as that is known.
+};
+
+struct MeasuredStack {
+  std::vector<std::string> symbols;  ///< From the root to the leaf.
+  std::uint64_t count = 0;
+  Bytes bytes = 0;
 };
 
 struct Measurement {
   std::vector<MeasuredFrame> frames;
   Bytes peakBytes = 0;
   std::uint64_t unrecorded = 0;
+  std::vector<MeasuredStack> stacks;
+  std::vector<std::string> notes;  ///< Each way in which it is not exact.
 };
 
 /// Refuses one that could prove nothing: with no frames, or with no symbols.

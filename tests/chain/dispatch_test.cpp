@@ -35,7 +35,7 @@ TEST_CASE("overriders are found in every unit, and close a call only in a whole 
   CHECK(named(open, "serve").chain.unknown.at(0).code() == Code::MoreOverriders);
   CHECK(isComplete(workspace.report("--whole-program"), "serve"));
   CHECK_FALSE(isComplete(workspace.report("--whole-program a.cpp"), "serve"));
-  CHECK(hasInOrder(workspace.output("corosize explain serve --no-fixes"), "large() via", "small() via"));
+  CHECK(hasInOrder(workspace.output("corosize explain serve --no-fixes --full"), "large() via", "small() via"));
 
   workspace.write(".corosize.yaml", "whole-program: true\n");
   const std::string whole = workspace.output("corosize report --format json | tee whole.json");

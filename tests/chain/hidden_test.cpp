@@ -77,7 +77,7 @@ TEST_CASE("a plain function that starts a coroutine is found in other units") {
   for (const char* name : {"relayed", "destroys", "dispatches"})
     CHECK_MESSAGE(named(report, name).chain.bound == Bound::AtLeast, name);
   CHECK(named(report, "innocent").chain.bound == Bound::Complete);
-  CHECK(has(workspace.output("corosize explain relayed --no-fixes"), "relay()"));
+  CHECK(has(workspace.output("corosize explain relayed --no-fixes --full"), "relay()"));
   workspace.output("for i in 1 2; do corosize report --format json --shard $i/2 -o $i.json; done");
   const std::string whole = workspace.output("corosize report --format json | tee whole.json");
   CHECK(workspace.output("corosize report --format json --from 2.json 1.json") == whole);

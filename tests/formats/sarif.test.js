@@ -31,16 +31,24 @@ test("findings of each kind, no findings and a failed unit are all valid SARIF",
 });
 
 test("a SARIF fix, applied as an editor would, gives the size that it promises", () => {
-  const source = '#include <cstdio>\r\n#include "task.hpp"\r\n' +
+  const source =
+    '#include <cstdio>\r\n#include "task.hpp"\r\n' +
     'Task f() { /* \u00e9\u20ac */ char line[4096] = "a"; std::puts(line); co_await Tick{}; }\r\n';
   write("caf\u00e9 a.cpp", source);
   const fix = sarif(1, "caf\u00e9 a.cpp", ...flags).results[0].fixes[0];
   const [{ artifactLocation, replacements }] = fix.artifactChanges;
   assert.equal(decodeURIComponent(artifactLocation.uri), "caf\u00e9 a.cpp");
-  const at = (line, column) => source.split(/(?<=\n)/).slice(0, line - 1).join("").length + column - 1;
+  const at = (line, column) =>
+    source
+      .split(/(?<=\n)/)
+      .slice(0, line - 1)
+      .join("").length +
+    column -
+    1;
   let fixed = source;
   for (const { deletedRegion: r, insertedContent } of replacements.reverse()) {
-    fixed = fixed.slice(0, at(r.startLine, r.startColumn)) + insertedContent.text + fixed.slice(at(r.endLine, r.endColumn));
+    fixed =
+      fixed.slice(0, at(r.startLine, r.startColumn)) + insertedContent.text + fixed.slice(at(r.endLine, r.endColumn));
   }
   write("fixed.cpp", fixed);
   const { size } = JSON.parse(corosize(0, "report", "--format", "json", "fixed.cpp", ...flags)).coroutines[0];

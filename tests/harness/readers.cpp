@@ -47,7 +47,8 @@ bool readReport(llvm::StringRef contents) {
   computeChains(report);
   renderInEveryFormat(&Format::frames, report);
   printTypes(report, {}, {});
-  for (const Coroutine& coroutine : report.coroutines) printExplanation(report, coroutine, false, {});
+  for (const Coroutine& coroutine : report.coroutines)
+    for (const bool every : {false, true}) printExplanation(report, coroutine, FixSearch::Done, every, {.width = 60});
 
   const Verdicts verdicts = check(report, strictPolicy(report), word);
   require(llvm::expectedToOptional(parseBaseline(printBaseline(updateBaseline(
@@ -79,6 +80,16 @@ bool readMeasurement(llvm::StringRef contents) {
   if (!measurement) return false;
   const Report report = oneFrame();
   renderInEveryFormat(&Format::validation, validate(report, *measurement));
+  Sources sources(kNowhere);
+  formatNamed("html").frames(report, {.sources = sources, .measurement = &*measurement});
+  return true;
+}
+
+bool readTuning(llvm::StringRef contents) {
+  const std::optional<SavedTuning> tuning = llvm::expectedToOptional(parseTuning(contents));
+  if (!tuning) return false;
+  Sources sources(kNowhere);
+  formatNamed("html").frames(oneFrame(), {.sources = sources, .tuning = &*tuning});
   return true;
 }
 
@@ -107,6 +118,7 @@ bool readBinary(llvm::StringRef contents) {
 
 const std::map<std::string, bool (*)(llvm::StringRef)> kReaders{
     {"report", readReport}, {"baseline", readBaseline},       {"measurement", readMeasurement},
-    {"config", readConfig}, {"compiler", readCompilerOutput}, {"binary", readBinary}};
+    {"config", readConfig}, {"compiler", readCompilerOutput}, {"binary", readBinary},
+    {"tuning", readTuning}};
 
 }  // namespace corosize::test

@@ -59,7 +59,7 @@ void Workspace::database(const std::vector<std::pair<std::string, std::string>>&
 }
 
 Ran Workspace::run(const std::string& line) const {
-  const char* script = R"(export PATH="${1%/*}:$PATH" COROSIZE_CACHE_DIR="$2/cache"
+  const char* script = R"(export PATH="${1%/*}:$PATH" COROSIZE_CACHE_DIR="$2/cache" COLUMNS=1000
                           bash -c "$3" >"$2/out" 2>"$2/err"
                           echo $?)";
   const std::string status =

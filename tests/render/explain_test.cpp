@@ -1,6 +1,8 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "harness/checking.h"
 #include "harness/program.h"
 #include "support/error.h"
-#include "support/names.h"
 
 namespace corosize::test {
 namespace {
@@ -31,7 +33,7 @@ TEST_CASE_FIXTURE(Fixture, "explain shows slots against suspensions, the fix and
   const std::string out = run("explain web::serve").out;
   const Bytes size = named(workspace.report("a.cpp -- -std=c++20 -O2"), "web::serve").size;
   for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on :8",
-                           "fix: end the scope of `line` on :8", "`- leaf() :9"})
+                           ": end the scope of `line` on :8", "`- leaf() :9"})
     CHECK(has(out, part));
   CHECK(has(out, text("{0} B -> ", size)));
   CHECK(run("explain a.cpp:8").out == out);
@@ -50,12 +52,13 @@ TEST_CASE_FIXTURE(Fixture, "an ambiguous or unknown name lists the candidates") 
 }
 
 TEST_CASE_FIXTURE(Fixture, "the table is sorted as asked, and types are ranked by their cost") {
-  const auto first = [&](const std::string& options, unsigned column) {
-    return linesOf(run("report " + options).out, "").at(1).at(column);
+  const auto first = [&](const std::string& options, const char* column) {
+    const auto rows = linesOf(run("report " + options).out, "");
+    return rows.at(1).at(llvm::find(rows.at(0), column) - rows.at(0).begin());
   };
-  CHECK(first("", 4) == "web::serve(int)");
-  CHECK(first("--sort allocations", 4) == "mail::serve()");
-  CHECK(first("--by type", 3) == "char[4096]");
+  CHECK(first("", "coroutine") == "web::serve(int)");
+  CHECK(first("--sort allocations", "coroutine") == "mail::serve()");
+  CHECK(first("--by type", "type") == "char[4096]");
   CHECK(has(run("report --by type").out, ".headers.storage"));
 }
 
@@ -75,11 +78,77 @@ TEST_CASE_FIXTURE(Fixture, "the JSON follows its schema") {
   CHECK(workspace.run("sed -i s/in-scope/whim/ report.json && jsonschema -i report.json schema.json").status == 1);
 }
 
-TEST_CASE("long names give up what tells least first") {
-  const std::string name = "net::Server<std::vector<std::pair<int, long>>>::serve(net::ip::Socket<Executor>)";
-  CHECK(shorten(name, 200) == name);
-  CHECK(shorten(name, 60) == "net::Server<vector<...>>::serve(Socket<Executor>)");
-  CHECK(shorten(name, 24) == "Server<...>::serve(...)");
+TEST_CASE("by default the chain is its worst path, with plain functions folded and repeats merged") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + coroutineOf("large", 900) + coroutineOf("slight", 100) + R"(
+Task choose(bool big) { if (big) return large(); return slight(); }
+Task pass() { return choose(true); }
+Task f() {
+  co_await pass();
+  co_await slight();
+  co_await pass();
+  co_await pass();
+}
+Task both() { Task a = f(), b = f(), c = f(); co_await a; co_await b; co_await c; })");
+  const std::string brief = workspace.output("corosize explain f a.cpp --no-fixes" + kFlags);
+  const std::string chain = brief.substr(brief.find("chain:"));
+  CHECK(has(chain, "`- large() via pass :9 and 2 more"));
+  CHECK(has(chain, "--full shows every call"));
+  for (const char* other : {"slight", "choose"}) CHECK(chain.find(other) == std::string::npos);
+  const std::string full = workspace.output("corosize explain f a.cpp --no-fixes --full" + kFlags);
+  CHECK(hasInOrder(full, "a plain function", "slight() :10"));
+  CHECK(hasInOrder(workspace.output("corosize explain both a.cpp --no-fixes" + kFlags), "large()",
+                   "`- f() :14, 2 at once"));
+}
+
+TEST_CASE("what a chain leaves out is counted, and --full lists it all") {
+  const Workspace workspace;
+  std::string source = kPrelude;
+  std::string awaits;
+  for (int n = 0; n < 12; ++n) {
+    source += text("Task absent{0}();\n", n);
+    awaits += text("co_await absent{0}();\n", n);
+  }
+  workspace.write("a.cpp", source + "Task g() {" + awaits + "}\nTask f() { co_await g(); }");
+  CHECK(has(workspace.output("corosize explain f a.cpp" + kFlags), "not counted: 9 more"));
+  CHECK(llvm::StringRef(workspace.output("corosize explain f a.cpp --full" + kFlags)).count("not counted: absent") ==
+        12);
+}
+
+TEST_CASE("no refusal contradicts its row, or a fix") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + R"(struct Reply { char bytes[2000]; };
+struct Fetch : Tick { Reply await_resume(); };
+Task early() { Reply reply = co_await Fetch{}; use(&reply); }
+Task kept() { char b[2000]; use(b); co_await Tick{}; })");
+  const std::string early = workspace.output("corosize explain early a.cpp" + kFlags);
+  CHECK(has(early, "set aside"));
+  CHECK(early.find("used across") == std::string::npos);
+  // `use` may keep the address, so there is a refusal or a doubt, and also a fix that takes the buffer out.
+  const std::string kept = workspace.output("corosize explain kept a.cpp --full" + kFlags);
+  CHECK(has(kept, "  fix: "));
+  for (const char* denial : {"no fix", "`b` stays"}) CHECK(kept.find(denial) == std::string::npos);
+}
+
+TEST_CASE("the command that explain prints gives the patch, whatever the file is called") {
+  const Workspace workspace;
+  workspace.write(
+      "src/it's $(here).cpp",
+      "#include \"task.hpp\"\n#include <cstdio>\n"
+      "Task f() {\n  char b[500];\n  std::fgets(b, sizeof b, stdin);\n  std::puts(b);\n  co_await Tick{};\n}\n");
+  const std::string out = workspace.output("COLUMNS=64 corosize explain f src/*.cpp" + kFlags);
+  const llvm::StringRef command = llvm::StringRef(out).split("patch: ").second.split("--diff").first;
+  CHECK(has(workspace.output(command.str() + "--diff src/*.cpp" + kFlags), "char b[500];"));
+}
+
+TEST_CASE("templates that are never instantiated take one line") {
+  const Workspace workspace;
+  std::string source = kPrelude + coroutineOf("f", 100);
+  for (int n = 0; n < 20; ++n) source += text("template <class T> Task unused{0}(T) {{ co_return; }\n", n);
+  workspace.write("a.cpp", source);
+  const std::string out = workspace.output("COLUMNS=80 corosize report a.cpp" + kFlags);
+  CHECK(has(out, "skipped 20 templates that are never instantiated"));
+  CHECK(llvm::count(out, '\n') < 8);
 }
 
 }  // namespace

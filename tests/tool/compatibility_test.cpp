@@ -52,6 +52,9 @@ TEST_CASE_FIXTURE(Fixture, "an old baseline accepts what it did, and loses nothi
 TEST_CASE_FIXTURE(Fixture, "an old measurement validates its report") {
   const Json measurement = Json::parse(workspace.read("measurement.json"));
   const std::string output = workspace.output("corosize validate --from report.json --measured measurement.json");
+  CHECK(output.find("estimate") == std::string::npos);
+  CHECK(
+      has(workspace.output("corosize validate --from report.json --measured measurement.json --estimate"), "estimate"));
   CHECK(has(output, text("{0} of {0} frames match", measurement["coroutines"].size())));
   CHECK(has(output, measurement["peak_bytes"].dump() + " B of frames at the peak"));
 }

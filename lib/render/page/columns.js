@@ -1,39 +1,39 @@
-// The columns of the table of coroutines.
-/* exported columnsFor */
-"use strict";
-
-/**
- * @typedef {object} Listed
- * @property {string} label
- * @property {boolean} approximate
- * @property {number} size
- * @property {number} needed
- * @property {number} peak
- * @property {string} peakText
- * @property {number} [liveBytes] Only if the report was made with a measurement.
- */
+// The columns of the list of coroutines, and its order.
+import { coroutines, report, savingOf } from "./report.js";
+import { amount } from "./words.js";
 
 /**
  * @typedef {object} Column
  * @property {string} title
- * @property {(coroutine: Listed) => string | number} key What it is sorted by,
+ * @property {(coroutine: Coroutine) => string | number} key What it is sorted by,
  * @property {1 | -1} direction and which way at first.
- * @property {(coroutine: Listed) => string} [text] Its figure.
+ * @property {(coroutine: Coroutine) => string} text
  */
 
+/** @type {(title: string, key: (coroutine: Coroutine) => number) => Column} */
+function bytesColumn(title, key) {
+  const text = (/** @type {Coroutine} */ c) => `${c.approximate ? "~" : ""}${key(c) < 1e6 ? key(c) : amount(key(c))}`;
+  return { title, key, direction: -1, text };
+}
+
 /**
- * The table starts in the order of the second.
- * @param {Listed[]} coroutines
- * @returns {Column[]}
+ * The list starts in the order of the second.
+ * @type {Column[]}
  */
-function columnsFor(coroutines) {
-  /** @type {(title: string, key: (coroutine: Listed) => number) => Column} */
-  const bytes = (title, key) => ({ title, key, direction: -1, text: (c) => `${c.approximate ? "~" : ""}${key(c)}` });
-  return [
-    { title: "Coroutine", key: (c) => c.label, direction: 1 },
-    ...(coroutines.some((c) => c.liveBytes !== undefined) ? [bytes("Live", (c) => c.liveBytes || 0)] : []),
-    bytes("Size", (c) => c.size),
-    bytes("Needed", (c) => c.needed),
-    { title: "Chain", key: (c) => c.peak, direction: -1, text: (c) => c.peakText },
-  ];
+export const columns = [
+  { title: "Coroutine", key: (c) => c.label, direction: 1, text: (c) => c.label },
+  ...(report.live ? [bytesColumn("Live", (c) => c.liveBytes || 0)] : []),
+  bytesColumn("Size", (c) => c.size),
+  bytesColumn("Needed", (c) => c.needed),
+  { title: "Chain", key: (c) => c.peak, direction: -1, text: (c) => c.peakText },
+  ...(coroutines.some((c) => c.fixes.length > 0) ? [bytesColumn("Saves", savingOf)] : []),
+];
+
+/**
+ * "Size", or "-Size" for the other way round.
+ * @param {string} sort
+ */
+export function orderOf(sort) {
+  const column = columns.find(({ title }) => title === sort.replace("-", "")) || columns[1];
+  return { column, direction: sort.startsWith("-") ? -column.direction : column.direction };
 }

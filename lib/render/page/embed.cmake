@@ -1,11 +1,18 @@
-# Joins the page's files into one string literal for render/html.cpp.
+# Joins the page's files into one string literal for render/html.cpp. The modules become one, without their imports,
+# so each is listed after those that it imports, and no two may declare the same name.
 block()
   set(page ${CMAKE_CURRENT_LIST_DIR})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/page.html ${page}/page.css ${page}/page.js
-               ${page}/columns.js)
-  file(READ ${page}/columns.js columns)
+  set(modules dom words report address theme columns list use frame source chain remedies detail squarify treemap
+              overview tuning live main)
+  set(js "")
+  foreach(module IN LISTS modules)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/${module}.js)
+    file(READ ${page}/${module}.js code)
+    string(REGEX REPLACE "\nimport [^\n]*" "" code "${code}")
+    string(APPEND js "${code}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/page.html ${page}/page.css)
   file(READ ${page}/page.css css)
-  file(READ ${page}/page.js js)
   file(READ ${page}/page.html html)
   string(CONFIGURE "${html}" html @ONLY)
   file(CONFIGURE OUTPUT page/page.inc CONTENT [[R"page(@html@)page"]] @ONLY)

@@ -94,7 +94,7 @@ std::string Naming::excerpt(SourceRange range) const {
   if (source.empty()) source = Lexer::getSourceText(sources.getExpansionRange(range), sources, ast_.getLangOpts());
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(source.take_front(400), words);
-  return shorten(llvm::join(words, " "), 60);
+  return abridge(llvm::join(words, " "), 60);
 }
 
 Bytes Naming::sizeOf(QualType type) const {

@@ -31,6 +31,8 @@ namespace {
 constexpr std::size_t kMaxObjects = 32;
 constexpr std::size_t kMaxVariants = 3;
 constexpr Bytes kLeastForBranch = 256;
+constexpr Bytes kLeastSmall = 8;
+constexpr std::size_t kMaxSmall = 6;
 
 /// The bytes of the large variables and temporaries within `stmt`, those of lambdas included.
 Bytes declaredBytes(const clang::Stmt* stmt, const Naming& naming, std::set<const void*>& seen) {
@@ -146,14 +148,31 @@ bool proposeFor(const Subject& subject, const Placement& placement, const Frame&
       continue;
     }
     const Reason why = reasonOf(variants.takeError());
+    const bool rowSaysWhy = occupant.cause == Cause::Borrowed || occupant.detail.code() == Code::SetAsideEarly;
     if (tweak->usesHeap && !movable && occupant.size * 5 >= joined.size)
       remedies.refusals.push_back({occupant.location, because(reason(Code::StaysOffHeap, occupant.name), why)});
     if (!tweak->usesHeap && occupant.cause != Cause::UsedAfter && occupant.size * 20 >= joined.size)
-      remedies.refusals.push_back(
-          {occupant.call.value_or(occupant.location),
-           because(reason(Code::Stays, occupant.name), occupant.cause == Cause::Borrowed ? occupant.detail : why)});
+      remedies.refusals.push_back({occupant.call.value_or(occupant.location),
+                                   because(reason(Code::Stays, occupant.name), rowSaysWhy ? occupant.detail : why)});
   }
   return movable;
+}
+
+/// Only what is safe, and with no refusals: few frames have a use for these.
+void proposeSmall(const Subject& subject, const Placement& placement, Remedies& remedies) {
+  const Occupant& occupant = placement.occupant;
+  for (const Tweak* tweak : kTweaks) {
+    if (tweak->usesHeap || !tweak->applies(subject, placement)) continue;
+    std::optional<Variants> variants = llvm::expectedToOptional(tweak->propose(subject, placement));
+    if (!variants) continue;
+    doubtUnknownSizes(*variants, subject);
+    Proposal proposal = proposalOf(std::move(*variants), Safety::Safe, subject);
+    std::tie(proposal.object, proposal.location, proposal.bytes) =
+        std::tie(occupant.name, occupant.location, occupant.size);
+    proposal.isSmall = true;
+    if (proposal.variants.front().safety == Safety::Safe && !proposal.shares)
+      remedies.proposals.push_back(std::move(proposal));
+  }
 }
 
 void proposeRegions(const Subject& subject, const llvm::BitVector& gone, Remedies& remedies) {
@@ -183,17 +202,28 @@ Bytes bytesOfBody(const Frame& joined) {
 Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::vector<Placement>& placements,
                  const Definition& coroutine, const Frame& joined, Workshop& workshop) {
   std::vector<const Placement*> large;
-  for (const Placement& placement : placements)
-    if (placement.occupant.size >= leastSaving(joined.size) / 4 && placement.occupant.size >= leastSaving(0) &&
-        (placement.object ? frame.objects[*placement.object].kind != ObjectKind::Parameter
-                          : placement.occupant.cause == Cause::Inlined && placement.occupant.call))
+  std::vector<const Placement*> small;
+  for (const Placement& placement : placements) {
+    const Occupant& occupant = placement.occupant;
+    if (placement.object ? frame.objects[*placement.object].kind == ObjectKind::Parameter
+                         : occupant.cause != Cause::Inlined || !occupant.call)
+      continue;
+    if (occupant.size >= leastSaving(joined.size) / 4 && occupant.size >= leastSaving(0))
       large.push_back(&placement);
-  llvm::stable_sort(large, [](const Placement* a, const Placement* b) {
-    return std::pair(a->occupant.needed.empty(), a->occupant.size) >
-           std::pair(b->occupant.needed.empty(), b->occupant.size);
-  });
-  large.resize(std::min(large.size(), kMaxObjects));
-  if (bytesOfBody(joined) < leastSaving(0) || coroutine.system || joined.approximate || !joined.allocates) return {};
+    else if (occupant.size >= kLeastSmall && occupant.cause != Cause::Spill &&
+             (occupant.needed.empty() || occupant.cause == Cause::Destructor))
+      small.push_back(&placement);
+  }
+  for (auto [list, most] : {std::pair(&large, kMaxObjects), std::pair(&small, kMaxSmall)}) {
+    llvm::stable_sort(*list, [](const Placement* a, const Placement* b) {
+      return std::pair(a->occupant.needed.empty(), a->occupant.size) >
+             std::pair(b->occupant.needed.empty(), b->occupant.size);
+    });
+    list->resize(std::min(list->size(), most));
+  }
+  if ((bytesOfBody(joined) < leastSaving(0) && small.empty()) || coroutine.system || joined.approximate ||
+      !joined.allocates)
+    return {};
   const clang::Stmt* body = writtenBodyOf(*analysis.body.function);
   if (body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID())
     return {.refusals = {{coroutine.location, Code::BodyInMacro}}};
@@ -203,6 +233,7 @@ Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::
   llvm::BitVector gone(placements.size());
   for (const Placement* placement : large)
     gone[placement - placements.data()] = proposeFor(subject, *placement, joined, remedies);
+  for (const Placement* placement : small) proposeSmall(subject, *placement, remedies);
   proposeRegions(subject, gone, remedies);
   if (llvm::none_of(remedies.proposals, [](const Proposal& proposal) { return proposal.splits; }))
     for (const Placement* placement : large)

@@ -8,7 +8,7 @@
 namespace corosize {
 
 struct Tweak {
-  /// Whether it is for this kind of occupant of the frame. It is asked about large locals and temporaries only.
+  /// Whether it is for this kind of occupant of the frame. It is asked about locals and temporaries only.
   bool (*applies)(const Subject& subject, const Placement& placement);
 
   /// The ways to write it, the plainest first. The error is the refusal.

@@ -90,9 +90,9 @@ TEST_CASE("a jump into the range, a name that would vanish, and one that would s
   checkEach(
       {{after("again: emit(peek(b)); if (n--) goto again; co_await Tick{};"), "a jump can enter", kStays},
        {after("using Count = int; emit(peek(b)); co_await Tick{}; emit(Count{});"), "would go out of scope", kStays},
-       {"char b[4];\n" + after("co_await Tick{}; emit(sizeof b);"), "used across a suspension", kStays},
+       {"char b[4];\n" + after("co_await Tick{}; emit(sizeof b);"), "one of them suspends", kStays},
        {"char b[4];\n#define SIZE sizeof(decltype(b))\n" + after("co_await Tick{}; emit(SIZE);"),
-        "used across a suspension", kStays},
+        "one of them suspends", kStays},
        {"int v;\n" + after("emit(v); int v = peek(b); co_await Tick{}; emit(v);"), "`v`", kStays},
        {"constexpr int N = 900;\nTask f() { char b[N]; constexpr int N = 300; co_await Tick{}; fill(b, 0, N); }",
         "something else", kStays}});

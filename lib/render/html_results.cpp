@@ -1,0 +1,87 @@
+#include "render/html_results.h"
+
+#include <llvm/ADT/MapVector.h>
+
+#include <nlohmann/json.hpp>
+
+#include "render/style.h"
+#include "render/validation.h"
+
+namespace corosize {
+namespace {
+
+constexpr std::size_t kMaxStacks = 50;
+
+std::int64_t fall(std::uint64_t before, std::uint64_t after) { return static_cast<std::int64_t>(before - after); }
+
+}  // namespace
+
+Json pageDataOf(const SavedTuning& tuning, const PageIndex& index) {
+  std::map<std::tuple<std::string, std::string, Bytes>, const Coroutine*> known;
+  for (const PageIndex::Entry& entry : index.entries())
+    known.try_emplace({entry.coroutine->symbol, entry.coroutine->location.file, entry.coroutine->size},
+                      entry.coroutine);
+  Json experiments = Json::array();
+  for (const SavedExperiment& experiment : tuning.experiments) {
+    Json frames = Json::array();
+    for (const SavedFrame& frame : experiment.frames) {
+      frames.push_back(index.mention(known[{frame.symbol, frame.location.file, frame.before}], frame.name));
+      frames.back().update({{"before", frame.before}, {"after", frame.after}});
+    }
+    experiments.push_back({{"change", experiment.change},
+                           {"place", placeText(experiment.location)},
+                           {"caveat", experiment.caveat},
+                           {"saves", fall(experiment.before.bytes, experiment.after.bytes)},
+                           {"allocations", fall(experiment.after.allocations, experiment.before.allocations)},
+                           {"frames", std::move(frames)}});
+  }
+  return {{"before", tuning.together.before.bytes},
+          {"together", fall(tuning.together.before.bytes, tuning.together.after.bytes)},
+          {"chosen", tuning.chosen},
+          {"experiments", std::move(experiments)}};
+}
+
+Json pageDataOf(const Measurement& measurement, const Report& report, const PageIndex& index) {
+  Json frames = Json::array();
+  std::map<std::string, Json> bySymbol;
+  for (const Comparison& comparison : validate(report, measurement).comparisons) {
+    const MeasuredFrame& frame = *comparison.measured;
+    // It has no live count if the symbol could mean several.
+    const Coroutine* coroutine =
+        comparison.coroutine && comparison.coroutine->liveBytes() != 0 ? comparison.coroutine : nullptr;
+    Json json = index.mention(coroutine, nameOf(comparison));
+    if (const auto [at, isNew] = bySymbol.try_emplace(frame.symbol, json); !isNew) at->second.erase("listed");
+    llvm::MapVector<std::string, std::uint64_t, std::map<std::string, unsigned>> places;
+    for (const auto& [where, count] : frame.parked)
+      places[where.line == 0 ? "an unknown line" : shortPlace(where, 40)] += count;
+    json.update({{"count", frame.peakAlive},
+                 {"size", frame.size == 0 && coroutine ? coroutine->size : frame.size},
+                 {"parked", Json::array()}});
+    for (const auto& [place, count] : places) json["parked"].push_back({{"place", place}, {"count", count}});
+    frames.push_back(std::move(json));
+  }
+
+  // The file has a stack for each set of labels.
+  std::map<std::vector<std::string>, MeasuredStack> merged;
+  for (const MeasuredStack& stack : measurement.stacks) {
+    if (stack.symbols.size() < 2) continue;
+    MeasuredStack& sum = merged.try_emplace(stack.symbols, MeasuredStack{stack.symbols}).first->second;
+    sum.count += stack.count;
+    sum.bytes += stack.bytes;
+  }
+  auto largest = llvm::to_vector(llvm::make_second_range(merged));
+  llvm::stable_sort(largest, [](const MeasuredStack& a, const MeasuredStack& b) { return a.bytes > b.bytes; });
+  Json stacks = Json::array();
+  for (const MeasuredStack& stack : llvm::ArrayRef(largest).take_front(kMaxStacks)) {
+    Json names = Json::array();
+    for (const std::string& symbol : stack.symbols) {
+      const MeasuredFrame unlisted{symbol};
+      names.push_back(bySymbol.contains(symbol) ? bySymbol[symbol]
+                                                : index.mention(nullptr, nameOf(Comparison{&unlisted})));
+    }
+    stacks.push_back({{"frames", std::move(names)}, {"count", stack.count}, {"bytes", stack.bytes}});
+  }
+  return {{"notes", measurement.notes}, {"frames", std::move(frames)}, {"stacks", std::move(stacks)}};
+}
+
+}  // namespace corosize

@@ -1,0 +1,88 @@
+// Everything on the page is made here. Strings become text nodes, so no name or source line is ever markup.
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes Those that are functions are listeners: `click`, `keydown`.
+ * @param {...(Child | Child[])} children
+ */
+export function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, /** @type {EventListener} */ (value));
+    else if (value !== undefined && value !== false) element.setAttribute(name, `${value}`);
+  }
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * A name that prefers to break between its parts.
+ * @param {string} name
+ */
+export const breakable = (name) => name.split(/(?<=::)|(?=[<(])/).flatMap((part) => [part, make("wbr", {})]);
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {...(Child | Child[])} children */
+export const faint = (...children) => make("p", { class: "faint" }, ...children);
+
+/** @type {(value: string, words: string) => HTMLElement} */
+export const figure = (value, words) => make("div", {}, make("b", {}, value), make("small", {}, words));
+
+/**
+ * A titled part of the view. Its body scrolls below the title.
+ * @param {string} name
+ * @param {Child[]} title
+ * @param {...(Child | Child[])} children
+ */
+export function pane(name, title, ...children) {
+  return make(
+    "section",
+    { class: `pane ${name}` },
+    make("div", { class: "title" }, title),
+    make("div", { class: "body" }, ...children),
+  );
+}
+
+/**
+ * The first `figures` columns are numbers.
+ * @param {string[]} titles
+ * @param {number} figures
+ * @param {(Child | Child[])[][]} rows
+ */
+export function table(titles, figures, rows) {
+  const side = (/** @type {number} */ column) => column < figures && "number";
+  return make(
+    "table",
+    { class: "plain" },
+    make(
+      "thead",
+      {},
+      make(
+        "tr",
+        {},
+        titles.map((title, at) => make("th", { scope: "col", class: side(at) }, title)),
+      ),
+    ),
+    make(
+      "tbody",
+      {},
+      rows.map((cells) =>
+        make(
+          "tr",
+          {},
+          cells.map((cell, at) => make("td", { class: side(at) }, cell)),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {[attributes: Attributes, words: string][]} entries */
+export const colourKey = (entries) =>
+  make(
+    "p",
+    { class: "key faint" },
+    entries.map(([attributes, words]) => make("span", {}, make("i", attributes), words)),
+  );

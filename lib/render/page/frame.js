@@ -1,0 +1,160 @@
+// A frame's objects against its suspensions. Either can be chosen.
+import { address, adjust } from "./address.js";
+import { colourKey, faint, make, pane } from "./dom.js";
+import { slotsOf } from "./report.js";
+import { USE_WORDS, bytesByUse, chosenObject, chosenState, keyOfObject, keyOfState, useOf } from "./use.js";
+import { bytesText, counted, stateName, sum } from "./words.js";
+
+const MAX_OCCUPANTS = 80;
+const MAX_STATES = 40;
+/** With more suspensions than these, their headings stand upright, and then have no room at all. */
+const [MAX_LEVEL, MAX_LABELLED] = [5, 20];
+
+/**
+ * Those that get a column: if they are many, the ones that need most.
+ * @param {Coroutine} c
+ */
+function statesToDraw(c) {
+  const states = c.states.map((_, state) => state);
+  if (states.length <= MAX_STATES) return states;
+  const needed = states.map((state) => sum(c.occupants, (o) => (useOf(o, state) === "needed" ? o.size : 0)));
+  return states
+    .sort((a, b) => needed[b] - needed[a])
+    .slice(0, MAX_STATES)
+    .sort((a, b) => a - b);
+}
+
+/** @type {(c: Coroutine, state: number) => void} */
+export const toggleState = (c, state) => adjust({ at: chosenState(c) === state ? "" : keyOfState(c, state) });
+
+/** @type {(c: Coroutine, o: Occupant, shares: boolean, states: number[]) => HTMLElement} */
+function occupantRow(c, o, shares, states) {
+  const isLarge = o.size >= c.size / 20;
+  const choose = () => adjust({ object: keyOfObject(c, o) });
+  const title = [o.type, `${o.why} [${o.cause}]`, `at offset ${o.offset}`].filter(Boolean).join("\n");
+  return make(
+    "tr",
+    { "data-cause": o.cause, class: isLarge && "large", tabindex: -1, focus: choose, click: choose },
+    make("td", { title: shares && "It shares its slot" }, shares ? `(${o.size})` : `${o.size}`),
+    make(
+      "td",
+      { title },
+      make("code", {}, o.name),
+      " ",
+      make("span", { class: "faint type" }, o.type),
+      make("div", { class: "why" }, o.why !== o.name && o.why, o.place && ` (${o.place})`),
+      o.members?.map(({ size, words }) => make("small", { class: size < c.size / 10 && "minor" }, words)),
+    ),
+    states.map((state) => {
+      const use = useOf(o, state);
+      const words = `${o.name} at ${stateName(c.states[state])}: ${USE_WORDS[use]}`;
+      return make("td", {
+        class: `cell ${use}`,
+        "data-state": state,
+        title: words,
+        "aria-label": USE_WORDS[use],
+        click: () => adjust({ at: keyOfState(c, state) }),
+      });
+    }),
+  );
+}
+
+/** @param {KeyboardEvent} event */
+function moveAmongRows(event) {
+  const row = /** @type {HTMLElement} */ (event.target);
+  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+  event.preventDefault();
+  const next = event.key === "ArrowDown" ? row.nextElementSibling : row.previousElementSibling;
+  if (next instanceof HTMLElement) next.focus();
+}
+
+/**
+ * The key to the cells. With a suspension chosen, it says how the frame's bytes are used there.
+ * @type {(c: Coroutine, state: number) => HTMLElement}
+ */
+function keyToUses(c, state) {
+  const bytes = state < 0 ? undefined : bytesByUse(c, state);
+  const uses = /** @type {Use[]} */ (["needed", "held", "kept", "free"]).filter((use) =>
+    bytes ? bytes[use] > 0 : use !== "free",
+  );
+  return colourKey(
+    uses.map((use) => [
+      { class: `cell ${use}`, "data-cause": "" },
+      `${bytes ? bytesText(bytes[use], c) : ""} ${USE_WORDS[use]}`,
+    ]),
+  );
+}
+
+/** @param {Coroutine} c */
+function pickerOf(c) {
+  const nameOf = (/** @type {State} */ state) =>
+    state.kind === "await" || state.kind === "yield"
+      ? `co_${state.kind} on :${state.line}`
+      : `at the ${stateName(state)}`;
+  const options = c.states.map((state, at) => make("option", { value: keyOfState(c, at) }, nameOf(state)));
+  const picker = /** @type {HTMLSelectElement} */ (
+    make("select", { "aria-label": "Suspension" }, make("option", { value: "" }, "Choose a suspension"), options)
+  );
+  picker.onchange = () => adjust({ at: picker.value });
+  return picker;
+}
+
+/**
+ * `update` shows the choices that the address has.
+ * @param {Coroutine} c
+ */
+export function framePane(c) {
+  const states = statesToDraw(c);
+  const all = slotsOf(c).flatMap((slot) => slot.map((occupant, at) => ({ occupant, shares: at > 0 })));
+  // A sharer that merely fits into its slot tells little, so it goes after the slots.
+  const isMinor = (/** @type {typeof all[0]} */ { occupant, shares }) => Number(shares && occupant.size < c.size / 20);
+  const shown = all.sort((a, b) => isMinor(a) - isMinor(b)).slice(0, MAX_OCCUPANTS);
+  const rows = shown.map(({ occupant, shares }) => occupantRow(c, occupant, shares, states));
+  const headings = states.map((state) =>
+    make(
+      "th",
+      { scope: "col", "data-state": state },
+      make(
+        "button",
+        { type: "button", tabindex: -1, title: stateName(c.states[state]), click: () => toggleState(c, state) },
+        states.length <= MAX_LABELLED && stateName(c.states[state]),
+      ),
+    ),
+  );
+  const picker = pickerOf(c);
+  const status = make("div", { class: "status", role: "status" });
+  const grid = make(
+    "table",
+    { class: `grid ${states.length > MAX_LEVEL ? "upright" : ""}`, style: `--states:${states.length}` },
+    make(
+      "thead",
+      {},
+      make("tr", {}, make("th", { scope: "col" }, "bytes"), make("th", { scope: "col" }, "what and why"), headings),
+    ),
+    make("tbody", { keydown: moveAmongRows }, rows),
+  );
+  const element = pane(
+    "frame",
+    [make("h3", {}, "Frame"), picker, status],
+    grid,
+    all.length > shown.length && faint(`Not drawn: ${counted(all.length - shown.length, "smaller object")}.`),
+    c.states.length > states.length &&
+      faint(`Not drawn: ${counted(c.states.length - states.length, "suspension")}; the list above has all.`),
+  );
+
+  function update() {
+    const state = chosenState(c);
+    const object = chosenObject(c);
+    picker.value = state < 0 ? "" : address.at;
+    status.replaceChildren(keyToUses(c, state));
+    for (const cell of grid.querySelectorAll("[data-state]"))
+      cell.classList.toggle("chosen", cell.getAttribute("data-state") === `${state}`);
+    const current = shown.findIndex(({ occupant }) => occupant === object);
+    shown.forEach(({ occupant }, at) => {
+      rows[at].dataset.use = state < 0 ? "" : useOf(occupant, state);
+      rows[at].setAttribute("aria-current", `${at === current}`);
+      rows[at].tabIndex = at === Math.max(current, 0) ? 0 : -1;
+    });
+  }
+  return { element, update };
+}

@@ -1,0 +1,64 @@
+// The results of `corosize inspect`, or of the frame meter.
+import { mentionOf } from "./address.js";
+import { figure, make, table } from "./dom.js";
+import { report } from "./report.js";
+import { amount, counted, grouped, sum } from "./words.js";
+
+export function liveView() {
+  const { live } = report;
+  const title = make("h2", {}, "Frames in a running program");
+  if (!live) {
+    return make(
+      "div",
+      { class: "sheet" },
+      title,
+      make("p", {}, "To see here which frames fill a process, and where they wait:"),
+      make(
+        "pre",
+        {},
+        make("div", {}, "corosize inspect --pid 4312 --format json -o live.json"),
+        make("div", {}, "corosize report -p build --format html --measured live.json -o frames.html"),
+      ),
+    );
+  }
+  const frames = [...live.frames]
+    .sort((a, b) => b.count * b.size - a.count * a.size)
+    .map((frame) => [
+      frame.size ? amount(frame.count * frame.size) : "?",
+      grouped(frame.count),
+      frame.size ? grouped(frame.size) : "?",
+      mentionOf(frame),
+      frame.parked.map(({ place, count }) => make("div", {}, `${grouped(count)} on ${place}`)),
+    ]);
+  const stacks = live.stacks.map((stack) => [
+    amount(stack.bytes),
+    grouped(stack.count),
+    stack.frames.flatMap((frame, at) => [at > 0 && " \u203a ", mentionOf(frame)]),
+  ]);
+  return make(
+    "div",
+    { class: "sheet" },
+    title,
+    make(
+      "div",
+      { class: "figures" },
+      figure(
+        amount(sum(live.frames, (frame) => frame.count * frame.size)),
+        `in ${counted(
+          sum(live.frames, (frame) => frame.count),
+          "frame",
+        )}`,
+      ),
+    ),
+    make(
+      "div",
+      { class: "notes" },
+      live.notes.map((note) => make("p", {}, note)),
+    ),
+    table(["live bytes", "count", "size", "coroutine", "parked at"], 3, frames),
+    stacks.length > 0 && [
+      make("h3", {}, "Largest async stacks"),
+      table(["live bytes", "count", "from its root"], 2, stacks),
+    ],
+  );
+}

@@ -1,0 +1,66 @@
+// The results of `corosize tune`.
+import { mentionOf } from "./address.js";
+import { figure, make, table } from "./dom.js";
+import { report } from "./report.js";
+import { amount, bytesText, grouped } from "./words.js";
+
+/** @param {Tuning["experiments"][0]} experiment */
+function experimentCells({ change, place, caveat, saves, allocations, frames }) {
+  const smaller = frames.filter((frame) => frame.after < frame.before).length;
+  return [
+    bytesText(saves),
+    `${allocations > 0 ? "+" : ""}${grouped(allocations)}`,
+    [
+      make("code", {}, change),
+      " ",
+      make("span", { class: "faint" }, place),
+      make("small", {}, caveat),
+      frames.length > 0 &&
+        make(
+          "details",
+          {},
+          make("summary", {}, `Frames: ${smaller} smaller, ${frames.length - smaller} larger`),
+          table(
+            ["before", "after", "coroutine"],
+            2,
+            frames.map((frame) => [grouped(frame.before), grouped(frame.after), mentionOf(frame)]),
+          ),
+        ),
+    ],
+  ];
+}
+
+export function tuningView() {
+  const { tuning } = report;
+  const title = make("h2", {}, "One change for many frames");
+  if (!tuning) {
+    return make(
+      "div",
+      { class: "sheet" },
+      title,
+      make("p", {}, "To see here which flags, macros and types would shrink this project:"),
+      make(
+        "pre",
+        {},
+        make("div", {}, "corosize tune -p build --format json -o tuning.json"),
+        make("div", {}, "corosize report -p build --format html --tuning tuning.json -o frames.html"),
+      ),
+    );
+  }
+  if (tuning.experiments.length === 0) {
+    return make(
+      "div",
+      { class: "sheet" },
+      title,
+      make("p", {}, "No experiment makes a frame smaller or saves an allocation."),
+    );
+  }
+  return make(
+    "div",
+    { class: "sheet" },
+    title,
+    make("div", { class: "figures" }, figure(amount(tuning.together), `saved of ${amount(tuning.before)}`)),
+    tuning.chosen.length > 0 && make("p", {}, "By these together: ", make("code", {}, tuning.chosen.join("  "))),
+    table(["saves", "allocating calls", "change"], 2, tuning.experiments.map(experimentCells)),
+  );
+}

@@ -1,0 +1,160 @@
+#include "render/remedies.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+#include "fix/advice.h"
+#include "model/size_class.h"
+#include "model/spelling.h"
+#include "render/columns.h"
+#include "render/wording.h"
+#include "support/error.h"
+#include "support/names.h"
+
+namespace corosize {
+namespace {
+
+constexpr std::size_t kMaxRemarks = 3;
+constexpr std::size_t kMaxEditLines = 8;
+
+/// The object that a refusal is about, or "".
+std::string objectOf(const Remark& refusal) {
+  const Clause& first = refusal.reason.clauses.front();
+  return first.facts.empty() || first.code == Code::NotSplit ? "" : first.facts.front();
+}
+
+bool takesOut(const Fix& fix, const Remark& refusal) {
+  return llvm::StringRef(fix.title).contains("`" + objectOf(refusal) + "`") ||
+         llvm::any_of(fix.edits,
+                      [&](const Edit& edit) { return edit.begin <= refusal.location && refusal.location < edit.end; });
+}
+
+std::string flagsFor(const Fix& fix) {
+  return (fix.safety == Safety::Safe ? "" : text(" --{0}", spell(fix.safety))) +
+         (fix.splits && fix.safety != Safety::Split ? " --split" : "");
+}
+
+std::string printFix(const Fix& fix, bool every, const Style& style) {
+  llvm::SmallVector<llvm::StringRef> steps;
+  llvm::StringRef(fix.title).split(steps, "; ");
+  const std::size_t shown = every ? steps.size() : std::min<std::size_t>(steps.size(), 2);
+  const std::string more = shown == steps.size() ? "" : "; and " + counted(steps.size() - shown, "more edit");
+  std::string lines = paragraph({{"fix: ", Tone::Bold},
+                                 {resultOf(fix), Tone::Green},
+                                 {": " + llvm::join(llvm::ArrayRef(steps).take_front(shown), "; ") + more}},
+                                style, {.maxLines = every ? SIZE_MAX : 3});
+  for (const Reason& doubt : llvm::ArrayRef(fix.doubts).take_front(every ? fix.doubts.size() : 1))
+    lines +=
+        paragraph({{"doubt: " + word(doubt), Tone::Yellow},
+                   {every || fix.doubts.size() == 1 ? "" : text("; and {0} more", fix.doubts.size() - 1), Tone::Faint}},
+                  style, {4, 6});
+  return lines;
+}
+
+std::string printRemarks(const char* label, llvm::ArrayRef<std::string> remarks, bool every, const Style& style) {
+  const std::size_t shown = every ? remarks.size() : std::min(remarks.size(), kMaxRemarks);
+  std::string lines;
+  for (const std::string& remark : remarks.take_front(shown))
+    lines += paragraph({{label, Tone::Bold}, {remark}}, style);
+  if (shown < remarks.size())
+    lines += paragraph({{text("and {0} more with --full", remarks.size() - shown), Tone::Faint}}, style, {4, 4});
+  return lines;
+}
+
+std::string printEdits(const Report& report, const Coroutine& coroutine, bool every, const Style& style) {
+  if (coroutine.fixes.empty()) return "";
+  const Fix& fix = coroutine.fixes.front();
+  // It can be pasted even where it takes two lines.
+  const std::string command =
+      paragraph({{"patch: ", Tone::Bold}, {commandFor(report, coroutine, fix)}}, {style.colour, style.width - 2});
+  std::string lines = llvm::join(llvm::split(llvm::StringRef(command).rtrim(), '\n'), " \\\n") + "\n";
+  if (fix.safety != Safety::Safe) return lines;
+  std::vector<std::string> written;
+  for (const Edit& edit : fix.edits)
+    for (const llvm::StringRef line : llvm::split(edit.replacement, '\n'))
+      if (!line.trim().empty()) llvm::replace(written.emplace_back(line.rtrim()), '\t', ' ');
+  if (!every && written.size() > kMaxEditLines) return lines;
+  for (const std::string& line : written)
+    lines += "    | " + style.paint(Tone::Green, clip(line, style.width - 6)) + "\n";
+  return lines;
+}
+
+}  // namespace
+
+std::vector<std::string> adviceOn(const Coroutine& coroutine) {
+  std::vector<std::string> advice;
+  for (const Remark& remark : coroutine.advice)
+    if (std::string words = word(remark.reason); !llvm::is_contained(advice, words)) advice.push_back(std::move(words));
+  return advice;
+}
+
+std::vector<std::string> reasonsToStay(const Coroutine& coroutine, FixSearch search, bool every) {
+  std::map<std::string, Bytes> sizes;
+  for (const Occupant* occupant : largestOccupants(coroutine)) sizes.emplace(occupant->name, occupant->size);
+  std::vector<Remark> refusals = coroutine.refusals;
+  llvm::stable_sort(refusals,
+                    [&](const Remark& a, const Remark& b) { return sizes[objectOf(a)] > sizes[objectOf(b)]; });
+  std::vector<std::string> reasons;
+  std::set<std::string> said;
+  for (const Remark& refusal : refusals)
+    if (llvm::none_of(coroutine.fixes, [&](const Fix& fix) { return takesOut(fix, refusal); }) &&
+        said.insert(every ? word(refusal.reason) : objectOf(refusal)).second)
+      reasons.push_back(word(refusal.reason));
+  if (!reasons.empty() || !coroutine.fixes.empty() || !coroutine.advice.empty() || !coroutine.allocates) return reasons;
+  const Reason why = whyNothingHelps(coroutine);
+  if (why.empty() || coroutine.system || (search != FixSearch::Done && !coroutine.approximate)) return {};
+  return {word(why)};
+}
+
+std::string limitText(const Fix& fix) {
+  if (fix.sizeAfter + leastSaving(fix.sizeBefore) <= fix.sizeBefore) return "";
+  const std::optional<SizeClass> sizeClass = classOf(fix.sizeBefore);
+  return sizeClass && fix.sizeAfter <= sizeClass->below ? text("; drops to the size class of {0} B", sizeClass->below)
+                                                        : "; meets the budget";
+}
+
+std::string resultOf(const Fix& fix) {
+  return text("{0} B -> {1} B (verified{2}{3}{4})", fix.sizeBefore, fix.sizeAfter,
+              fix.safety == Safety::Safe ? "" : "; needs" + flagsFor(fix), limitText(fix), stackText(fix.stack));
+}
+
+std::string commandFor(const Report& report, const Coroutine& coroutine, const Fix& fix) {
+  // The file's name is enough, unless another coroutine could be meant by it.
+  Location where = coroutine.location;
+  const llvm::StringRef name = llvm::sys::path::filename(coroutine.location.file);
+  bool isUnique = true;
+  bool sharesLine = false;
+  for (const Coroutine& other : report.coroutines) {
+    const Location& there = other.location;
+    isUnique = isUnique && (there.file == where.file || llvm::sys::path::filename(there.file) != name);
+    sharesLine = sharesLine || (there.line == where.line && there.column != where.column && there.file == where.file);
+  }
+  if (isUnique) where.file = name;
+  std::string place = placeText(where) + (sharesLine ? text(":{0}", where.column) : "");
+  if (llvm::any_of(place, [](char c) { return !llvm::isAlnum(c) && !llvm::StringRef("/._-+:").contains(c); }))
+    place = "'" + llvm::join(llvm::split(place, '\''), R"('\'')") + "'";
+  return text("corosize fix --only {0}{1} --diff", place, flagsFor(fix));
+}
+
+const char* whyNoFixes(const Report& report, FixSearch search) {
+  if (search == FixSearch::Done || llvm::any_of(report.coroutines, [](const Coroutine& c) { return !c.fixes.empty(); }))
+    return "";
+  return search == FixSearch::Skipped ? "fixes were not tried" : "the saved report was made without fixes, or has none";
+}
+
+std::string printRemedies(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+                          const Style& style) {
+  std::string lines;
+  for (const Fix& fix : coroutine.fixes) lines += printFix(fix, every, style);
+  lines += printEdits(report, coroutine, every, style) + printRemarks("advice: ", adviceOn(coroutine), every, style) +
+           printRemarks(coroutine.fixes.empty() ? "no fix: " : "left: ", reasonsToStay(coroutine, search, every), every,
+                        style);
+  if (!coroutine.fixes.empty() || !coroutine.allocates) return lines;
+  const std::string untried = coroutine.system ? "fixes are not tried in system headers" : whyNoFixes(report, search);
+  return lines + paragraph({{untried.empty() && lines.empty() ? "no fix is known" : untried, Tone::Faint}}, style);
+}
+
+}  // namespace corosize

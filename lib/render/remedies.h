@@ -1,0 +1,33 @@
+// What to do about one frame.
+#pragma once
+
+#include "render/style.h"
+
+namespace corosize {
+
+/// Whether the lack of a fix tells anything.
+enum class FixSearch { Done, Skipped, Unknown };
+
+/// Why objects stay: each reason once, the largest object's first, and none about an object that a fix takes out. If
+/// that leaves nothing to say of a frame, it is why nothing helps. Without `every`, an object has one reason.
+std::vector<std::string> reasonsToStay(const Coroutine& coroutine, FixSearch search, bool every);
+
+std::vector<std::string> adviceOn(const Coroutine& coroutine);
+
+/// "; drops to the size class of 1024 B", or "" unless that is what makes the fix worth having.
+std::string limitText(const Fix& fix);
+
+/// "2088 B -> 40 B (verified; needs --heap)"
+std::string resultOf(const Fix& fix);
+
+/// Why the whole report may lack fixes, or "".
+const char* whyNoFixes(const Report& report, FixSearch search);
+
+/// The command that shows a fix as a patch.
+std::string commandFor(const Report& report, const Coroutine& coroutine, const Fix& fix);
+
+/// The fixes, the advice and the refusals. Without `every`, each is brief.
+std::string printRemedies(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+                          const Style& style);
+
+}  // namespace corosize
