@@ -15,6 +15,22 @@ struct Options {
   bool noFixes = false;
 };
 
+/// The options that shape the analysis, as they were given.
+Arguments wordsFor(const Input& input) {
+  const ProjectRequest& project = input.project;
+  Arguments words = project.files;
+  for (const auto& [option, value] :
+       {std::pair("-p", project.buildDirectory), std::pair("--compiler", project.compiler),
+        std::pair("--root", project.root), std::pair("--config", input.configFile)})
+    if (!value.empty()) words.insert(words.end(), {option, value});
+  for (const std::string& flag : project.extraArguments) words.push_back("--extra-arg=" + flag);
+  if (project.flags) {
+    words.emplace_back("--");
+    llvm::append_range(words, *project.flags);
+  }
+  return words;
+}
+
 llvm::Expected<int> run(Options& options) {
   // `explain a.cpp:41 -- FLAGS` need not name the file twice.
   if (ProjectRequest& project = options.input.project;
@@ -33,11 +49,11 @@ llvm::Expected<int> run(Options& options) {
       return error;
 
   const Style style = styleFor(options.input.output, options.input.colour);
-  const FixSearch search = fixSearchOf(options.input, !options.noFixes);
+  const ExplainOptions explain{fixSearchOf(options.input, !options.noFixes), options.full, wordsFor(options.input)};
   llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
   std::string result;
   for (const Coroutine* coroutine : llvm::ArrayRef(*matches).take_front(options.full ? matches->size() : 1))
-    result += (result.empty() ? "" : "\n") + printExplanation(loaded->report, *coroutine, search, options.full, style);
+    result += (result.empty() ? "" : "\n") + printExplanation(loaded->report, *coroutine, explain, style);
   if (!options.full) result += printOtherFrames(*matches, style);
   return finish(options.input.output, result, loaded->report);
 }

@@ -59,7 +59,8 @@ Style styleFor(const std::string& output, const std::string& colour) {
   unsigned columns = 0;
   if (!llvm::to_integer(Process::GetEnv("COLUMNS").value_or(""), columns, 10) || columns == 0)
     if (winsize window{}; output.empty() && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) columns = window.ws_col;
-  if (columns != 0) style.width = std::clamp(columns, kLeastColumns, kMostColumns);
+  style.isKnown = columns != 0;
+  if (style.isKnown) style.width = std::clamp(columns, kLeastColumns, kMostColumns);
   return style;
 }
 

@@ -38,6 +38,9 @@ class AwaitGraph {
     bool waits = false;              ///< It is not known to be able to finish without suspending.
     std::vector<unsigned> worst;     ///< The calls whose frames are alive at the peak,
     std::vector<Bytes> shares;       ///< and the bytes that each adds to it.
+    std::size_t running = 0;         ///< So many of them run; the rest are idle.
+    /// For each call, the callee that counted. Within a recursion that need not be the costliest.
+    std::vector<const Node*> weighed;
     /// For each call, what it adds to Chain::allocations. One in a cheaper arm adds nothing.
     std::vector<std::uint64_t> allocations;
   };

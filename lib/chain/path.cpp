@@ -4,8 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "chain/peak.h"
-
 namespace corosize {
 namespace {
 
@@ -15,9 +13,9 @@ using Node = AwaitGraph::Node;
 constexpr std::size_t kMaxFolded = 256;
 
 /// The coroutines that one call keeps alive at its own peak. `bytes` is what it adds to its caller's.
-std::vector<Link> linksThrough(const Node& node, unsigned site, Bytes bytes) {
+std::vector<Link> linksThrough(const Node& node, unsigned site, Bytes bytes, bool runs) {
   const Call& call = node.calls->sites[site];
-  const Node* direct = costliest(node.callees[site]);
+  const Node* direct = node.weighed[site];
   if (!direct) return {};
   std::vector<Link> links;
   std::vector<Link> open{{.written = &call,
@@ -25,21 +23,24 @@ std::vector<Link> linksThrough(const Node& node, unsigned site, Bytes bytes) {
                           .via = direct->coroutine ? nullptr : direct,
                           .lines = {call.location.line},
                           .bytes = bytes,
-                          .alive = call.elements.value_or(1)}};
+                          .alive = call.elements.value_or(1),
+                          .runs = runs}};
   for (std::size_t folded = 0; !open.empty();) {
     Link link = std::move(open.back());
     open.pop_back();
     const Node& callee = *link.step.callee;
     if (callee.coroutine) {
       const Bytes inCaller = link.step.isElided ? callee.coroutine->size : 0;
-      link.runs = link.bytes / std::max<std::uint64_t>(link.alive, 1) + inCaller >= callee.chain.peakBytes;
+      link.peak = std::min(link.bytes / std::max<std::uint64_t>(link.alive, 1) + inCaller, callee.chain.peakBytes);
+      link.runs = link.runs || link.isWhole();
       links.push_back(std::move(link));
     } else if (++folded <= kMaxFolded) {
-      for (const auto [inner, share] : llvm::zip(callee.worst, callee.shares)) {
+      for (const auto [rank, inner, share] : llvm::enumerate(callee.worst, callee.shares)) {
         const Call& next = callee.calls->sites[inner];
         if (callee.callees[inner].empty()) continue;
         Link& deeper = open.emplace_back(link);
-        deeper.step = skipForwarders(next, costliest(callee.callees[inner]));
+        deeper.step = skipForwarders(next, callee.weighed[inner]);
+        deeper.runs = rank < callee.running;
         deeper.bytes = llvm::SaturatingMultiply(share, link.alive);
         deeper.alive = llvm::SaturatingMultiply(link.alive, next.elements.value_or(1));
       }
@@ -56,8 +57,8 @@ void addLine(Link& link, unsigned line) {
 
 Links linksOf(const Node& node) {
   llvm::MapVector<std::tuple<const Node*, unsigned, unsigned>, Link> worst;
-  for (const auto [site, share] : llvm::zip(node.worst, node.shares))
-    for (const Link& link : linksThrough(node, site, share)) {
+  for (const auto [rank, site, share] : llvm::enumerate(node.worst, node.shares))
+    for (const Link& link : linksThrough(node, site, share, rank < node.running)) {
       const auto [at, isNew] = worst.insert({{link.step.callee, link.step.isElided, link.runs}, link});
       if (isNew) continue;
       at->second.bytes = llvm::SaturatingAdd(at->second.bytes, link.bytes);
@@ -66,7 +67,8 @@ Links linksOf(const Node& node) {
     }
   llvm::MapVector<const Node*, Link> others;
   for (unsigned site = 0; site < node.callees.size(); ++site)
-    for (const Link& link : llvm::is_contained(node.worst, site) ? std::vector<Link>() : linksThrough(node, site, 0)) {
+    for (const Link& link :
+         llvm::is_contained(node.worst, site) ? std::vector<Link>() : linksThrough(node, site, 0, true)) {
       auto* const same = worst.find({link.step.callee, link.step.isElided, true});
       const bool repeats = same != worst.end() && link.written->kind != CallKind::Detached;
       addLine(repeats ? same->second : others.insert({link.step.callee, link}).first->second, link.lines.front());
@@ -83,7 +85,6 @@ Links linksOf(const Node& node) {
   const auto elided = llvm::find_if(links.others, [](const Link& link) { return link.step.isElided; });
   if (links.worst.empty() && elided != links.others.end()) {
     links.worst.push_back(*elided);
-    links.worst.back().runs = true;
     links.others.erase(elided);
   }
   return links;

@@ -16,6 +16,10 @@ struct Link {
   Bytes bytes = 0;                        ///< What it adds to the peak,
   std::uint64_t alive = 1;                ///< with this many frames.
   bool runs = true;                       ///< Otherwise it waits to be started, and has no callees yet.
+  Bytes peak = 0;                         ///< Of one of them, as far as that counts here.
+
+  /// Otherwise it is idle, or closes a recursion, and its own worst path is no part of the caller's.
+  bool isWhole() const { return peak == step.callee->chain.peakBytes; }
 };
 
 struct Links {

@@ -75,6 +75,8 @@ struct Weight {
   std::uint64_t total = 0;  ///< Of allocations.
   std::vector<unsigned> worst;
   std::vector<Bytes> shares;
+  std::size_t running = 0;
+  std::vector<const Node*> weighed;
   std::vector<std::uint64_t> allocations;
 };
 
@@ -84,12 +86,14 @@ Weight weigh(const Node& node) {
   std::vector<Bytes> running(calls.sites.size());
   std::vector<Bytes> idle(calls.sites.size());
   weight.allocations.resize(calls.sites.size());
+  weight.weighed.resize(calls.sites.size());
   ArmSum allocations(calls);
   for (const auto [index, call] : llvm::enumerate(calls.sites)) {
     const auto raise = [&](std::uint64_t& most, std::uint64_t each) {
       most = std::max(most, llvm::SaturatingMultiply(each, call.elements.value_or(1)));
     };
     for (const Node* callee : node.callees[index]) {
+      const Bytes before = running[index];
       if (call.kind == CallKind::Detached) {
         // It is part of a moment only if it waits in a variable before it is given away.
         raise(idle[index], ownBytes(*callee));
@@ -102,6 +106,7 @@ Weight weigh(const Node& node) {
               (callee->coroutine && callee->coroutine->lazy ? std::min(peak, ownBytes(*callee)) : peak) - inside);
         raise(weight.allocations[index], callee->chain.allocations - (inside != 0));
       }
+      if (!weight.weighed[index] || running[index] > before) weight.weighed[index] = callee;
     }
     allocations.add(index, weight.allocations[index]);
   }
@@ -122,6 +127,7 @@ Weight weigh(const Node& node) {
         weight.worst.push_back(site);
         weight.shares.push_back(amounts[site]);
       }
+    weight.running = llvm::count_if(moment.running, [&](unsigned site) { return sum.counts(site); });
   }
   weight.peakBytes = SaturatingAdd(peak, ownBytes(node));
   weight.total = SaturatingAdd<std::uint64_t>(allocations.total(), ownBytes(node) != 0);
@@ -135,6 +141,8 @@ void adopt(Node& node, Weight weight) {
   node.chain.allocations = weight.total;
   node.worst = std::move(weight.worst);
   node.shares = std::move(weight.shares);
+  node.running = weight.running;
+  node.weighed = std::move(weight.weighed);
   node.allocations = std::move(weight.allocations);
   findBound(node);
 }

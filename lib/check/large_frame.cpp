@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "check/rule.h"
+#include "model/size_class.h"
 #include "model/spelling.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -62,6 +63,7 @@ std::optional<Finding> judge(const Case& subject) {
         {{},
          text("the other {0} B are {1} and overhead; `corosize explain {2}:{3}` lists them", coroutine.size - explained,
               counted(occupants.size() - shown, "smaller object"), coroutine.location.file, coroutine.location.line)});
+  if (const Reason remark = sizeClassRemark(coroutine); !remark.empty()) finding.notes.push_back({{}, word(remark)});
   for (const Reason& note : coroutine.notes) finding.notes.push_back({{}, word(note)});
   return finding;
 }

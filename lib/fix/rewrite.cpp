@@ -169,7 +169,11 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
   for (const Remark& refusal : llvm::concat<const Remark>(frame.refusals, target.refusals))
     if (splits || !llvm::is_contained({Code::NotSplit, Code::StaysUnsplit}, refusal.reason.clauses.front().code))
       remarks.push_back(refusal.reason);
-  for (const Proposal& proposal : bench.proposalsOf(frame)) {
+  for (Proposal& proposal : bench.proposalsOf(frame)) {
+    // No flag helps with an edit that the other instantiations do not share.
+    for (const Coroutine* other : target.steps.empty() ? target.original : target.frames)
+      if (other != &frame) keepCommonVariants(proposal, bench.proposalsOf(*other));
+    if (proposal.variants.empty()) continue;
     const Fix& fix = proposal.variants.front();
     if (isAllowed(proposal, kinds) || proposal.shares || proposal.isSmall || proposal.bytes < leastSaving(frame.size))
       continue;

@@ -73,6 +73,7 @@ enum class Code {
   SlotsFromSource,
   OnlyGccCompiles,
   BadBudget,
+  OverSizeClass,
 
   // Why something is skipped.
   AnalysisFailed,

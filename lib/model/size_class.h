@@ -31,6 +31,15 @@ inline std::optional<SizeClass> classJustMissed(const Frame& frame) {
   return found && frame.size - found->below <= (found->taken - found->below) / 4 ? found : std::nullopt;
 }
 
+/// Empty unless it has just missed one.
+inline Reason sizeClassRemark(const Frame& frame) {
+  const std::optional<SizeClass> missed = classJustMissed(frame);
+  if (!missed) return {};
+  const bool missesCache = frame.size > kGlibcCacheLimit && missed->below < kGlibcCacheLimit;
+  return reason(Code::OverSizeClass, frame.size - missed->below, missed->below, missed->taken,
+                missesCache ? std::to_string(kGlibcCacheLimit) : "");
+}
+
 /// What a frame must lose to drop into a smaller class or to meet its budget, whichever is less.
 inline std::optional<Bytes> bytesToNextLimit(Bytes size, Bytes budget) {
   const Bytes limit = std::max(classOf(size).value_or(SizeClass()).below, size > budget ? budget : 0);

@@ -11,17 +11,6 @@ namespace {
 constexpr std::size_t kGap = 2;
 constexpr std::size_t kNarrowest = 6;
 
-/// As many whole characters as fit, and at least one.
-llvm::StringRef frontOf(llvm::StringRef words, std::size_t width) {
-  std::size_t end = 0;
-  for (std::size_t used = 0; end < words.size();) {
-    const llvm::StringRef character = words.substr(end, llvm::getNumBytesForUTF8(words[end]));
-    if (used += columnsOf(character); used > width && end != 0) break;
-    end += character.size();
-  }
-  return words.take_front(end);
-}
-
 /// A figure stays with its unit, and with what it becomes: "2088 B -> 40 B".
 bool breaksAt(llvm::StringRef words, std::size_t at) {
   llvm::StringRef next = words.substr(at);
@@ -65,7 +54,7 @@ std::size_t shareOf(llvm::ArrayRef<Column> columns, std::size_t room) {
 }
 
 /// Shortens the cells that must be, and gives each column's width.
-std::vector<Column> fit(std::vector<Row>& rows, llvm::StringRef alignment, std::size_t room) {
+std::vector<Column> fit(std::vector<Row>& rows, llvm::StringRef alignment, std::size_t room, const Style& style) {
   std::vector<Column> columns(alignment.size());
   for (const Row& row : rows)
     for (auto [cell, column] : llvm::zip(row, columns)) column.width = std::max(column.width, columnsOf(cell.words));
@@ -90,6 +79,8 @@ std::vector<Column> fit(std::vector<Row>& rows, llvm::StringRef alignment, std::
       for (auto [row, push] : llvm::zip(rows, pushes)) {
         if (index >= row.size()) continue;
         Cell& cell = row[index];
+        // One that cannot make room for the push will go to the next line.
+        if (style.isKnown && cell.shorter && push + columnsOf(cell.shorter(0)) > share) push = 0;
         if (cell.shorter && push + columnsOf(cell.words) > share)
           cell.words = cell.shorter(share - std::min(share, push));
         const std::size_t end = push + columnsOf(cell.words);
@@ -103,6 +94,16 @@ std::vector<Column> fit(std::vector<Row>& rows, llvm::StringRef alignment, std::
 }
 
 }  // namespace
+
+llvm::StringRef frontOf(llvm::StringRef words, std::size_t width) {
+  std::size_t end = 0;
+  for (std::size_t used = 0; end < words.size();) {
+    const llvm::StringRef character = words.substr(end, llvm::getNumBytesForUTF8(words[end]));
+    if (used += columnsOf(character); used > width && end != 0) break;
+    end += character.size();
+  }
+  return words.take_front(end);
+}
 
 std::size_t columnsOf(llvm::StringRef words) {
   const int columns = llvm::sys::unicode::columnWidthUTF8(words);
@@ -118,7 +119,7 @@ Row heading(std::initializer_list<const char*> names) {
 std::string layOut(const std::vector<Row>& rows, llvm::StringRef alignment, const Style& style,
                    llvm::StringRef indent) {
   std::vector<Row> fitted = rows;
-  const std::vector<Column> columns = fit(fitted, alignment, style.width - indent.size());
+  const std::vector<Column> columns = fit(fitted, alignment, style.width - indent.size(), style);
   std::string table;
   for (const Row& row : fitted) {
     std::vector<llvm::StringRef> rests;
@@ -130,6 +131,9 @@ std::string layOut(const std::vector<Row>& rows, llvm::StringRef alignment, cons
       for (auto [cell, rest, column, side] : llvm::zip(row, rests, columns, alignment)) {
         if (column.width == 0) continue;
         const bool wraps = column.weight != 0 && cell.wraps;
+        if (style.isKnown && !wraps && used + kGap > due && used != 0 &&
+            indent.size() + used + kGap + columnsOf(rest) > style.width)
+          break;
         const std::size_t inset = wraps && columnsOf(rest.split(' ').first) < column.width ? hang : 0;
         const llvm::StringRef words = wraps ? takeLine(rest, column.width - inset) : std::exchange(rest, "");
         const std::size_t start =

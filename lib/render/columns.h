@@ -41,6 +41,9 @@ std::string paragraph(llvm::ArrayRef<Cell> pieces, const Style& style, Margins m
 /// One line, with "..." in place of what does not fit.
 std::string clip(llvm::StringRef words, std::size_t width);
 
+/// As many whole characters as fit, and at least one.
+llvm::StringRef frontOf(llvm::StringRef words, std::size_t width);
+
 std::size_t columnsOf(llvm::StringRef words);
 
 }  // namespace corosize

@@ -1,11 +1,12 @@
 #include "render/explain.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
+#include "model/size_class.h"
 #include "model/spelling.h"
 #include "render/columns.h"
 #include "render/slots.h"
@@ -27,7 +28,7 @@ std::size_t linesIn(llvm::StringRef words) { return words.count('\n'); }
 
 std::string printTitle(const Coroutine& coroutine, bool every, const Style& style) {
   const Cell size{sizeText(coroutine.size, coroutine) + " B", Tone::Bold};
-  const Cell facts{text("   needs {0} B   {1}", sizeText(coroutine.needed, coroutine), describe(coroutine.toolchain))};
+  const Cell facts{text("   needs {0} B   {1}", neededText(coroutine), describe(coroutine.toolchain))};
   const std::string place = shortPlace(coroutine.location, every ? style.width : style.width / 2);
   const std::string name =
       shorten(coroutine.name, every ? SIZE_MAX : style.width - std::min(style.width / 2, place.size()) - 3);
@@ -37,7 +38,7 @@ std::string printTitle(const Coroutine& coroutine, bool every, const Style& styl
 
   for (const Reason& note : coroutine.notes)
     lines += paragraph({{word(note), Tone::Yellow}}, style, {.maxLines = every ? SIZE_MAX : 2});
-  lines += paragraph({{sizeClassText(coroutine), Tone::Yellow}}, style);
+  lines += paragraph({{word(sizeClassRemark(coroutine)), Tone::Yellow}}, style);
   if (!coroutine.allocates)
     lines += paragraph({{"it never suspends once optimised, so its frame is not allocated"}}, style);
   return lines;
@@ -73,22 +74,23 @@ std::string printIndices(const Coroutine& coroutine, llvm::ArrayRef<unsigned> sh
     }
     std::string& entry = entries.emplace_back(std::to_string(*state.index));
     for (const unsigned other : state.otherIndices) entry += text(" or {0}", other);
-    entry += state.kind == StateKind::Initial ? " at the start" : text(" on :{0}", state.line);
+    entry += state.kind == StateKind::Initial ? " at the start" : " on " + stateText(coroutine, number);
   }
   const Slot* slot = indexSlotOf(coroutine);
   if (entries.empty() || !slot) return "";
-  return paragraph(
-      {{text("the index at offset {0} is {1}{2}", slot->offset, llvm::join(entries, ", "), omits ? ", ..." : ""),
-        Tone::Faint}},
-      style);
+  return paragraph({{text("for a debugger, the index at offset {0} is {1}{2}", slot->offset, llvm::join(entries, ", "),
+                          omits ? ", ..." : ""),
+                     Tone::Faint}},
+                   style);
 }
 
 }  // namespace
 
-std::string printExplanation(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+std::string printExplanation(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                              const Style& style) {
+  const bool every = options.every;
   const std::string title = printTitle(coroutine, every, style) + "\n";
-  const std::string remedies = "\n" + printRemedies(report, coroutine, search, every, style);
+  const std::string remedies = "\n" + printRemedies(report, coroutine, options, style);
   const std::size_t taken = linesIn(title) + std::min(linesIn(remedies), kRemedyLines);
   const SlotTable table = every ? printEverySlot(report, coroutine, style)
                                 : printLargestSlots(report, coroutine, kScreen - std::min(kScreen, taken), style);
@@ -98,8 +100,7 @@ std::string printExplanation(const Report& report, const Coroutine& coroutine, F
 }
 
 std::string printOtherFrames(llvm::ArrayRef<const Coroutine*> frames, const Style& style) {
-  const std::vector<ListedName> names =
-      tellApart(llvm::map_to_vector(frames, [](const Coroutine* c) { return llvm::StringRef(c->name); }));
+  const std::vector<ListedName> names = tellApart(namesOf(frames));
   std::vector<Row> rows;
   for (const auto [frame, name] : llvm::drop_begin(llvm::zip(frames, names))) {
     if (rows.size() == kMaxOthers) {

@@ -12,8 +12,8 @@ namespace corosize {
 llvm::Expected<std::vector<const Coroutine*>> lookUp(const Report& report, llvm::StringRef query,
                                                      const std::string& root);
 
-/// The first screen says what is large, why, and what to do. `every` leaves nothing out.
-std::string printExplanation(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+/// The first screen says what is large, why, and what to do.
+std::string printExplanation(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                              const Style& style);
 
 /// A line for each of one definition's frames but the first.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "chain/bound.h"
+#include "model/size_class.h"
 #include "model/spelling.h"
 #include "render/format.h"
 #include "render/html_results.h"
@@ -26,6 +27,7 @@ constexpr llvm::StringLiteral kPage =
 constexpr unsigned kMaxLinesShown = 2000;
 constexpr std::size_t kMaxLineBytes = 500;
 constexpr std::size_t kMaxTypeBytes = 70;
+constexpr std::size_t kMaxChildBytes = 36;
 constexpr std::size_t kMaxTypes = 25;
 constexpr std::size_t kMaxUnknown = 100;
 
@@ -36,7 +38,7 @@ Json occupantOf(const Coroutine& coroutine, const Slot& slot, const Occupant& oc
   };
   Json json{{"offset", slot.offset},
             {"size", occupant.size},
-            {"name", occupant.name},
+            {"name", occupant.cause == Cause::ChildFrame ? shorten(occupant.name, kMaxChildBytes) : occupant.name},
             {"cause", spell(occupant.cause).str()},
             {"why", whyText(occupant)}};
   if (!occupant.type.empty()) json["type"] = abridge(occupant.type, kMaxTypeBytes);
@@ -64,7 +66,7 @@ Json fixesOf(const Report& report, const Coroutine& coroutine, Sources& sources)
                      {"doubts", llvm::map_to_vector(fix.doubts, word)},
                      {"safe", fix.safety == Safety::Safe},
                      {"saves", fix.sizeBefore - std::min(fix.sizeBefore, fix.sizeAfter)},
-                     {"command", commandFor(report, coroutine, fix)},
+                     {"command", shellLines(commandFor(report, coroutine, fix))},
                      {"hunks", std::move(hunks)}});
   }
   return fixes;
@@ -79,6 +81,7 @@ Json callsOf(const Node& caller, llvm::ArrayRef<Link> links) {
                      {"bytes", link.bytes},
                      {"alive", link.alive},
                      {"runs", link.runs},
+                     {"whole", link.isWhole()},
                      {"elided", link.step.isElided}});
   return calls;
 }
@@ -123,8 +126,9 @@ Json detailsOf(const Report& report, const PageIndex::Entry& entry, const Node& 
                {"toolchain", describe(coroutine.toolchain)},
                {"approximate", coroutine.approximate},
                {"size", coroutine.size},
-               {"sizeClass", sizeClassText(coroutine)},
+               {"sizeClass", word(sizeClassRemark(coroutine))},
                {"needed", coroutine.needed},
+               {"explained", coroutine.basis != Basis::Binary},
                {"notes", llvm::map_to_vector(coroutine.notes, word)},
                {"advice", adviceOn(coroutine)},
                {"stays", reasonsToStay(coroutine, context.fixSearch, /*every=*/true)},

@@ -1,5 +1,5 @@
 // An id is "name~definition", with "~layout" after it where one definition has several frames. Lines, sizes and ranks
-// change from one report to the next, so it rests on none of them.
+// change from one report to the next, so it rests on those only where nothing else tells two apart.
 #include "render/html_links.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -62,8 +62,12 @@ PageIndex::PageIndex(const Report& report, Sources& sources) {
     llvm::replace(name, '~', '-');
     entry.id = name + "~" + briefHash(entry.id);
   }
-  refine(itself,
-         [](const Coroutine& c) { return "~" + briefHash(c.symbol + (c.units.empty() ? "" : c.units.front())); });
+  // An instantiation for a lambda has that lambda's number in its symbol, which the next report may give to another.
+  refine(itself, [](const Coroutine& c) {
+    const bool isNumbered = llvm::StringRef(c.name).contains("(lambda)");
+    return "~" + briefHash((isNumbered ? text("{0} {1}", c.size, c.chain.peakBytes) : c.symbol) +
+                           (c.units.empty() ? "" : c.units.front()));
+  });
   refine(itself, [](const Coroutine& c) {
     return briefHash(c.toolchain.compiler + c.toolchain.target + c.toolchain.optimization);
   });

@@ -14,6 +14,24 @@ constexpr std::size_t kMaxStacks = 50;
 
 std::int64_t fall(std::uint64_t before, std::uint64_t after) { return static_cast<std::int64_t>(before - after); }
 
+/// Its counts are left at 0.
+Json liveFrameOf(const Comparison& comparison, const PageIndex& index) {
+  const MeasuredFrame& frame = *comparison.measured;
+  // Without a size, only the ranking has found out whether the symbol means just this one.
+  const Coroutine* coroutine = comparison.coroutine;
+  if (coroutine && frame.size == 0 && coroutine->liveBytes() == 0) coroutine = nullptr;
+  llvm::MapVector<std::string, std::uint64_t, std::map<std::string, unsigned>> places;
+  for (const auto& [where, count] : frame.parked)
+    places[where.line == 0 ? "an unknown line" : shortPlace(where, 40)] += count;
+  Json json = index.mention(coroutine, nameOf(comparison));
+  json.update({{"count", 0},
+               {"elided", 0},
+               {"size", frame.size == 0 && coroutine ? coroutine->size : frame.size},
+               {"parked", Json::array()}});
+  for (const auto& [place, count] : places) json["parked"].push_back({{"place", place}, {"count", count}});
+  return json;
+}
+
 }  // namespace
 
 Json pageDataOf(const SavedTuning& tuning, const PageIndex& index) {
@@ -44,22 +62,20 @@ Json pageDataOf(const SavedTuning& tuning, const PageIndex& index) {
 Json pageDataOf(const Measurement& measurement, const Report& report, const PageIndex& index) {
   Json frames = Json::array();
   std::map<std::string, Json> bySymbol;
-  for (const Comparison& comparison : validate(report, measurement).comparisons) {
-    const MeasuredFrame& frame = *comparison.measured;
-    // It has no live count if the symbol could mean several.
-    const Coroutine* coroutine =
-        comparison.coroutine && comparison.coroutine->liveBytes() != 0 ? comparison.coroutine : nullptr;
-    Json json = index.mention(coroutine, nameOf(comparison));
-    if (const auto [at, isNew] = bySymbol.try_emplace(frame.symbol, json); !isNew) at->second.erase("listed");
-    llvm::MapVector<std::string, std::uint64_t, std::map<std::string, unsigned>> places;
-    for (const auto& [where, count] : frame.parked)
-      places[where.line == 0 ? "an unknown line" : shortPlace(where, 40)] += count;
-    json.update({{"count", frame.peakAlive},
-                 {"size", frame.size == 0 && coroutine ? coroutine->size : frame.size},
-                 {"parked", Json::array()}});
-    for (const auto& [place, count] : places) json["parked"].push_back({{"place", place}, {"count", count}});
-    frames.push_back(std::move(json));
-  }
+  std::map<std::pair<std::string, std::string>, std::size_t> positions;
+  const Measurement inside{measurement.elided};
+  for (const Measurement* part : {&measurement, &inside})
+    for (const Comparison& comparison : validate(report, *part).comparisons) {
+      const MeasuredFrame& frame = *comparison.measured;
+      const auto [position, isFirst] = positions.try_emplace({frame.symbol, frame.unit}, frames.size());
+      if (isFirst || part != &inside) frames.push_back(liveFrameOf(comparison, index));
+      Json& json = isFirst || part != &inside ? frames.back() : frames[position->second];
+      json[part == &inside ? "elided" : "count"] = frame.peakAlive;
+      // A stack has only the symbol.
+      if (isFirst)
+        if (const auto [at, isNew] = bySymbol.try_emplace(frame.symbol, json); !isNew) at->second.erase("listed");
+    }
+  for (auto& [symbol, mention] : bySymbol) mention.erase("parked");
 
   // The file has a stack for each set of labels.
   std::map<std::vector<std::string>, MeasuredStack> merged;

@@ -52,7 +52,12 @@ Matches byName(const Report& report, llvm::StringRef query) {
       return endsWithPart(bareName(name), query, "::") || endsWithPart(name, query, "::") ||
              endsWithPart(name.take_front(name.rfind('(')), query, "::");
     });
-  // As a table has shortened it.
+  // As the table has shortened it, or some other list.
+  if (matches.empty()) {
+    const Matches all = select(report, [](const Coroutine&) { return true; });
+    for (const auto [coroutine, name] : llvm::zip(all, tellApart(namesOf(all))))
+      if (name.within(query.size()) == query) matches.push_back(coroutine);
+  }
   if (matches.empty())
     matches = select(report, [&](const Coroutine& c) { return shorten(c.name, query.size()) == query; });
   if (matches.empty()) matches = select(report, [&](const Coroutine& c) { return shortensTo(c.name, query); });

@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::size_t kMaxRemarks = 3;
 constexpr std::size_t kMaxEditLines = 8;
+constexpr llvm::StringLiteral kLabel = "  patch: ";
 
 /// The object that a refusal is about, or "".
 std::string objectOf(const Remark& refusal) {
@@ -32,9 +33,11 @@ bool takesOut(const Fix& fix, const Remark& refusal) {
                       [&](const Edit& edit) { return edit.begin <= refusal.location && refusal.location < edit.end; });
 }
 
-std::string flagsFor(const Fix& fix) {
-  return (fix.safety == Safety::Safe ? "" : text(" --{0}", spell(fix.safety))) +
-         (fix.splits && fix.safety != Safety::Split ? " --split" : "");
+Arguments flagsFor(const Fix& fix) {
+  Arguments flags;
+  if (fix.safety != Safety::Safe) flags.push_back(text("--{0}", spell(fix.safety)));
+  if (fix.splits && fix.safety != Safety::Split) flags.emplace_back("--split");
+  return flags;
 }
 
 std::string printFix(const Fix& fix, bool every, const Style& style) {
@@ -64,19 +67,19 @@ std::string printRemarks(const char* label, llvm::ArrayRef<std::string> remarks,
   return lines;
 }
 
-std::string printEdits(const Report& report, const Coroutine& coroutine, bool every, const Style& style) {
+std::string printEdits(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
+                       const Style& style) {
   if (coroutine.fixes.empty()) return "";
   const Fix& fix = coroutine.fixes.front();
-  // It can be pasted even where it takes two lines.
-  const std::string command =
-      paragraph({{"patch: ", Tone::Bold}, {commandFor(report, coroutine, fix)}}, {style.colour, style.width - 2});
-  std::string lines = llvm::join(llvm::split(llvm::StringRef(command).rtrim(), '\n'), " \\\n") + "\n";
+  Arguments command = commandFor(report, coroutine, fix);
+  llvm::append_range(command, options.input);
+  std::string lines = style.paint(Tone::Bold, kLabel) + shellLines(command, style.width) + "\n";
   if (fix.safety != Safety::Safe) return lines;
   std::vector<std::string> written;
   for (const Edit& edit : fix.edits)
     for (const llvm::StringRef line : llvm::split(edit.replacement, '\n'))
       if (!line.trim().empty()) llvm::replace(written.emplace_back(line.rtrim()), '\t', ' ');
-  if (!every && written.size() > kMaxEditLines) return lines;
+  if (!options.every && written.size() > kMaxEditLines) return lines;
   for (const std::string& line : written)
     lines += "    | " + style.paint(Tone::Green, clip(line, style.width - 6)) + "\n";
   return lines;
@@ -118,10 +121,11 @@ std::string limitText(const Fix& fix) {
 
 std::string resultOf(const Fix& fix) {
   return text("{0} B -> {1} B (verified{2}{3}{4})", fix.sizeBefore, fix.sizeAfter,
-              fix.safety == Safety::Safe ? "" : "; needs" + flagsFor(fix), limitText(fix), stackText(fix.stack));
+              fix.safety == Safety::Safe ? "" : "; needs " + llvm::join(flagsFor(fix), " "), limitText(fix),
+              stackText(fix.stack));
 }
 
-std::string commandFor(const Report& report, const Coroutine& coroutine, const Fix& fix) {
+Arguments commandFor(const Report& report, const Coroutine& coroutine, const Fix& fix) {
   // The file's name is enough, unless another coroutine could be meant by it.
   Location where = coroutine.location;
   const llvm::StringRef name = llvm::sys::path::filename(coroutine.location.file);
@@ -133,10 +137,34 @@ std::string commandFor(const Report& report, const Coroutine& coroutine, const F
     sharesLine = sharesLine || (there.line == where.line && there.column != where.column && there.file == where.file);
   }
   if (isUnique) where.file = name;
-  std::string place = placeText(where) + (sharesLine ? text(":{0}", where.column) : "");
-  if (llvm::any_of(place, [](char c) { return !llvm::isAlnum(c) && !llvm::StringRef("/._-+:").contains(c); }))
-    place = "'" + llvm::join(llvm::split(place, '\''), R"('\'')") + "'";
-  return text("corosize fix --only {0}{1} --diff", place, flagsFor(fix));
+  Arguments words{"corosize", "fix", "--only", placeText(where) + (sharesLine ? text(":{0}", where.column) : "")};
+  llvm::append_range(words, flagsFor(fix));
+  words.emplace_back("--diff");
+  return words;
+}
+
+std::string shellLines(llvm::ArrayRef<std::string> words, std::size_t width) {
+  constexpr std::size_t kSpare = 8;  // For the quotes, the indent and the backslash.
+  const auto quoted = [](llvm::StringRef word) {
+    const bool isPlain =
+        llvm::all_of(word, [](char c) { return llvm::isAlnum(c) || llvm::StringRef("/._-+:=,").contains(c); });
+    return printable(isPlain && !word.empty() ? word.str()
+                                              : "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'");
+  };
+  std::string lines;
+  std::size_t used = kLabel.size();
+  for (llvm::StringRef word : words) {
+    if (!lines.empty()) {
+      const bool fits = used + columnsOf(quoted(word)) + 3 <= width;
+      lines += fits ? " " : " \\\n    ";
+      used = fits ? used + 1 : 4;
+    }
+    for (; word.size() + kSpare > width; word = word.drop_front(frontOf(word, width - kSpare).size()), used = 0)
+      lines += quoted(frontOf(word, width - kSpare)) + "\\\n";
+    lines += quoted(word);
+    used += columnsOf(quoted(word));
+  }
+  return lines;
 }
 
 const char* whyNoFixes(const Report& report, FixSearch search) {
@@ -145,15 +173,16 @@ const char* whyNoFixes(const Report& report, FixSearch search) {
   return search == FixSearch::Skipped ? "fixes were not tried" : "the saved report was made without fixes, or has none";
 }
 
-std::string printRemedies(const Report& report, const Coroutine& coroutine, FixSearch search, bool every,
+std::string printRemedies(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                           const Style& style) {
+  const auto& [search, every, input] = options;
+  const std::string untried = coroutine.system ? "fixes are not tried in system headers" : whyNoFixes(report, search);
+  const char* label = !coroutine.fixes.empty() ? "left: " : untried.empty() ? "no fix: " : "note: ";
   std::string lines;
   for (const Fix& fix : coroutine.fixes) lines += printFix(fix, every, style);
-  lines += printEdits(report, coroutine, every, style) + printRemarks("advice: ", adviceOn(coroutine), every, style) +
-           printRemarks(coroutine.fixes.empty() ? "no fix: " : "left: ", reasonsToStay(coroutine, search, every), every,
-                        style);
+  lines += printEdits(report, coroutine, options, style) + printRemarks("advice: ", adviceOn(coroutine), every, style) +
+           printRemarks(label, reasonsToStay(coroutine, search, every), every, style);
   if (!coroutine.fixes.empty() || !coroutine.allocates) return lines;
-  const std::string untried = coroutine.system ? "fixes are not tried in system headers" : whyNoFixes(report, search);
   return lines + paragraph({{untried.empty() && lines.empty() ? "no fix is known" : untried, Tone::Faint}}, style);
 }
 

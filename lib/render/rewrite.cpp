@@ -23,14 +23,18 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
     for (const Reason& doubt : frame.doubts)
       lines += "  " + style.paint(Tone::Yellow, "check this: " + word(doubt)) + "\n";
     for (const Reason& remark : frame.remarks)
-      if (over) lines += "  " + style.paint(Tone::Yellow, word(remark)) + "\n";
+      if (over || frame.size == coroutine.size)
+        lines +=
+            "  " + style.paint(Tone::Yellow, (frame.steps.empty() ? "" : "by the new lines, ") + word(remark)) + "\n";
     shrunk += frame.size < coroutine.size;
     saved += coroutine.size - std::min(coroutine.size, frame.size);
     stillOver += over;
   }
-  for (const Coroutine& coroutine : rewrite.added)
+  for (const Coroutine& coroutine : rewrite.added) {
+    stillOver += coroutine.size > policy.frameBudget(coroutine);
     lines += text("{0}: {1}: new, {2} B\n", printable(placeText(coroutine.location)),
                   style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizeText(coroutine.size, coroutine));
+  }
   if (rewrite.frames.empty()) return "No frame is over its budget, so there is nothing to fix.\n";
   return lines + text("{0} {1} by {2} B in {3}{5}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
                       counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver,

@@ -27,7 +27,7 @@ bool isVariable(const Occupant& occupant) {
 
 /// "char line[64]", "Request request", or a temporary's expression. A variable's name stays whole.
 std::string declarationOf(const Occupant& occupant, std::size_t width) {
-  constexpr std::size_t kLeast = 12;
+  constexpr std::size_t kLeast = 24;
   if (occupant.cause == Cause::ChildFrame) return shorten(occupant.name, width);
   if (!isVariable(occupant)) return abridge(occupant.name, std::max(width, kLeast));
   if (occupant.type.empty()) return occupant.name;
@@ -35,7 +35,7 @@ std::string declarationOf(const Occupant& occupant, std::size_t width) {
   while (type.ends_with("]") && type.contains('[')) type = type.rsplit('[').first;
   const std::string name = occupant.name + occupant.type.substr(type.size());
   const std::size_t room = width - std::min(width, name.size() + 1);
-  const std::string element = abridge(shorten(type, room), std::max(room, 2 * kLeast));
+  const std::string element = abridge(shorten(type, room), std::max(room, kLeast));
   return element + (element.ends_with("*") || element.ends_with("&") ? "" : " ") + name;
 }
 
@@ -60,7 +60,7 @@ struct Line {
 };
 using Lines = std::vector<Line>;
 
-/// Slots that differ only in their place: the same temporary in ten calls.
+/// Slots that are alike: the same temporary in ten calls, or sixty strings.
 struct Entry {
   std::vector<const Slot*> slots;
   Bytes bytes = 0;
@@ -73,9 +73,16 @@ class LineMaker {
 
   void add(const Entry& entry, bool withSharers) {
     const Slot& slot = *entry.slots.front();
-    addObject(slot, slot.occupants.front(), every_ ? std::to_string(slot.offset) : "",
-              entry.slots.size() > 1 ? text("{0} x ", entry.slots.size()) : "");
+    const Occupant& first = slot.occupants.front();
+    const auto allHave = [&](const auto& property) {
+      return llvm::all_of(entry.slots,
+                          [&](const Slot* s) { return property(s->occupants.front()) == property(first); });
+    };
+    const bool oneName = allHave([](const Occupant& o) { return o.name; });
+    addObject(slot, first, every_ ? std::to_string(slot.offset) : "",
+              entry.slots.size() > 1 ? text("{0} {1} ", entry.slots.size(), oneName ? "x" : "like") : "");
     Line& line = lines.back();
+    if (!allHave(whyText)) line.cells[4].words = "the first: " + line.cells[4].words;
     line.bytes = entry.bytes;
     line.cells[1] = {std::to_string(entry.bytes), Tone::Bold};
     for (const Slot* other : llvm::drop_begin(entry.slots)) {
@@ -83,7 +90,7 @@ class LineMaker {
       if (const Cell place = lineOf(other->occupants.front()); place.words != line.cells[3].words)
         line.cells[3].words += line.cells[3].words.ends_with('+') ? "" : "+";
     }
-    addInside(slot.occupants.front(), 1, lines.size() + kMaxInside);
+    addInside(first, 1, lines.size() + kMaxInside);
 
     std::size_t sharers = 0;
     for (const auto [before, occupant] : llvm::zip(slot.occupants, llvm::drop_begin(slot.occupants))) {
@@ -185,12 +192,16 @@ class LineMaker {
 /// Largest first. The header, the padding and a small promise are left out.
 std::vector<Entry> entriesOf(const Coroutine& coroutine) {
   std::vector<Entry> entries;
-  std::map<std::tuple<Bytes, std::string, std::string, std::string>, std::size_t> known;
+  std::map<std::tuple<Bytes, std::string, std::string, Cause>, std::size_t> known;
   for (const Slot& slot : coroutine.slots) {
     const Occupant& first = slot.occupants.front();
     if (isOverhead(first.cause) && (first.cause != Cause::Promise || slot.size < 64 || slot.size * 5 < coroutine.size))
       continue;
-    const auto [at, isNew] = known.try_emplace({slot.size, first.name, first.type, whyText(first)}, entries.size());
+    // Among many slots, the small ones of one type go together whatever their names.
+    const bool isOneOfMany =
+        coroutine.slots.size() > 2 * kMaxEntries && slot.size * 20 < coroutine.size && !first.type.empty();
+    const std::string name = isOneOfMany ? "" : first.name + whyText(first);
+    const auto [at, isNew] = known.try_emplace({slot.size, name, first.type, first.cause}, entries.size());
     Entry& entry = isNew ? entries.emplace_back() : entries[at->second];
     entry.slots.push_back(&slot);
     entry.bytes += slot.size;
@@ -206,19 +217,10 @@ std::vector<unsigned> suspensionsOf(const Coroutine& coroutine) {
   return states;
 }
 
-/// Its line, and its column if that line has several.
-std::string headingOf(const Coroutine& coroutine, unsigned index) {
-  const State& state = coroutine.states[index];
-  const auto isBeside = [&](const State& s) {
-    return s.line == state.line && s.column != state.column && s.kind == state.kind;
-  };
-  return text(":{0}", state.line) + (llvm::any_of(coroutine.states, isBeside) ? text(":{0}", state.column) : "");
-}
-
 /// How many suspensions fit into this many columns of text.
 std::size_t statesWithin(std::size_t width, const Coroutine& coroutine) {
   std::size_t widest = 0;
-  for (const unsigned state : suspensionsOf(coroutine)) widest = std::max(widest, headingOf(coroutine, state).size());
+  for (const unsigned state : suspensionsOf(coroutine)) widest = std::max(widest, stateText(coroutine, state).size());
   return std::max<std::size_t>(1, width / (widest + 2));
 }
 
@@ -254,7 +256,7 @@ std::string layOutLines(const Lines& lines, llvm::ArrayRef<unsigned> states, boo
   std::vector<Row> rows(1);
   for (const char* name : {offsets ? "offset" : "", "bytes", "what", "", reasons ? "why" : ""})
     rows[0].push_back({name, Tone::Faint});
-  for (const unsigned state : states) rows[0].push_back({headingOf(coroutine, state), Tone::Faint});
+  for (const unsigned state : states) rows[0].push_back({stateText(coroutine, state), Tone::Faint});
   for (const Line& line : lines) {
     if (!reasons && line.objects.empty()) continue;
     Row& row = rows.emplace_back(line.cells);
@@ -263,7 +265,7 @@ std::string layOutLines(const Lines& lines, llvm::ArrayRef<unsigned> states, boo
       row.push_back(
           std::array{Cell{}, Cell{".", Tone::Yellow}, Cell{"#", Tone::Green}}[static_cast<int>(line.use(state))]);
   }
-  return layOut(rows, "rr2l3" + std::string(states.size(), 'r'), style, "  ");
+  return layOut(rows, "rr4l5" + std::string(states.size(), 'r'), style, "  ");
 }
 
 std::string legendOf(std::size_t shown, std::size_t all, bool omits, const Style& style) {
@@ -280,6 +282,14 @@ SlotUse useAt(const Slot& slot, const Occupant& occupant, unsigned state) {
   const bool isKnown = !llvm::is_contained({Cause::Spill, Cause::Unexplained, Cause::Inlined}, occupant.cause);
   const bool isAlways = slot.occupants.size() == 1 && isKnown && occupant.held.empty();
   return isAlways || llvm::is_contained(occupant.held, state) ? SlotUse::Held : SlotUse::Free;
+}
+
+std::string stateText(const Coroutine& coroutine, unsigned index) {
+  const State& state = coroutine.states[index];
+  const auto isBeside = [&](const State& s) {
+    return s.line == state.line && s.column != state.column && s.kind == state.kind;
+  };
+  return text(":{0}", state.line) + (llvm::any_of(coroutine.states, isBeside) ? text(":{0}", state.column) : "");
 }
 
 std::string whyText(const Occupant& occupant) {

@@ -21,6 +21,9 @@ enum class SlotUse { Free, Held, Needed };
 /// An object with a slot to itself holds its bytes at every suspension, even outside its scope.
 SlotUse useAt(const Slot& slot, const Occupant& occupant, unsigned state);
 
+/// Its line, and its column if that line has several: ":12" or ":12:30".
+std::string stateText(const Coroutine& coroutine, unsigned index);
+
 /// Its cause, in words.
 std::string whyText(const Occupant& occupant);
 

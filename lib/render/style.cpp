@@ -1,6 +1,5 @@
 #include "render/style.h"
 
-#include "model/size_class.h"
 #include "support/error.h"
 
 namespace corosize {
@@ -20,13 +19,8 @@ std::string Style::paint(Tone tone, llvm::StringRef words) const {
 
 std::string sizeText(Bytes size, const Frame& frame) { return (frame.approximate ? "~" : "") + std::to_string(size); }
 
-std::string sizeClassText(const Frame& frame) {
-  const std::optional<SizeClass> sizeClass = classJustMissed(frame);
-  if (!sizeClass) return "";
-  const bool missesCache = frame.size > kGlibcCacheLimit && sizeClass->below < kGlibcCacheLimit;
-  return text("{0} B over the size class of {1} B, so jemalloc gives it {2} B{3}", frame.size - sizeClass->below,
-              sizeClass->below, sizeClass->taken,
-              missesCache ? text("; glibc's per-thread cache ends at {0} B", kGlibcCacheLimit) : "");
+std::string neededText(const Frame& frame) {
+  return frame.basis == Basis::Binary ? "?" : sizeText(frame.needed, frame);
 }
 
 std::string chainText(const Chain& chain, bool approximate) {
@@ -36,6 +30,12 @@ std::string chainText(const Chain& chain, bool approximate) {
 
 std::string stackText(const StackChange& stack) {
   return stack.before && stack.after ? text("; stack {0} B -> {1} B", *stack.before, *stack.after) : "";
+}
+
+std::vector<llvm::StringRef> namesOf(llvm::ArrayRef<const Coroutine*> coroutines) {
+  std::vector<llvm::StringRef> names;
+  for (const Coroutine* coroutine : coroutines) names.emplace_back(coroutine->name);
+  return names;
 }
 
 std::string placeText(const Location& location) {

@@ -1,6 +1,7 @@
 // Colours and figures, for text that people read.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <string>
@@ -14,6 +15,7 @@ enum class Tone { Plain, Bold, Faint, Red, Green, Yellow, Magenta, Cyan };
 struct Style {
   bool colour = false;
   std::size_t width = 120;  ///< Of the terminal.
+  bool isKnown = false;  ///< Whether that is so. Otherwise a program may be reading, and a table's row stays one line.
 
   std::string paint(Tone tone, llvm::StringRef words) const;
 };
@@ -21,8 +23,8 @@ struct Style {
 /// "1056", or "~1056" if the project's compiler did not give it.
 std::string sizeText(Bytes size, const Frame& frame);
 
-/// "16 B over the size class of 1024 B, so ...", or "" unless the frame is just over one.
-std::string sizeClassText(const Frame& frame);
+/// A built file does not say what is needed, so it may be "?".
+std::string neededText(const Frame& frame);
 
 /// "1136", with a "+" if the bound is not complete.
 std::string chainText(const Chain& chain, bool approximate);
@@ -35,6 +37,8 @@ std::string placeText(const Location& location);
 
 /// The same within `width`, by its end.
 std::string shortPlace(const Location& location, std::size_t width);
+
+std::vector<llvm::StringRef> namesOf(llvm::ArrayRef<const Coroutine*> coroutines);
 
 /// Control characters from names and source text would otherwise reach the terminal.
 std::string printable(llvm::StringRef words);

@@ -1,7 +1,7 @@
 #include "render/table.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -39,7 +39,7 @@ std::uint64_t weightOf(const Coroutine& coroutine, SortKey key) {
 
 std::string note(const std::string& words, const Style& style) { return paragraph({{words}}, style, {0, 2}); }
 
-/// A row stays one line, so that it can be searched for.
+/// A name that is broken could not be searched for.
 Cell oneLine(std::function<std::string(std::size_t)> within, Tone tone = Tone::Plain) {
   return {within(SIZE_MAX), tone, within, /*wraps=*/false};
 }
@@ -150,8 +150,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   const std::size_t shown = options.top == 0 ? listed.size() : std::min(options.top, listed.size());
   const llvm::ArrayRef<const Coroutine*> top = llvm::ArrayRef(listed).take_front(shown);
   const bool classes = llvm::any_of(top, [](const Coroutine* c) { return classJustMissed(*c).has_value(); });
-  const std::vector<ListedName> names =
-      tellApart(llvm::map_to_vector(top, [](const Coroutine* c) { return llvm::StringRef(c->name); }));
+  const std::vector<ListedName> names = tellApart(namesOf(top));
 
   std::vector<Row> rows{
       heading({live ? "live bytes" : "", live ? "count" : "", "size", classes ? "class" : "", "needed", "chain",
@@ -165,7 +164,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
                      : classes ? "-"
                                : "",
                      sizeClass ? Tone::Yellow : Tone::Faint},
-                    {sizeText(coroutine->needed, *coroutine)},
+                    {neededText(*coroutine)},
                     {chainText(coroutine->chain, coroutine->approximate)},
                     {std::to_string(coroutine->chain.allocations)},
                     {coroutine->stack ? std::to_string(*coroutine->stack)
@@ -194,10 +193,12 @@ std::vector<TypeCost> costsByType(const Report& report) {
       const std::string name = occupant->cause == Cause::ChildFrame ? "frame of " + occupant->name
                                : type.empty()                       ? "(unknown)"
                                                                     : type.str();
-      TypeCost& cost = types.try_emplace(name, TypeCost{name}).first->second;
+      // Lambdas share their name.
+      const std::string key = llvm::StringRef(name).contains("(lambda)") ? text("{0} {1}", name, occupant->size) : name;
+      TypeCost& cost = types.try_emplace(key, TypeCost{name}).first->second;
       cost.bytes += occupant->size;
       cost.size = std::max(cost.size, occupant->size);
-      cost.frames += seen.insert(name).second;
+      cost.frames += seen.insert(key).second;
       cost.approximate = cost.approximate || coroutine->approximate;
       if (!cost.largestMember && !occupant->members.empty()) cost.largestMember = &occupant->members.front();
     }

@@ -120,11 +120,14 @@ class WorstPath {
       }
       const Node& callee = *link.step.callee;
       const bool isLast = index + 1 == links.worst.size();
-      const bool again = link.runs && shown_.contains(&callee) && !callee.worst.empty();
+      const bool again = link.runs && (!link.isWhole() || shown_.contains(&callee)) && !callee.worst.empty();
       const std::string after = whereText(link) + (again ? " ..." : "");
       rows.push_back(rowOf(&callee, callCell(indent + (isLast ? "`- " : "|- "), *callee.name, after),
                            describeLink(node, link), false));
-      if (!link.runs) rows.back()[2].words = rows.back()[1].words;
+      if (!link.isWhole()) {
+        rows.back()[2].words = std::to_string(link.peak);
+        rows.back()[3].words.clear();
+      }
       lines += link.lines.size();
       // A long path would leave its names no room if it went on moving right.
       if (link.runs && !again) descend(callee, indent + (!isLast ? "| " : depth < 6 ? " " : ""), depth + 1);
@@ -206,7 +209,7 @@ class Tree {
   void addChoice(const Node& caller, unsigned site, const Branch& branch) {
     const Call& call = caller.calls->sites[site];
     const bool again = call.dispatch != Dispatch::Configured && !listed_.insert(call.callee).second;
-    const Node* largest = costliest(caller.callees[site]);
+    const Node* largest = caller.weighed[site];
     rows.push_back(
         {{branch.isWorst ? "*" : "", Tone::Red},
          {},
@@ -219,7 +222,9 @@ class Tree {
     for (const auto& [index, symbol] : llvm::make_range(caller.missing.equal_range(site)))
       missing.push_back(nameOfMissing(call, symbol));
     std::vector<Node*> callees = caller.callees[site];
-    llvm::stable_sort(callees, [](const Node* a, const Node* b) { return a->chain.peakBytes > b->chain.peakBytes; });
+    llvm::stable_sort(callees, [&](const Node* a, const Node* b) {
+      return std::pair(a == largest, a->chain.peakBytes) > std::pair(b == largest, b->chain.peakBytes);
+    });
     const std::size_t count = callees.size() + missing.size();
     for (std::size_t rank = 0; rank < std::min(count, kMaxListed); ++rank) {
       const Branch inner{branch.inner(), rank + 1 == count, branch.isWorst && rank == 0, rank != 0};
@@ -318,7 +323,7 @@ std::string printTree(const Node& root, const Style& style, bool every) {
 std::string describeLink(const Node& caller, const Link& link) {
   const Call& call = *link.written;
   if (call.kind == CallKind::Detached && link.bytes == 0) return fateOf(caller, call, link.step);
-  return text("{0}{1}{2}", link.runs || link.bytes == 0 ? "" : "not yet started; ",
+  return text("{0}{1}{2}", link.runs ? "" : "not yet started; ",
               call.dispatch == Dispatch::Direct ? "" : choiceOf(call) + "; ", verdictOf(caller, call, link.step));
 }
 

@@ -82,6 +82,8 @@ llvm::StringRef sentenceOf(Code code) {
       return "the compiler gave only the size; the slots are the source model's, which comes to the same";
     case Code::OnlyGccCompiles: return "only GCC compiles this coroutine, so its source was not analysed";
     case Code::BadBudget: return "its budget is ignored: {0}";
+    case Code::OverSizeClass:
+      return "{0} B over the size class of {1} B, so jemalloc gives it {2} B{3?; glibc's per-thread cache ends at # B}";
 
     case Code::AnalysisFailed:
     case Code::BadCommand: return "{0}";
@@ -209,7 +211,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::MayGiveFrameAway: return "this task type's `{0}` may hand its frame to other code";
     case Code::FrameOutlivesTask:
       return "this task type can be detached: destroying a task may leave its frame running";
-    case Code::CannotAwaitOwnKind: return "this task type has no awaiter, so it cannot await its own kind";
+    case Code::CannotAwaitOwnKind:
+      return "no awaiter of this task type is in sight; a template has one only if the unit awaits it";
     case Code::AllocationFailsQuietly: return "this task type reports a failed allocation to its caller";
     case Code::LosesExceptions: return "this task type is not seen to pass an exception on to whoever awaits it";
     case Code::LeavesHandler: return "the handlers of the `try` on :{0} would not get the same exceptions";

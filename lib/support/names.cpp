@@ -24,7 +24,9 @@ struct Token {
   bool isHead = true;      ///< It is in no brackets, and is no qualifier after the parameters.
 
   bool isInner() const { return angles + parentheses != 0; }
-  bool isWord() const { return isNameCharacter(text.front()) || text == "&" || text == "*" || text == "(lambda)"; }
+  bool isWord() const {
+    return (isNameCharacter(text.front()) && text != "typename") || llvm::is_contained({"&", "*", "(lambda)"}, text);
+  }
 };
 using Tokens = std::vector<Token>;
 
@@ -141,30 +143,32 @@ class Shortener {
 };
 
 /// A name's words by their indices, in the order in which they tell it from one with the same own name: its scopes
-/// from the innermost, its arguments, and their namespaces.
+/// from the innermost, its arguments, and their namespaces. An empty word ends each list of arguments.
 struct Namesake {
   ListedName* name = nullptr;
-  std::vector<std::pair<llvm::StringRef, unsigned>> words;
-  std::size_t outer = 0;  ///< How many of them are in no brackets.
+  using Word = std::pair<char, llvm::StringRef>;  ///< With the bracket that it is in.
+  std::vector<std::pair<Word, unsigned>> words;
 };
 
 void keepDifferences(std::vector<const Namesake*> group) {
   for (std::size_t at = 0; group.size() > 1; ++at) {
-    std::map<llvm::StringRef, std::vector<const Namesake*>> branches;
+    std::map<Namesake::Word, std::vector<const Namesake*>> branches;
     for (const Namesake* one : group)
-      if (at < one->words.size()) branches[one->words[at].first].push_back(one);
-    const std::size_t members = std::exchange(group, {}).size();
-    std::size_t ended = members;
-    for (const auto& [word, its] : branches) ended -= its.size();
+      branches[at < one->words.size() ? one->words[at].first : Namesake::Word()].push_back(one);
+    const bool areArguments = llvm::all_of(llvm::make_first_range(branches), [&](const Namesake::Word& word) {
+      return word.first != 0 && word.first == branches.begin()->first.first && !word.second.empty();
+    });
+    const bool differ = branches.size() > 1;
+    branches.erase(Namesake::Word());
+    group.clear();
     for (const auto& [word, its] : branches)
       if (its.size() > group.size()) group = its;
     for (const auto& [word, its] : branches) {
       // The argument that most have goes unsaid, or else each of many instantiations would collect many words.
       const bool isLargest = its.front() == group.front();
-      const bool isUsual = isLargest && ended == 0 && its.size() > 2;
+      const bool isSaid = differ && !word.second.empty() && !(isLargest && areArguments && its.size() > 2);
       for (const Namesake* one : its)
-        if (its.size() < members && (!isUsual || at < one->outer) && one->name->kept.size() < kMaxKept)
-          one->name->kept.push_back(one->words[at].second);
+        if (isSaid && one->name->kept.size() < kMaxKept) one->name->kept.push_back(one->words[at].second);
       if (!isLargest) keepDifferences(its);
     }
   }
@@ -203,12 +207,13 @@ std::vector<ListedName> tellApart(llvm::ArrayRef<llvm::StringRef> names) {
       const Tokens tokens = tokensOf(name->whole);
       Namesake& namesake = namesakes.emplace_back(name);
       for (const auto [index, token] : llvm::enumerate(tokens)) {
-        if (token.isWord()) namesake.words.emplace_back(token.text, index);
-        namesake.outer += token.isWord() && !token.isInner();
+        const bool closes = !token.isInner() && (token.text == ">" || token.text == ")");
+        if (token.isWord() || closes)
+          namesake.words.emplace_back(Namesake::Word(token.bracket, closes ? "" : token.text), index);
       }
       const auto rank = [&](const auto& word) {
         const Token& token = tokens[word.second];
-        return std::tuple(token.qualifies, token.isInner(), token.isInner() ? 0 : ~token.part);
+        return std::tuple(token.qualifies, token.group != 0, ~token.part);
       };
       llvm::stable_sort(namesake.words, [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
     }

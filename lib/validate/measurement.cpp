@@ -11,12 +11,19 @@ llvm::Expected<Measurement> fromInspection(const Json& document) {
   Measurement measurement{.peakBytes = numberAt(document, "bytes")};
   for (const Json& json : memberOf(document, "frames", Json::value_t::array)) {
     const std::uint64_t count = numberAt(json, "count");
-    if (count == 0) continue;
-    measurement.frames.push_back({stringAt(json, "symbol"), json.contains("unit") ? stringAt(json, "unit") : "", "",
-                                  json.contains("approximate") ? 0 : numberAt(json, "size"), count, count});
-    if (!json.contains("states")) continue;
-    for (const Json& state : memberOf(json, "states", Json::value_t::array))
-      measurement.frames.back().parked.emplace_back(placeIn(state), numberAt(state, "count"));
+    MeasuredFrame frame{stringAt(json, "symbol"),
+                        json.contains("unit") ? stringAt(json, "unit") : "",
+                        "",
+                        json.contains("approximate") ? 0 : numberAt(json, "size"),
+                        count,
+                        count};
+    if (json.contains("states"))
+      for (const Json& state : memberOf(json, "states", Json::value_t::array))
+        frame.parked.emplace_back(placeIn(state), numberAt(state, "count"));
+    if (count != 0) measurement.frames.push_back(frame);
+    if (!json.contains("elided")) continue;
+    frame.peakAlive = numberAt(json, "elided");
+    measurement.elided.push_back(std::move(frame));
   }
   for (const Json& json : memberOf(document, "stacks", Json::value_t::array))
     measurement.stacks.push_back({stringsAt(json, "symbols"), numberAt(json, "count"), numberAt(json, "bytes")});

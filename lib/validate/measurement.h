@@ -35,6 +35,7 @@ struct Measurement {
   std::vector<MeasuredFrame> frames;
   Bytes peakBytes = 0;
   std::uint64_t unrecorded = 0;
+  std::vector<MeasuredFrame> elided;  ///< Those that lay inside other frames.
   std::vector<MeasuredStack> stacks;
   std::vector<std::string> notes;  ///< Each way in which it is not exact.
 };

@@ -55,6 +55,7 @@ TEST_CASE("a fix of under 64 bytes is kept only if it crosses a size class or me
     const std::string explained = workspace.output("corosize explain f" + input);
     CHECK(has(explained, "16 B over the size class of 1024 B, so jemalloc gives it 1280 B"));
     CHECK(has(explained, "drops to the size class of 1024 B"));
+    CHECK(has(workspace.run("corosize check" + input).out, "16 B over the size class"));
     CHECK(linesOf(workspace.output("corosize report" + input), "1040").at(0).at(0) == "1280");
     workspace.output("corosize fix --max-frame 100" + input);
     CHECK(allocated() <= 1024);

@@ -94,6 +94,7 @@ test("a suspension shows in the source what it needs and what it only holds", as
     parts.reduce((a, b) => a + b),
     sizes["parent(int)"].size,
   );
+  assert.ok(parts[0] <= sizes["parent(int)"].needed);
   await page.getByRole("button", { name: "Suspension on line 12" }).click();
   assert.match(await marked("held"), /char line.*char reply/);
   await page.focus(".frame select");
@@ -290,11 +291,42 @@ test("what inspect found ranks the list, and has a view of its own", async (t) =
   );
   const page = await open(t, ["--measured", "live.json", ...project, ...flags]);
   assert.deepEqual(await names(page), ["child()", "parent(int)", "store()"]);
-  assert.equal(await page.locator("#rows td").nth(1).textContent(), `${sizes["child()"].size * 500}`);
+  assert.equal(await page.locator("#rows td").nth(1).textContent(), `${Math.round(sizes["child()"].size / 2)} kB`);
   await page.getByRole("link", { name: "Live" }).click();
   assert.match(await textOf(page, "#view"), /upper bound.*500 on net\/server.cpp:3.*parent\(int\) › child\(\)/s);
   await page.locator("#view a", { hasText: "parent" }).first().click();
   assert.equal(await textOf(page, "h2"), "parent(int)");
+});
+
+test("a fix to a frame that lives inside others counts for those", async (t) => {
+  const { symbol, size, fixes } = sizes["parent(int)"];
+  const frames = [
+    { symbol: sizes["store()"].symbol, size: sizes["store()"].size, count: 1 },
+    { symbol, size, count: 0, elided: 4 },
+  ];
+  write("live.json", JSON.stringify({ schema_version: 1, bytes: 0, frames, stacks: [] }));
+  const page = await open(t, ["--fixes", "--measured", "live.json", ...project, ...flags]);
+  assert.equal(await textOf(page, ".first td"), `~${4 * (size - fixes[0].size_after)} B`);
+  await page.getByRole("link", { name: "Live" }).click();
+  assert.match(await textOf(page, "#view"), /and 4 inside others/);
+});
+
+test("a link to an instantiation for one lambda never opens that for another", async (t) => {
+  const version = (...bytes) =>
+    write(
+      "wrap.cpp",
+      `${PRELUDE}template <class F> Task wrap(F f) { co_await Tick{}; f(); }
+struct Blob { char c[100]; };
+int main() { ${bytes.map((n) => `{ Blob b[${n}]{}; run(wrap([b] { std::puts(b[0].c); })); }`).join("\n")} }`,
+    );
+  version(9, 5);
+  const page = await open(t, ["wrap.cpp", ...flags]);
+  await page.locator("#rows tr").first().click();
+  const size = await textOf(page, ".heading b");
+  version(2, 9, 5);
+  makePage(["wrap.cpp", ...flags]);
+  await page.reload();
+  assert.equal(await textOf(page, ".heading b"), size);
 });
 
 test("what tune found has a view of its own", async (t) => {

@@ -48,7 +48,7 @@ bool readReport(llvm::StringRef contents) {
   renderInEveryFormat(&Format::frames, report);
   printTypes(report, {}, {});
   for (const Coroutine& coroutine : report.coroutines)
-    for (const bool every : {false, true}) printExplanation(report, coroutine, FixSearch::Done, every, {.width = 60});
+    for (const bool every : {false, true}) printExplanation(report, coroutine, {.every = every}, {.width = 60});
 
   const Verdicts verdicts = check(report, strictPolicy(report), word);
   require(llvm::expectedToOptional(parseBaseline(printBaseline(updateBaseline(

@@ -136,9 +136,35 @@ TEST_CASE("the command that explain prints gives the patch, whatever the file is
       "src/it's $(here).cpp",
       "#include \"task.hpp\"\n#include <cstdio>\n"
       "Task f() {\n  char b[500];\n  std::fgets(b, sizeof b, stdin);\n  std::puts(b);\n  co_await Tick{};\n}\n");
-  const std::string out = workspace.output("COLUMNS=64 corosize explain f src/*.cpp" + kFlags);
-  const llvm::StringRef command = llvm::StringRef(out).split("patch: ").second.split("--diff").first;
-  CHECK(has(workspace.output(command.str() + "--diff src/*.cpp" + kFlags), "char b[500];"));
+  const std::string out =
+      workspace.output("COLUMNS=64 corosize explain f src/*.cpp" + kFlags + " -DLONG=" + std::string(150, 'x'));
+  CHECK(
+      has(workspace.output(llvm::StringRef(out).split("patch: ").second.split("    | ").first.str()), "char b[500];"));
+}
+
+TEST_CASE("the worst path adds up through a recursive virtual call") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + "struct Store { virtual Task load() = 0; };\nstruct Disk : Store { Task load() " +
+                               holding(600) +
+                               R"( };
+struct Cache : Store { Store* next; Task load() { char b[400]; use(b); co_await next->load(); use(b); } };
+Store* stores[] = {new Disk, new Cache};
+Task f(Store& store) { co_await store.load(); })");
+  const std::string out = workspace.output("corosize explain f a.cpp --no-fixes" + kFlags);
+  const std::string path = llvm::StringRef(out).split("worst path\n").second.str();
+  Bytes sum = 0;
+  for (const std::vector<std::string>& row : linesOf(path, ""))
+    if (!row.empty() && llvm::isDigit(row[0][0])) sum += std::stoul(row[0]);
+  CHECK(sum == named(workspace.report("a.cpp" + kFlags), "f").chain.peakBytes);
+  CHECK(hasInOrder(path, "Cache::load", "Disk::load"));
+}
+
+TEST_CASE("many small objects of one type are one row") {
+  const Workspace workspace;
+  std::string body;
+  for (int n = 0; n < 60; ++n) body += text("Name s{0}; use(&s{0});\n", n);
+  workspace.write("a.cpp", kPrelude + "struct Name { char c[32]; };\nTask f() {" + body + "co_await Tick{}; }");
+  CHECK(has(workspace.output("corosize explain f a.cpp --no-fixes" + kFlags), "1920  60 like Name s"));
 }
 
 TEST_CASE("templates that are never instantiated take one line") {

@@ -26,7 +26,7 @@ TEST_CASE("long names give up what tells least first, and never their own name")
 }
 
 TEST_CASE("the names of a list differ however short they get, and each leads back to its function") {
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     std::minstd_rand random(seed);
     const auto oneOf = [&](std::initializer_list<const char*> choices) {
       return choices.begin()[random() % choices.size()];
@@ -35,10 +35,10 @@ TEST_CASE("the names of a list differ however short they get, and each leads bac
       return oneOf({"int", "std::string", "my::string", "io::Box<int>", "io::Box<std::pair<int, char>>"});
     };
     std::set<std::string> names;
-    while (names.size() < 8) {
+    while (names.size() < 14) {
       std::string name = oneOf({"web::", "mail::", "web::detail::"});
       name += random() % 2 ? text("Client<{0}>::", type()) : oneOf({"Server::", ""});
-      name += oneOf({"read", "read_some"});
+      name += oneOf({"read", "read", "read<int>", "read<int, io::Box<int>>", "read_some"});
       name += text("({0}", type());
       names.insert(name + oneOf({")", " &)", ", bool)", ") const"}));
     }

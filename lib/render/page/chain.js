@@ -1,6 +1,6 @@
 // The frames that are alive at a chain's peak, each below its caller, with a bar for its share of the bytes.
 import { mentionOf } from "./address.js";
-import { colourKey, faint, make, pane } from "./dom.js";
+import { colourKey, faint, make, pane, prose } from "./dom.js";
 import { nodeAt } from "./report.js";
 import { bytesText, counted } from "./words.js";
 
@@ -18,7 +18,7 @@ function linkRow(node, call, depth, bar, said) {
   const isNew = call && !said.has(call.remark);
   if (call) said.add(call.remark);
   const words = call
-    ? [mentionOf(node), make("span", { class: "faint" }, call.place), isNew && make("small", {}, call.remark)]
+    ? [mentionOf(node), make("span", { class: "faint" }, call.place), isNew && make("small", {}, prose(call.remark))]
     : make("span", { class: "name" }, node.label);
   return make(
     "li",
@@ -44,7 +44,7 @@ function worstPathOf(c) {
     const bar = c.peak > 0 && make("i", { "data-link": kind, style: `left:${share(left)};width:${share(own)}` });
     kinds.add(kind);
     rows.push(linkRow(node, call, path.length, bar, said));
-    if (call?.runs === false || path.includes(node)) return;
+    if (call?.whole === false || path.includes(node)) return;
     let end = left + own;
     for (const next of node.worst) {
       add(nodeAt(next.callee), next, end, [...path, node]);
@@ -79,13 +79,13 @@ export function chainPane(c) {
     small && make("p", {}, small),
     make("ol", { class: "links worst" }, rows),
     isCut && faint(`Only the first ${MAX_LINKS} frames are drawn.`),
-    c.chainNotes.map((note) => make("p", {}, note)),
+    c.chainNotes.map((note) => make("p", {}, prose(note))),
     c.unknown.length > 0 && [
       make("h4", {}, `Not counted: ${c.moreUnknown ? "more than " : ""}${counted(c.unknown.length, "call")}`),
       make(
         "ul",
         { class: "unknown" },
-        c.unknown.map((what) => make("li", {}, what)),
+        c.unknown.map((what) => make("li", {}, prose(what))),
       ),
       c.moreUnknown && faint("corosize explain --full lists more of them."),
     ],

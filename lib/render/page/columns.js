@@ -16,15 +16,19 @@ function bytesColumn(title, key) {
   return { title, key, direction: -1, text };
 }
 
+const neededColumn = bytesColumn("Needed", (c) => c.needed);
+/** @type {Column} */
+const liveColumn = { ...bytesColumn("Live", (c) => c.liveBytes ?? 0), text: (c) => amount(c.liveBytes ?? 0) };
+
 /**
  * The list starts in the order of the second.
  * @type {Column[]}
  */
 export const columns = [
   { title: "Coroutine", key: (c) => c.label, direction: 1, text: (c) => c.label },
-  ...(report.live ? [bytesColumn("Live", (c) => c.liveBytes || 0)] : []),
+  ...(report.live ? [liveColumn] : []),
   bytesColumn("Size", (c) => c.size),
-  bytesColumn("Needed", (c) => c.needed),
+  { ...neededColumn, text: (c) => (c.explained ? neededColumn.text(c) : "?") },
   { title: "Chain", key: (c) => c.peak, direction: -1, text: (c) => c.peakText },
   ...(coroutines.some((c) => c.fixes.length > 0) ? [bytesColumn("Saves", savingOf)] : []),
 ];

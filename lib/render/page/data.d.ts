@@ -33,6 +33,8 @@ interface Call {
   bytes: number;
   alive: number;
   runs: boolean;
+  /** Whether the callee's own worst path is part of this one. */
+  whole: boolean;
   elided: boolean;
 }
 
@@ -50,6 +52,8 @@ interface Coroutine {
   size: number;
   sizeClass: string;
   needed: number;
+  /** A built file does not say what is needed. */
+  explained: boolean;
   peak: number;
   peakText: string;
   allocations: number;
@@ -121,7 +125,7 @@ interface Tuning {
 
 interface Live {
   notes: string[];
-  frames: (Mention & { count: number; size: number; parked: { place: string; count: number }[] })[];
+  frames: (Mention & { count: number; elided: number; size: number; parked: { place: string; count: number }[] })[];
   stacks: { frames: Mention[]; count: number; bytes: number }[];
 }
 

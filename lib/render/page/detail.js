@@ -30,7 +30,7 @@ export function detailView(c) {
         "div",
         { class: "figures" },
         figure(bytesText(c.size, c), c.approximate ? "frame, approximate" : "frame"),
-        figure(bytesText(c.needed, c), "needed"),
+        figure(c.explained ? bytesText(c.needed, c) : "?", "needed"),
         figure(`${c.peakText} B`, "chain"),
         figure(grouped(c.allocations), c.allocations === 1 ? "allocation" : "allocations"),
         savingOf(c) > 0 && figure(bytesText(savingOf(c)), "a fix saves"),

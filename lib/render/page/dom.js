@@ -21,6 +21,12 @@ export function make(tag, attributes, ...children) {
  */
 export const breakable = (name) => name.split(/(?<=::)|(?=[<(])/).flatMap((part) => [part, make("wbr", {})]);
 
+/**
+ * A sentence in which `backticks` mark code.
+ * @param {string} words
+ */
+export const prose = (words) => words.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 

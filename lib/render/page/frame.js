@@ -1,27 +1,28 @@
 // A frame's objects against its suspensions. Either can be chosen.
 import { address, adjust } from "./address.js";
-import { colourKey, faint, make, pane } from "./dom.js";
+import { colourKey, faint, make, pane, prose } from "./dom.js";
 import { slotsOf } from "./report.js";
 import { USE_WORDS, bytesByUse, chosenObject, chosenState, keyOfObject, keyOfState, useOf } from "./use.js";
 import { bytesText, counted, stateName, sum } from "./words.js";
 
 const MAX_OCCUPANTS = 80;
 const MAX_STATES = 40;
-/** With more suspensions than these, their headings stand upright, and then have no room at all. */
-const [MAX_LEVEL, MAX_LABELLED] = [5, 20];
+/** With more suspensions than these, their headings stand upright, and then only some have room. */
+const [MAX_LEVEL, MAX_LABELLED] = [5, 16];
 
 /**
- * Those that get a column: if they are many, the ones that need most.
+ * Those that get a column. If they are many: one at which each large object is needed, and then those that need most.
  * @param {Coroutine} c
  */
 function statesToDraw(c) {
   const states = c.states.map((_, state) => state);
   if (states.length <= MAX_STATES) return states;
   const needed = states.map((state) => sum(c.occupants, (o) => (useOf(o, state) === "needed" ? o.size : 0)));
-  return states
-    .sort((a, b) => needed[b] - needed[a])
-    .slice(0, MAX_STATES)
-    .sort((a, b) => a - b);
+  const ofLargest = slotsOf(c)
+    .slice(0, MAX_STATES / 2)
+    .flatMap(([first]) => first.needed?.slice(-1) ?? []);
+  const wanted = new Set([...ofLargest, ...states.sort((a, b) => needed[b] - needed[a])]);
+  return [...wanted].slice(0, MAX_STATES).sort((a, b) => a - b);
 }
 
 /** @type {(c: Coroutine, state: number) => void} */
@@ -42,7 +43,7 @@ function occupantRow(c, o, shares, states) {
       make("code", {}, o.name),
       " ",
       make("span", { class: "faint type" }, o.type),
-      make("div", { class: "why" }, o.why !== o.name && o.why, o.place && ` (${o.place})`),
+      make("div", { class: "why" }, o.why !== o.name && prose(o.why), o.place && ` (${o.place})`),
       o.members?.map(({ size, words }) => make("small", { class: size < c.size / 10 && "minor" }, words)),
     ),
     states.map((state) => {
@@ -110,14 +111,14 @@ export function framePane(c) {
   const isMinor = (/** @type {typeof all[0]} */ { occupant, shares }) => Number(shares && occupant.size < c.size / 20);
   const shown = all.sort((a, b) => isMinor(a) - isMinor(b)).slice(0, MAX_OCCUPANTS);
   const rows = shown.map(({ occupant, shares }) => occupantRow(c, occupant, shares, states));
-  const headings = states.map((state) =>
+  const headings = states.map((state, at) =>
     make(
       "th",
       { scope: "col", "data-state": state },
       make(
         "button",
         { type: "button", tabindex: -1, title: stateName(c.states[state]), click: () => toggleState(c, state) },
-        states.length <= MAX_LABELLED && stateName(c.states[state]),
+        at % Math.ceil(states.length / MAX_LABELLED) === 0 && stateName(c.states[state]),
       ),
     ),
   );

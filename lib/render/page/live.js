@@ -25,7 +25,7 @@ export function liveView() {
     .sort((a, b) => b.count * b.size - a.count * a.size)
     .map((frame) => [
       frame.size ? amount(frame.count * frame.size) : "?",
-      grouped(frame.count),
+      [grouped(frame.count), frame.elided > 0 && make("small", {}, `and ${grouped(frame.elided)} inside others`)],
       frame.size ? grouped(frame.size) : "?",
       mentionOf(frame),
       frame.parked.map(({ place, count }) => make("div", {}, `${grouped(count)} on ${place}`)),

@@ -15,7 +15,7 @@ function totals() {
     "div",
     { class: "figures totals" },
     figure(mark + amount(sum(coroutines, (c) => c.size)), `in ${counted(coroutines.length, "frame")}`),
-    figure(mark + amount(sum(coroutines, (c) => c.needed)), "needed"),
+    coroutines.every((c) => c.explained) && figure(mark + amount(sum(coroutines, (c) => c.needed)), "needed"),
     (fixable > 0 || !report.untried) && figure(amount(safe), "safe fixes save"),
     any > safe && figure(amount(any), "with those that need a flag"),
     fixable > 0 && figure(grouped(fixable), fixable === 1 ? "frame has a fix" : "frames have a fix"),
@@ -24,23 +24,30 @@ function totals() {
   );
 }
 
-/** By what the fix frees in the running program, if that was measured. */
+/**
+ * The other fixes move bytes to another allocation, so safe ones rank first: by what they would free in the running
+ * program, if that was measured. What a frame inside another frees was not compiled, so it is marked.
+ */
 function fixesPane() {
-  const freed = (/** @type {Coroutine} */ c) => (savingOf(c) * (c.liveBytes || 0)) / c.size;
+  const live = new Map(report.live?.frames.map((frame) => [frame.listed, frame]));
   const ranked = coroutines
-    .map((c, listed) => ({ c, listed }))
+    .map((c, listed) => {
+      const { count, elided } = live.get(listed) ?? { count: 0, elided: 0 };
+      const safe = savingOf(c, true);
+      return { c, listed, safe, frees: safe * (count + elided), mark: safe * elided > 0 ? "~" : "" };
+    })
     .filter(({ c }) => c.fixes.length > 0)
-    .sort((a, b) => freed(b.c) - freed(a.c) || savingOf(b.c) - savingOf(a.c));
+    .sort((a, b) => b.frees - a.frees || b.safe - a.safe || savingOf(b.c) - savingOf(a.c));
   const rows = ranked
     .slice(0, MAX_RANKED)
-    .map(({ c, listed }) => [
-      ...(report.live ? [amount(freed(c))] : []),
-      grouped(savingOf(c)),
-      grouped(savingOf(c, true)),
+    .map(({ c, listed, safe, frees, mark }) => [
+      ...(report.live ? [mark + amount(frees)] : []),
+      grouped(safe),
+      savingOf(c) > safe && grouped(savingOf(c)),
       grouped(c.size),
       mentionOf({ label: c.label, listed }),
     ]);
-  const titles = [...(report.live ? ["frees"] : []), "saves", "safely", "of", "coroutine"];
+  const titles = [...(report.live ? ["frees"] : []), "saves", "with a flag", "of", "coroutine"];
   return pane(
     "first",
     [make("h3", {}, "Fix first")],

@@ -1,5 +1,5 @@
 // What to do about one frame: its fixes as patches, advice, and why the rest stays.
-import { faint, make, pane } from "./dom.js";
+import { faint, make, pane, prose } from "./dom.js";
 import { noFixes, report } from "./report.js";
 
 /** @type {(fix: Fix, isOnly: boolean) => HTMLElement} */
@@ -12,8 +12,8 @@ function fixOf(fix, isOnly) {
   return make(
     "details",
     { class: "fix", open: isOnly && lines.length <= 12 },
-    make("summary", {}, make("b", {}, fix.result), make("span", {}, fix.title)),
-    fix.doubts.map((doubt) => make("p", { class: "doubt" }, `Doubt: ${doubt}`)),
+    make("summary", {}, make("b", {}, fix.result), make("span", {}, prose(fix.title))),
+    fix.doubts.map((doubt) => make("p", { class: "doubt" }, prose(`Doubt: ${doubt}`))),
     make("p", {}, make("code", {}, fix.command)),
     make("pre", {}, lines),
   );
@@ -22,7 +22,7 @@ function fixOf(fix, isOnly) {
 /** @param {Coroutine} c */
 export function remediesPane(c) {
   /** @type {(label: string, remarks: string[]) => HTMLElement[]} */
-  const labelled = (label, remarks) => remarks.map((remark) => make("p", {}, make("b", {}, label), " ", remark));
+  const labelled = (label, remarks) => remarks.map((remark) => make("p", {}, make("b", {}, label), " ", prose(remark)));
   return pane(
     "remedies",
     [make("h3", {}, "What to do")],

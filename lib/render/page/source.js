@@ -7,6 +7,7 @@ import { USE_WORDS, chosenObject, chosenState, useOf } from "./use.js";
 import { bytesText } from "./words.js";
 
 const MAX_NAMED = 3;
+const MAX_CODE_INDENT = 20;
 const sourceFiles = new Map(report.sources.map(([file, lines]) => [file, new Map(lines)]));
 
 /**
@@ -20,6 +21,15 @@ function linesOf(c) {
   for (let line = c.line; line <= c.endLine && file.has(`${line}`); ++line) lines.push(file.get(`${line}`));
   const indent = Math.min(...lines.filter((words) => /^\s*[^\s#]/.test(words)).map((words) => words.search(/\S/)));
   return lines.map((words) => words.slice(Math.min(indent, Math.max(words.search(/\S/), 0))));
+}
+
+/**
+ * A line that wraps goes on a little to the right of its own start.
+ * @param {string} words
+ */
+function codeOf(words) {
+  const indent = words.slice(0, Math.max(words.search(/\S/), 0)).replace(/\t/g, "    ").length;
+  return make("code", { style: `--indent:${Math.min(indent, MAX_CODE_INDENT)}ch` }, words.trimStart());
 }
 
 /**
@@ -70,7 +80,7 @@ export function sourcePane(c) {
       "div",
       { "data-line": number, "data-cause": its.length > 0 && its[0].cause },
       gutterOf(c, number),
-      make("code", {}, words),
+      codeOf(words),
     );
     return { number, its, element };
   });

@@ -1,6 +1,6 @@
 // The results of `corosize tune`.
 import { mentionOf } from "./address.js";
-import { figure, make, table } from "./dom.js";
+import { figure, make, prose, table } from "./dom.js";
 import { report } from "./report.js";
 import { amount, bytesText, grouped } from "./words.js";
 
@@ -14,7 +14,7 @@ function experimentCells({ change, place, caveat, saves, allocations, frames }) 
       make("code", {}, change),
       " ",
       make("span", { class: "faint" }, place),
-      make("small", {}, caveat),
+      make("small", {}, prose(caveat)),
       frames.length > 0 &&
         make(
           "details",

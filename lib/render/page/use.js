@@ -8,6 +8,7 @@ export const USE_WORDS = { needed: "needed", held: "only held", kept: "compiler'
 
 /** @type {(occupant: Occupant, state: number) => Use} */
 export function useOf(occupant, state) {
+  if (occupant.cause === "padding") return "free";
   if (isOverhead(occupant) || occupant.needed?.includes(state)) return "needed";
   if (occupant.held?.includes(state)) return "held";
   return occupant.held || occupant.needed ? "free" : "kept";
@@ -27,6 +28,10 @@ export function bytesByUse(c, state) {
       counted = most;
     }
   }
+  // The optimiser may keep two copies of one value, of which the code needs one.
+  const copies = Math.max(0, bytes.needed - c.needed);
+  bytes.needed -= copies;
+  bytes.kept += copies;
   return { ...bytes, free: Math.max(0, c.size - sum(Object.values(bytes), (part) => part)) };
 }
 

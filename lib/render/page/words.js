@@ -17,7 +17,8 @@ export const bytesText = (bytes, of) => `${of?.approximate ? "~" : ""}${grouped(
  * @param {number} bytes
  */
 export function amount(bytes) {
-  if (bytes < 1e6) return bytesText(bytes);
+  if (bytes < 1e4) return bytesText(bytes);
+  if (bytes < 1e6) return `${(bytes / 1e3).toFixed(bytes < 1e5 ? 1 : 0)} kB`;
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
