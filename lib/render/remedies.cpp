@@ -12,7 +12,6 @@
 #include "render/columns.h"
 #include "render/wording.h"
 #include "support/error.h"
-#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -21,10 +20,10 @@ constexpr std::size_t kMaxRemarks = 3;
 constexpr std::size_t kMaxEditLines = 8;
 constexpr llvm::StringLiteral kLabel = "  patch: ";
 
-/// The object that a refusal is about, or "".
+/// The object that a refusal is about, or "". A saved one has only its words.
 std::string objectOf(const Remark& refusal) {
-  const Clause& first = refusal.reason.clauses.front();
-  return first.facts.empty() || first.code == Code::NotSplit ? "" : first.facts.front();
+  const std::string words = word(refusal.reason);
+  return llvm::StringRef(words).split(": ").first.split('`').second.split('`').first.str();
 }
 
 bool takesOut(const Fix& fix, const Remark& refusal) {
@@ -44,7 +43,7 @@ std::string printFix(const Fix& fix, bool every, const Style& style) {
   llvm::SmallVector<llvm::StringRef> steps;
   llvm::StringRef(fix.title).split(steps, "; ");
   const std::size_t shown = every ? steps.size() : std::min<std::size_t>(steps.size(), 2);
-  const std::string more = shown == steps.size() ? "" : "; and " + counted(steps.size() - shown, "more edit");
+  const std::string more = shown == steps.size() ? "" : "; and more";
   std::string lines = paragraph({{"fix: ", Tone::Bold},
                                  {resultOf(fix), Tone::Green},
                                  {": " + llvm::join(llvm::ArrayRef(steps).take_front(shown), "; ") + more}},

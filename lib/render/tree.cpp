@@ -339,6 +339,7 @@ std::string whereText(const Link& link) {
 }
 
 std::string describeUnknown(Reason unknown) {
+  if (unknown.empty()) return "";
   if (Clause& first = unknown.clauses.front(); first.code == Code::Callee && !first.facts.empty())
     first.facts.front() = shorten(first.facts.front(), kMaxNameBytes);
   return word(unknown);

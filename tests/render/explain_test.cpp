@@ -127,7 +127,9 @@ Task kept() { char b[2000]; use(b); co_await Tick{}; })");
   // `use` may keep the address, so there is a refusal or a doubt, and also a fix that takes the buffer out.
   const std::string kept = workspace.output("corosize explain kept a.cpp --full" + kFlags);
   CHECK(has(kept, "  fix: "));
-  for (const char* denial : {"no fix", "`b` stays"}) CHECK(kept.find(denial) == std::string::npos);
+  workspace.output("corosize report a.cpp --fixes --format json -o saved.json" + kFlags);
+  for (const std::string& out : {kept, workspace.output("corosize explain kept --from saved.json --full")})
+    for (const char* denial : {"no fix", "`b` stays"}) CHECK(out.find(denial) == std::string::npos);
 }
 
 TEST_CASE("the command that explain prints gives the patch, whatever the file is called") {
