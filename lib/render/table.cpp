@@ -40,7 +40,7 @@ std::uint64_t weightOf(const Coroutine& coroutine, SortKey key) {
 std::string note(const std::string& words, const Style& style) { return paragraph({{words}}, style, {0, 2}); }
 
 /// A name that is broken could not be searched for.
-Cell oneLine(std::function<std::string(std::size_t)> within, Tone tone = Tone::Plain) {
+Cell oneLine(const std::function<std::string(std::size_t)>& within, Tone tone = Tone::Plain) {
   return {within(SIZE_MAX), tone, within, /*wraps=*/false};
 }
 

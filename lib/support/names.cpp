@@ -124,14 +124,13 @@ class Shortener {
         if (isShown) result += isMere ? "..." : token.text;
         if (!isShown && token.text == "::" && !result.empty()) leaveOut("...::");
         inBrackets = isShown;
-      } else if (isKept) {
-        result += token.text;
-      } else if (!inBrackets || (token.qualifies && step >= kQualifiers)) {
-        continue;
-      } else if (token.angles > (step >= kArguments ? 0 : 1) || (token.parentheses > 0 && step >= kParameters)) {
-        leaveOut("...");
-      } else {
-        result += token.text;
+      } else if (isKept || (inBrackets && (!token.qualifies || step < kQualifiers))) {
+        const bool isElided =
+            token.angles > (step >= kArguments ? 0 : 1) || (token.parentheses > 0 && step >= kParameters);
+        if (isElided && !isKept)
+          leaveOut("...");
+        else
+          result += token.text;
       }
     }
     return result;
