@@ -148,7 +148,7 @@ Json typesOf(const Report& report) {
   const std::vector<TypeCost> costs = costsByType(report);
   for (const TypeCost& cost : llvm::ArrayRef(costs).take_front(kMaxTypes)) {
     const Member* member = cost.largestMember;
-    types.push_back({{"type", abridge(cost.type, kMaxTypeBytes)},
+    types.push_back({{"type", typeText(cost, kMaxTypeBytes)},
                      {"bytes", cost.bytes},
                      {"size", cost.size},
                      {"frames", cost.frames},

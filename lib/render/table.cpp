@@ -18,6 +18,7 @@ namespace corosize {
 namespace {
 
 constexpr std::size_t kRoomy = 110;
+constexpr llvm::StringLiteral kFrameOf = "frame of ";
 
 std::vector<const Coroutine*> listedIn(const Report& report) {
   std::vector<const Coroutine*> listed;
@@ -190,7 +191,7 @@ std::vector<TypeCost> costsByType(const Report& report) {
     for (const Occupant* occupant : largestOccupants(*coroutine)) {
       llvm::StringRef type = occupant->type;
       if (!type.ends_with("*") && !type.ends_with("&")) type.consume_front("const ");
-      const std::string name = occupant->cause == Cause::ChildFrame ? "frame of " + occupant->name
+      const std::string name = occupant->cause == Cause::ChildFrame ? kFrameOf.str() + occupant->name
                                : type.empty()                       ? "(unknown)"
                                                                     : type.str();
       // Lambdas share their name.
@@ -209,6 +210,12 @@ std::vector<TypeCost> costsByType(const Report& report) {
   return costs;
 }
 
+std::string typeText(const TypeCost& cost, std::size_t width) {
+  llvm::StringRef name = cost.type;
+  if (!name.consume_front(kFrameOf)) return abridge(name, width);
+  return kFrameOf.str() + shorten(name, width - std::min(width, kFrameOf.size()));
+}
+
 std::string printTypes(const Report& report, const TableOptions& options, const Style& style) {
   const std::vector<const Coroutine*> listed = listedIn(report);
   if (listed.empty()) return summary(report, listed, 0, style);
@@ -218,7 +225,7 @@ std::string printTypes(const Report& report, const TableOptions& options, const 
     rows.push_back({{(cost.approximate ? "~" : "") + std::to_string(cost.bytes), Tone::Bold},
                     {std::to_string(cost.frames)},
                     {std::to_string(cost.size)},
-                    oneLine(std::bind_front(abridge, cost.type)),
+                    oneLine(std::bind_front(typeText, cost)),
                     {member ? text("{0} ({1} B)", member->path, member->size) : ""}});
   }
   const std::size_t hidden = keepTop(rows, options.top);

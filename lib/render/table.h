@@ -26,6 +26,9 @@ struct TypeCost {
 /// Costliest first.
 std::vector<TypeCost> costsByType(const Report& report);
 
+/// Shortened towards `width`.
+std::string typeText(const TypeCost& cost, std::size_t width);
+
 std::string printTypes(const Report& report, const TableOptions& options, const Style& style);
 
 }  // namespace corosize

@@ -14,12 +14,12 @@ function totals() {
   return make(
     "div",
     { class: "figures totals" },
-    figure(mark + amount(sum(coroutines, (c) => c.size)), `in ${counted(coroutines.length, "frame")}`),
-    coroutines.every((c) => c.explained) && figure(mark + amount(sum(coroutines, (c) => c.needed)), "needed"),
-    (fixable > 0 || !report.untried) && figure(amount(safe), "safe fixes save"),
-    any > safe && figure(amount(any), "with those that need a flag"),
+    figure(mark + bytesText(sum(coroutines, (c) => c.size)), `in ${counted(coroutines.length, "frame")}`),
+    coroutines.every((c) => c.explained) && figure(mark + bytesText(sum(coroutines, (c) => c.needed)), "needed"),
+    (fixable > 0 || !report.untried) && figure(bytesText(safe), "safe fixes save"),
+    any > safe && figure(bytesText(any), "with those that need a flag"),
     fixable > 0 && figure(grouped(fixable), fixable === 1 ? "frame has a fix" : "frames have a fix"),
-    report.tuning && figure(amount(report.tuning.together), "tuning saves"),
+    report.tuning && figure(bytesText(report.tuning.together), "tuning saves"),
     report.live && figure(mark + amount(sum(coroutines, (c) => c.liveBytes || 0)), "live"),
   );
 }

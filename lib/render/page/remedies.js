@@ -28,7 +28,7 @@ export function remediesPane(c) {
     [make("h3", {}, "What to do")],
     c.fixes.map((fix) => fixOf(fix, c.fixes.length === 1)),
     labelled("Advice:", c.advice),
-    labelled(c.fixes.length > 0 ? "Left:" : "No fix:", c.stays),
+    labelled(c.fixes.length > 0 ? "Left:" : report.untried ? "Note:" : "No fix:", c.stays),
     c.fixes.length === 0 && (report.untried || c.advice.length + c.stays.length === 0) && faint(noFixes),
   );
 }

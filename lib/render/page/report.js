@@ -27,7 +27,7 @@ export function slotsOf(coroutine) {
   });
   const weight = (/** @type {Occupant} */ first) =>
     isOverhead(first) && first.size * 5 < coroutine.size ? 0 : first.size;
-  return slots.sort(([a], [b]) => weight(b) - weight(a));
+  return slots.sort(([a], [b]) => weight(b) - weight(a) || (a.line ?? 0) - (b.line ?? 0));
 }
 
 /**

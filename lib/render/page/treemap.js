@@ -3,7 +3,7 @@ import { linkTo } from "./address.js";
 import { colourKey, make, pane } from "./dom.js";
 import { coroutines, report, slotsOf } from "./report.js";
 import { squarify } from "./squarify.js";
-import { amount, counted, sum } from "./words.js";
+import { amount, bytesText, counted, sum } from "./words.js";
 
 /** About its size on the screen. The pieces are placed in percent of it. */
 const MAP = { x: 0, y: 0, width: 920, height: 270 };
@@ -12,6 +12,7 @@ const LEAST_AREA = 200;
 
 /** @param {Coroutine} c */
 const areaOf = (c) => (report.live ? c.liveBytes || 0 : c.size);
+const areaText = report.live ? amount : bytesText;
 
 /** @param {import("./squarify.js").Box} box */
 const placed = ({ x, y, width, height }) =>
@@ -46,7 +47,7 @@ function tilesOf(its, box, path) {
   return squarify([...large.map(areaOf), ...(rest > 0 ? [rest] : [])], box).map((piece, at) => {
     const c = large[at];
     const words = c ? c.label : counted(its.length - large.length, "smaller coroutine");
-    const bytes = `${c?.approximate ? "~" : ""}${amount(c ? areaOf(c) : rest)}`;
+    const bytes = `${c?.approximate ? "~" : ""}${areaText(c ? areaOf(c) : rest)}`;
     const attributes = {
       class: "tile",
       style: placed(piece),
@@ -73,7 +74,7 @@ export function treemapPane(directory) {
     "div",
     { class: "map" },
     groups.flatMap((group, at) => {
-      const name = `${group.path.slice(path.length) || group.path} ${amount(group.bytes)}`;
+      const name = `${group.path.slice(path.length) || group.path} ${areaText(group.bytes)}`;
       const frame = make(
         "div",
         { class: "group", style: placed(boxes[at]) },

@@ -2,7 +2,7 @@
 import { mentionOf } from "./address.js";
 import { figure, make, prose, table } from "./dom.js";
 import { report } from "./report.js";
-import { amount, bytesText, grouped } from "./words.js";
+import { bytesText, grouped } from "./words.js";
 
 /** @param {Tuning["experiments"][0]} experiment */
 function experimentCells({ change, place, caveat, saves, allocations, frames }) {
@@ -59,7 +59,7 @@ export function tuningView() {
     "div",
     { class: "sheet" },
     title,
-    make("div", { class: "figures" }, figure(amount(tuning.together), `saved of ${amount(tuning.before)}`)),
+    make("div", { class: "figures" }, figure(bytesText(tuning.together), `saved of ${bytesText(tuning.before)}`)),
     tuning.chosen.length > 0 && make("p", {}, "By these together: ", make("code", {}, tuning.chosen.join("  "))),
     table(["saves", "allocating calls", "change"], 2, tuning.experiments.map(experimentCells)),
   );

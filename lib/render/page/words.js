@@ -13,7 +13,7 @@ export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 
 export const bytesText = (bytes, of) => `${of?.approximate ? "~" : ""}${grouped(bytes)} B`;
 
 /**
- * Rounded, for totals.
+ * Rounded, for the bytes of a running program.
  * @param {number} bytes
  */
 export function amount(bytes) {
