@@ -169,6 +169,22 @@ TEST_CASE("many small objects of one type are one row") {
   CHECK(has(workspace.output("corosize explain f a.cpp --no-fixes" + kFlags), "1920  60 like Name s"));
 }
 
+TEST_CASE_FIXTURE(Fixture, "a built file does not say what is needed") {
+  const auto rows = linesOf(workspace.output(kClang + " -std=c++20 -g -c a.cpp && corosize report --binary a.o"), "");
+  CHECK(rows.at(1).at(llvm::find(rows.at(0), "needed") - rows.at(0).begin()) == "?");
+}
+
+TEST_CASE("the closures of different lambdas are different types") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + R"(template <int N> struct Blob { char c[N]; };
+Task f(Blob<300>& x, Blob<500>& y) {
+  auto a = [x] {}; auto b = [y] {};
+  use(&a); use(&b); co_await Tick{}; use(&a); use(&b);
+})");
+  const std::string out = workspace.output("corosize report a.cpp --by type" + kFlags);
+  for (const char* row : {"1   300  (lambda)", "1   500  (lambda)"}) CHECK(has(out, row));
+}
+
 TEST_CASE("templates that are never instantiated take one line") {
   const Workspace workspace;
   std::string source = kPrelude + coroutineOf("f", 100);
