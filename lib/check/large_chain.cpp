@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include "chain/peak.h"
 #include "check/rule.h"
 #include "support/error.h"
 
@@ -20,7 +19,7 @@ void describePath(const AwaitGraph::Node& root, std::vector<Note>& notes) {
     if (node->worst.empty()) return;
     const unsigned heaviest = node->worst[llvm::max_element(node->shares) - node->shares.begin()];
     const Call* call = &node->calls->sites[heaviest];
-    const AwaitGraph::Node* next = costliest(node->callees[heaviest]);
+    const AwaitGraph::Node* next = node->weighed[heaviest];
     if (!next) return;
     std::string message = quotedName(*next->name);
     if (!next->coroutine)

@@ -159,6 +159,8 @@ Task f(Store& store) { co_await store.load(); })");
     if (!row.empty() && llvm::isDigit(row[0][0])) sum += std::stoul(row[0]);
   CHECK(sum == named(workspace.report("a.cpp" + kFlags), "f").chain.peakBytes);
   CHECK(hasInOrder(path, "Cache::load", "Disk::load"));
+  const std::string notes = workspace.run("corosize check a.cpp --no-fixes --max-chain 1090" + kFlags).out;
+  CHECK(hasInOrder(notes, "`Cache::load()` adds a frame", "`Disk::load()` adds a frame"));
 }
 
 TEST_CASE("many small objects of one type are one row") {
