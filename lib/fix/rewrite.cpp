@@ -169,10 +169,14 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
   for (const Remark& refusal : llvm::concat<const Remark>(frame.refusals, target.refusals))
     if (splits || !llvm::is_contained({Code::NotSplit, Code::StaysUnsplit}, refusal.reason.clauses.front().code))
       remarks.push_back(refusal.reason);
-  for (Proposal& proposal : bench.proposalsOf(frame)) {
-    // No flag helps with an edit that the other instantiations do not share.
-    for (const Coroutine* other : target.steps.empty() ? target.original : target.frames)
-      if (other != &frame) keepCommonVariants(proposal, bench.proposalsOf(*other));
+  // No flag helps with an edit that the other instantiations do not share.
+  std::vector<Proposal> proposals = bench.proposalsOf(frame);
+  for (const Coroutine* other : target.steps.empty() ? target.original : target.frames) {
+    if (other == &frame) continue;
+    const std::vector<Proposal> others = bench.proposalsOf(*other);
+    for (Proposal& proposal : proposals) keepCommonVariants(proposal, others);
+  }
+  for (const Proposal& proposal : proposals) {
     if (proposal.variants.empty()) continue;
     const Fix& fix = proposal.variants.front();
     if (isAllowed(proposal, kinds) || proposal.shares || proposal.isSmall || proposal.bytes < leastSaving(frame.size))

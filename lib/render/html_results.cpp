@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t kMaxStacks = 50;
 
-std::int64_t fall(std::uint64_t before, std::uint64_t after) { return static_cast<std::int64_t>(before - after); }
-
 /// Its counts are left at 0.
 Json liveFrameOf(const Comparison& comparison, const PageIndex& index) {
   const MeasuredFrame& frame = *comparison.measured;

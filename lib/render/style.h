@@ -29,6 +29,11 @@ std::string neededText(const Frame& frame);
 /// "1136", with a "+" if the bound is not complete.
 std::string chainText(const Chain& chain, bool approximate);
 
+/// Negative if the figure rose.
+inline std::int64_t fall(std::uint64_t before, std::uint64_t after) {
+  return static_cast<std::int64_t>(before - after);
+}
+
 /// "; stack 8 B -> 4104 B", or "" if it was not measured.
 std::string stackText(const StackChange& stack);
 

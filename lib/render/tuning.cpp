@@ -14,8 +14,6 @@ constexpr std::size_t kMostDetails = 3;
 
 std::string grouped(std::int64_t number) { return text("{0:N}", number); }
 
-std::int64_t fall(std::uint64_t before, std::uint64_t after) { return static_cast<std::int64_t>(before - after); }
-
 std::string changeOf(const Experiment& experiment) {
   const Knob& knob = *experiment.knob;
   const bool isEdit = !experiment.setting || experiment.setting->flags.empty();

@@ -85,6 +85,17 @@ export function table(titles, figures, rows) {
   );
 }
 
+/**
+ * In place of a view whose results the page was not given.
+ * @param {HTMLElement} title
+ * @param {string} purpose
+ * @param {string[]} commands
+ */
+export function howToGet(title, purpose, commands) {
+  const lines = commands.map((command) => make("div", {}, command));
+  return make("div", { class: "sheet" }, title, make("p", {}, purpose), make("pre", {}, lines));
+}
+
 /** @param {[attributes: Attributes, words: string][]} entries */
 export const colourKey = (entries) =>
   make(

@@ -1,6 +1,6 @@
 // The results of `corosize inspect`, or of the frame meter.
 import { mentionOf } from "./address.js";
-import { figure, make, table } from "./dom.js";
+import { figure, howToGet, make, table } from "./dom.js";
 import { report } from "./report.js";
 import { amount, counted, grouped, sum } from "./words.js";
 
@@ -8,18 +8,10 @@ export function liveView() {
   const { live } = report;
   const title = make("h2", {}, "Frames in a running program");
   if (!live) {
-    return make(
-      "div",
-      { class: "sheet" },
-      title,
-      make("p", {}, "To see here which frames fill a process, and where they wait:"),
-      make(
-        "pre",
-        {},
-        make("div", {}, "corosize inspect --pid 4312 --format json -o live.json"),
-        make("div", {}, "corosize report -p build --format html --measured live.json -o frames.html"),
-      ),
-    );
+    return howToGet(title, "To see here which frames fill a process, and where they wait:", [
+      "corosize inspect --pid 4312 --format json -o live.json",
+      "corosize report -p build --format html --measured live.json -o frames.html",
+    ]);
   }
   const frames = [...live.frames]
     .sort((a, b) => b.count * b.size - a.count * a.size)

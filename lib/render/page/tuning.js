@@ -1,6 +1,6 @@
 // The results of `corosize tune`.
 import { mentionOf } from "./address.js";
-import { figure, make, prose, table } from "./dom.js";
+import { figure, howToGet, make, prose, table } from "./dom.js";
 import { report } from "./report.js";
 import { bytesText, grouped } from "./words.js";
 
@@ -34,18 +34,10 @@ export function tuningView() {
   const { tuning } = report;
   const title = make("h2", {}, "One change for many frames");
   if (!tuning) {
-    return make(
-      "div",
-      { class: "sheet" },
-      title,
-      make("p", {}, "To see here which flags, macros and types would shrink this project:"),
-      make(
-        "pre",
-        {},
-        make("div", {}, "corosize tune -p build --format json -o tuning.json"),
-        make("div", {}, "corosize report -p build --format html --tuning tuning.json -o frames.html"),
-      ),
-    );
+    return howToGet(title, "To see here which flags, macros and types would shrink this project:", [
+      "corosize tune -p build --format json -o tuning.json",
+      "corosize report -p build --format html --tuning tuning.json -o frames.html",
+    ]);
   }
   if (tuning.experiments.length === 0) {
     return make(
