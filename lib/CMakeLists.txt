@@ -27,3 +27,9 @@ folder(inspect binary)
 folder(render check tune validate inspect)
 
 include(render/page/embed.cmake)
+
+# The shipped `library` table, as a string literal for project/library.cpp.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS project/library.yaml)
+file(READ project/library.yaml library)
+file(CONFIGURE OUTPUT library/library.inc CONTENT [[R"yaml(@library@)yaml"]] @ONLY)
+target_include_directories(corosize_project PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/library)

@@ -18,6 +18,7 @@ install(FILES corosize-config.cmake corosize-check.cmake ${CMAKE_CURRENT_BINARY_
         DESTINATION ${package_directory})
 install(FILES corosize.bash RENAME corosize DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY ../docs TYPE DOC)
+install(FILES ../CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)

@@ -77,6 +77,7 @@ llvm::Expected<Loaded> survey(const Input& input) {
     return failure("--built takes objects from a database; give -p, or name them with --binary");
   Loaded loaded{.run = input.run};
   if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
+  Policy::addLibrary(loaded.project, input.configFile);
   loaded.root = loaded.project.root;
   loaded.run.progress = showProgress;
   loaded.run.warn = warn;
@@ -121,6 +122,11 @@ llvm::Error complete(const Input& input, Loaded& loaded, void (*warn)(const std:
     if (input.budgets || !input.configFile.empty()) return error;
     warn(llvm::toString(std::move(error)));
   }
+  if (!loaded.project.units.empty())
+    for (const std::string& file : loaded.policy.filesNotIn(*loaded.project.units.front().library))
+      warn(
+          text("{0}: its `library` entries are not used, since no unit lies below it; move them to the {1} at the root",
+               relativeTo(loaded.root, file), kConfigName));
   // What holds for the whole is for the run that merges the shards.
   if (input.selection.shards == 1 || !input.from.empty()) {
     Assumptions assumptions = loaded.policy.assumptions();

@@ -49,6 +49,7 @@ llvm::Expected<Policy::Layer> Policy::read(const std::string& path) {
   if (!config) return config.takeError();
   assumptions_.wholeProgram = assumptions_.wholeProgram || config->assumptions.wholeProgram;
   llvm::append_range(assumptions_.calls, config->assumptions.calls);
+  libraries_[path] = config->library;
   return Layer{realPath(path::parent_path(path)), std::make_shared<const Config>(std::move(*config))};
 }
 
@@ -89,6 +90,27 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
     policy.files_[name] = std::move(file);
   }
   return policy;
+}
+
+void Policy::addLibrary(Project& project, const std::string& configFile) {
+  Policy policy;
+  if (!configFile.empty()) {
+    llvm::consumeError(policy.read(configFile).takeError());
+  } else {
+    llvm::consumeError(policy.layersAt(project.root).takeError());
+    for (const Unit& unit : project.units)
+      llvm::consumeError(policy.layersAt(path::parent_path(unit.file).str()).takeError());
+  }
+  const auto library = std::make_shared<Library>(*shippedLibrary());
+  for (const auto& [file, entries] : policy.libraries_) library->add(entries);
+  for (Unit& unit : project.units) unit.library = library;
+}
+
+std::vector<std::string> Policy::filesNotIn(const Library& library) const {
+  std::vector<std::string> files;
+  for (const auto& [file, entries] : libraries_)
+    if (!library.includes(entries)) files.push_back(file);
+  return files;
 }
 
 Limits Policy::limitsFor(const Coroutine& coroutine) const {

@@ -6,6 +6,7 @@
 
 #include "model/report.h"
 #include "project/config.h"
+#include "project/unit.h"
 
 namespace corosize {
 
@@ -32,6 +33,12 @@ class Policy {
   /// else what is found upward.
   static llvm::Expected<Policy> load(const Report& report, const std::string& root, Settings commandLine,
                                      const std::string& configFile = "");
+
+  /// Gives each unit the `library` entries of the files that hold for any unit or for the root. Errors are for load().
+  static void addLibrary(Project& project, const std::string& configFile);
+
+  /// The files that load() has read, and whose `library` entries are not those of `library`.
+  std::vector<std::string> filesNotIn(const Library& library) const;
 
   /// A coroutine in a file that the report lacks has no configuration.
   Limits limitsFor(const Coroutine& coroutine) const;
@@ -61,6 +68,7 @@ class Policy {
 
   Settings commandLine_;
   Assumptions assumptions_;
+  std::map<std::string, Library> libraries_;  ///< By the path of each file that was read.
   std::map<std::string, Layers> directories_;
   std::map<std::string, File> files_;  ///< By their names in the report.
 };

@@ -56,7 +56,8 @@ bool isAllowed(const Proposal& proposal, llvm::ArrayRef<Safety> kinds) {
          (!proposal.splits || llvm::is_contained(kinds, Safety::Split));
 }
 
-Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds, const Workbench& bench)
+Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::function_ref<bool(const Proposal&)> allowed,
+                   const Workbench& bench)
     : frames_(std::move(frames)) {
   std::vector<std::vector<Proposal>> all;
   all.reserve(frames_.size());
@@ -67,7 +68,7 @@ Campaign::Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> 
     toLimit_ = std::max(toLimit_, toLimit);
   }
   for (const Proposal& proposal : all.front()) {
-    if (!isAllowed(proposal, kinds)) continue;
+    if (!allowed(proposal)) continue;
     Proposal common = proposal;
     for (const std::vector<Proposal>& others : all) keepCommonVariants(common, others);
     if (!common.variants.empty())
@@ -121,7 +122,7 @@ void Campaign::tidy() {
   finished_ = entries_.empty();
 }
 
-void Campaign::refuse(const Proposal& proposal, const Fix& tried, Code why) {
+void Campaign::refuse(const Proposal& proposal, const Fix& tried, const Reason& why) {
   if (proposal.splits)
     refusals_.push_back(
         {proposal.location, because(reason(Code::NotSplit, text(":{0}", proposal.location.line)), why)});
@@ -136,7 +137,7 @@ std::vector<const Campaign::Entry*> Campaign::chosen() const {
   for (const Entry& entry : entries_) {
     // A split costs an allocation, so it waits for what the others leave.
     if (entry.proposal.splits && !entries_.front().proposal.splits) break;
-    if (conflict(entry.fix().edits, taken) || (!entry.compiles && unproven++ >= unproven_)) continue;
+    if (conflict(entry.fix().edits, taken) || (!entry.passed && unproven++ >= unproven_)) continue;
     chosen.push_back(&entry);
     llvm::append_range(taken, entry.fix().edits);
   }
@@ -150,8 +151,7 @@ Fix Campaign::trial() const {
     if (!llvm::all_of(part.edits, [&](const Edit& edit) { return llvm::is_contained(fix.edits, edit); }))
       fix.title += (fix.title.empty() ? "" : "; ") + part.title;
     if (fix.safety != Safety::Unsafe && part.safety != Safety::Safe) fix.safety = part.safety;
-    for (const Reason& doubt : part.doubts)
-      if (!llvm::is_contained(fix.doubts, doubt)) fix.doubts.push_back(doubt);
+    for (const Reason& doubt : part.doubts) addDoubt(doubt, fix.doubts);
     llvm::append_range(fix.edits, part.edits);
     fix.splits |= entry->proposal.splits;
   }
@@ -163,9 +163,9 @@ bool Campaign::isFor(llvm::StringRef digest) const {
   return llvm::all_of(entries_, [&](const Entry& entry) { return entry.proposal.digest == digest; });
 }
 
-void Campaign::advance(const Entry& chosen, Code why) {
+void Campaign::advance(const Entry& chosen, const Reason& why) {
   Entry& entry = entries_[&chosen - entries_.data()];
-  entry.compiles = false;
+  entry.passed = false;
   if (entry.variant + 1 == entry.proposal.variants.size() && !entry.proposal.shares)
     refuse(entry.proposal, entry.fix(), why);
   ++entry.variant;
@@ -193,15 +193,21 @@ bool Campaign::isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, ll
   return gone < least || (gone + least <= hoped && !isLast);
 }
 
-void Campaign::failedToCompile() {
+void Campaign::failed(const Remark& why) {
   std::vector<const Entry*> suspects = chosen();
   const Entry* last = suspects.back();
-  std::erase_if(suspects, [](const Entry* entry) { return entry->compiles; });
+  std::erase_if(suspects, [](const Entry* entry) { return entry->passed; });
+  const auto isElsewhere = [&](const Entry* entry) {
+    return llvm::none_of(entry->fix().edits, [&](const Edit& edit) {
+      return edit.begin.line <= why.location.line && why.location.line <= edit.end.line;
+    });
+  };
+  if (suspects.size() == llvm::count_if(suspects, isElsewhere) + std::size_t{1}) std::erase_if(suspects, isElsewhere);
   if (suspects.size() > 1) {
     unproven_ = suspects.size() / 2;
     return;
   }
-  advance(suspects.empty() ? *last : *suspects.front(), Code::DoesNotCompile);
+  advance(suspects.empty() ? *last : *suspects.front(), why.reason);
   unproven_ = ~std::size_t{0};
   tidy();
 }
@@ -209,7 +215,7 @@ void Campaign::failedToCompile() {
 void Campaign::measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<Edit> edits) {
   const std::vector<const Entry*> tried = chosen();
   const bool wasPartial = std::exchange(unproven_, ~std::size_t{0}) != ~std::size_t{0};
-  for (const Entry* entry : tried) entries_[entry - entries_.data()].compiles = true;
+  for (const Entry* entry : tried) entries_[entry - entries_.data()].passed = true;
   if (wasPartial) return;
 
   const auto saves = [&](const auto& one) {

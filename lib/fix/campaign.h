@@ -15,7 +15,10 @@ bool isAllowed(const Proposal& proposal, llvm::ArrayRef<Safety> kinds);
 class Campaign {
  public:
   /// `frames` are the instantiations and layouts of one definition. Only what all of them propose is tried.
-  Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds, const Workbench& bench);
+  Campaign(std::vector<const Coroutine*> frames, llvm::function_ref<bool(const Proposal&)> allowed,
+           const Workbench& bench);
+  Campaign(std::vector<const Coroutine*> frames, llvm::ArrayRef<Safety> kinds, const Workbench& bench)
+      : Campaign(std::move(frames), [&](const Proposal& proposal) { return isAllowed(proposal, kinds); }, bench) {}
 
   const std::vector<const Coroutine*>& frames() const { return frames_; }
   bool finished() const { return finished_; }
@@ -28,7 +31,9 @@ class Campaign {
 
   /// What the trial made of each frame, in the order of frames(). `edits` are all that were tried with it.
   void measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<Edit> edits);
-  void failedToCompile();
+
+  /// The trial did not compile, or changed what the code means. The remark has the line to blame, if that is known.
+  void failed(const Remark& why);
 
   /// Once finished: the size of each frame with trial() applied. Empty if nothing worked.
   const std::vector<Bytes>& sizes() const { return sizes_; }
@@ -40,12 +45,12 @@ class Campaign {
   struct Entry {
     Proposal proposal;
     std::size_t variant = 0;
-    bool compiles = false;
+    bool passed = false;  ///< A trial with it has compiled, and kept the meaning.
     const Fix& fix() const { return proposal.variants[variant]; }
   };
   std::vector<const Entry*> chosen() const;
-  void advance(const Entry& entry, Code why);
-  void refuse(const Proposal& proposal, const Fix& tried, Code why);
+  void advance(const Entry& entry, const Reason& why);
+  void refuse(const Proposal& proposal, const Fix& tried, const Reason& why);
   bool isIdle(const Entry& entry, llvm::ArrayRef<const Entry*> tried, llvm::ArrayRef<Edit> edits,
               const Coroutine& after) const;
   void tidy();
@@ -57,7 +62,7 @@ class Campaign {
   Bytes toLimit_ = 0;                       ///< What gets every frame under a size class or its budget.
   std::vector<Entry> entries_;              ///< Largest first.
   std::vector<Entry> small_;                ///< Those that join only to reach that limit. Smallest first.
-  std::size_t unproven_ = ~std::size_t{0};  ///< How many entries that are not known to compile a trial may have.
+  std::size_t unproven_ = ~std::size_t{0};  ///< How many entries that have not passed a trial may have.
   bool finished_ = false;
   std::vector<Bytes> sizes_;
   std::vector<Remark> refusals_;

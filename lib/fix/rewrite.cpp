@@ -5,6 +5,7 @@
 #include <list>
 
 #include "fix/advice.h"
+#include "fix/compare.h"
 #include "fix/format.h"
 #include "fix/stack_change.h"
 #include "fix/verify.h"
@@ -22,7 +23,8 @@ struct Target {
   std::vector<Reason> doubts;
   std::vector<Remark> refusals;
   bool settled = false;
-  Bytes toStack = 0;  ///< What the steps saved that add no allocation.
+  Bytes toStack = 0;                  ///< What the steps saved that add no allocation.
+  std::optional<Bytes> sizeIfListed;  ///< After a split that only the `library` table keeps from being made.
 };
 
 llvm::Error record(const std::string& file, const std::vector<Edit>& edits, const Overlay& files,
@@ -107,9 +109,11 @@ class Rewriter {
       successors[target] = successorsOf(target->frames, edits, reports_.back());
       if (successors[target].empty()) return false;
     }
-    for (const auto& [target, fix] : fixes)
+    for (const auto& [target, fix] : fixes) {
+      if (changeOfMeaning(target->frames, successors[target], fix)) return false;
       for (const auto [before, after] : llvm::zip(target->frames, successors[target]))
         if (after->size >= before->size) return false;
+    }
     for (const auto& [target, fix] : fixes)
       if (!fix.splits && fix.safety != Safety::Heap)
         target->toStack += target->frames.front()->size - successors[target].front()->size;
@@ -160,12 +164,28 @@ class Rewriter {
   std::list<Report> reports_;  ///< The targets' frames point into these.
 };
 
+/// Measures the splits that the `library` table does not allow yet, so that users can tell if an entry is worth it.
+llvm::Error measureUnlisted(std::list<Target>& targets, const Workbench& bench, Rewrite& rewrite) {
+  std::vector<Campaign> campaigns;
+  campaigns.reserve(targets.size());
+  for (const Target& target : targets) campaigns.emplace_back(target.frames, lacksOnlyEntries, bench);
+  if (llvm::Error error = runCampaigns(campaigns, bench)) return error;
+  for (auto [campaign, target] : llvm::zip(campaigns, targets)) {
+    llvm::append_range(target.refusals, campaign.refusals());
+    if (campaign.sizes().empty()) continue;
+    target.sizeIfListed = *llvm::max_element(campaign.sizes());
+    addDoubt(campaign.trial().doubts.front(), rewrite.lacking);
+  }
+  return llvm::Error::success();
+}
+
 /// `frame` is as it was if nothing has changed, since its lines are then those that users know.
 std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llvm::ArrayRef<Safety> kinds,
                                const Workbench& bench) {
   std::vector<Reason> remarks;
   if (frame.approximate) remarks.emplace_back(Code::CannotMeasure);
   const bool splits = llvm::is_contained(kinds, Safety::Split);
+  if (target.sizeIfListed) remarks.push_back(reason(Code::WithLibraryEntry, *target.sizeIfListed));
   for (const Remark& refusal : llvm::concat<const Remark>(frame.refusals, target.refusals))
     if (splits || !llvm::is_contained({Code::NotSplit, Code::StaysUnsplit}, refusal.reason.clauses.front().code))
       remarks.push_back(refusal.reason);
@@ -183,8 +203,9 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
       continue;
     const std::string line = proposal.isRegion ? std::to_string(proposal.location.line) : "";
     if (fix.safety == Safety::Heap) remarks.push_back(reason(Code::NeedsHeap, proposal.object));
-    if (fix.safety == Safety::Split) remarks.push_back(reason(Code::NeedsSplit, proposal.bytes));
-    if (fix.safety == Safety::Unsafe && (splits || !proposal.splits))
+    if (fix.safety == Safety::Split || (lacksOnlyEntries(proposal) && !splits))
+      remarks.push_back(reason(Code::NeedsSplit, proposal.bytes));
+    if (fix.safety == Safety::Unsafe && (splits || !proposal.splits) && !lacksOnlyEntries(proposal))
       remarks.push_back(because(reason(Code::NeedsUnsafe, proposal.object, line), fix.doubts.front()));
   }
   std::set<Reason> said;
@@ -204,6 +225,8 @@ llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<boo
   Rewriter rewriter(targets, wanted, bench, rewrite);
   for (bool changed = true; changed;)
     if (llvm::Error error = rewriter.pass(kinds).moveInto(changed)) return error;
+  if (llvm::is_contained(kinds, Safety::Split) && !llvm::is_contained(kinds, Safety::Unsafe))
+    if (llvm::Error error = measureUnlisted(targets, bench, rewrite)) return error;
 
   std::set<const Coroutine*> moved;
   for (const Target& target : targets) {

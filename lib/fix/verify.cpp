@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "fix/advice.h"
+#include "fix/compare.h"
 #include "fix/format.h"
 #include "fix/stack_change.h"
 #include "support/error.h"
@@ -61,10 +62,12 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
     const std::vector<const Coroutine*> successors =
         broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, *after);
     if (attempt.campaign->finished()) continue;
-    if (!successors.empty())
+    if (const auto change = successors.empty() ? std::nullopt : changeOfMeaning(frames, successors, attempt.fix))
+      attempt.campaign->failed(*change);
+    else if (!successors.empty())
       attempt.campaign->measured(successors, edits);
     else if (attempts.size() == 1)
-      attempt.campaign->failedToCompile();
+      attempt.campaign->failed({{}, Code::DoesNotCompile});
     else
       suspects[frames.front()->units.front()].push_back(attempt);
   }
@@ -122,7 +125,8 @@ llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)
       if (llvm::any_of(bench.proposalsOf(*frames.front()),
                        [&](const Proposal& p) { return !p.isSmall && isAllowed(p, kind); }))
         campaigns.emplace_back(frames, std::vector{Safety::Safe, kind}, bench);
-    if (Campaign split(frames, Safety::Split, bench); !split.finished()) campaigns.push_back(std::move(split));
+    const auto splits = [](const Proposal& p) { return isAllowed(p, Safety::Split) || lacksOnlyEntries(p); };
+    if (Campaign split(frames, splits, bench); !split.finished()) campaigns.push_back(std::move(split));
   }
   if (llvm::Error error = runCampaigns(campaigns, bench)) return error;
 

@@ -188,6 +188,15 @@ enum class Code {
   AllNeeded,
   NoFixKnown,
 
+  // How the rewritten code differs from the original.
+  NameChanges,
+  CallChanges,
+  ConstantChanges,
+  LinesMerge,
+  AwaitChanges,
+  ObjectRelocates,
+  ChildEndsOtherwise,
+
   // Why code does not become a coroutine of its own.
   NotSplit,
   StaysUnsplit,
@@ -210,6 +219,11 @@ enum class Code {
   AwaitSeesCoroutine,
   CancelsSooner,
   OthersRunFirst,
+  NotInLibrary,
+  WithLibraryEntry,
+  OnlyOwnerResumes,
+  SkipsDestructor,
+  ChildDeepensStack,
 
   // Why a fix is in doubt.
   DestructorRunsSooner,
@@ -225,6 +239,10 @@ enum class Code {
   WitnessSeesUse,
   TooMuchStack,
   HeaderNotProved,
+  MayNest,
+  UnseenMayNest,
+  OrderMayChange,
+  UnknownConstruct,
 
   // Advice.
   SizedByConstant,

@@ -178,6 +178,12 @@ void fields(auto& io, Proposal& v) {
   io.always("digest", v.digest);
   io.always("variants", v.variants);
 }
+void fields(auto& io, Fingerprint& v) {
+  io.always("aspect", v.aspect);
+  io.always("hash", v.hash);
+  io.always("count", v.count);
+  io.always("line", v.line);
+}
 void fields(auto& io, Setting& v) {
   io.always("change", v.change);
   io.optional("flags", v.flags);
@@ -273,6 +279,7 @@ void fields(auto& io, Coroutine& v) {
   io.optional("refusals", v.refusals);
   io.optional("advice", v.advice);
   io.optional("proposals", v.proposals);
+  io.optional("fingerprints", v.fingerprints);
   io.optional("split_off", v.isSplitOff);
 }
 void fields(auto& io, Finding& v) {

@@ -78,6 +78,12 @@ struct Proposal {
   Bytes stackBefore = 0;  ///< The bytes of the coroutine's large objects that are on the stack already.
 };
 
+/// Adds a doubt that is new. All that the `library` table lacks stays one doubt, and the last.
+void addDoubt(const Reason& doubt, std::vector<Reason>& doubts);
+
+/// Whether it is a split that would be safe if the `library` table had more entries.
+bool lacksOnlyEntries(const Proposal& proposal);
+
 /// A fix must be proved in every instantiation and unit: keeps the variants that `others` has too, and as safe.
 inline void keepCommonVariants(Proposal& proposal, const std::vector<Proposal>& others) {
   std::erase_if(proposal.variants, [&](const Fix& variant) {

@@ -231,7 +231,7 @@ Json toJson(const Report& report, Wording word) {
   for (const char* list : {"coroutines", "unlisted"})
     if (document.contains(list))
       for (Json& coroutine : document[list])
-        for (const char* key : {"proposals", "split_off"}) coroutine.erase(key);
+        for (const char* key : {"proposals", "fingerprints", "split_off"}) coroutine.erase(key);
   return document;
 }
 

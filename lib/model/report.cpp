@@ -73,6 +73,8 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
       first.stack = std::max(first.stack, function.stack);
       for (Proposal& proposal : first.proposals) keepCommonVariants(proposal, function.proposals);
       std::erase_if(first.proposals, [](const Proposal& p) { return p.variants.empty(); });
+      llvm::append_range(first.fingerprints, function.fingerprints);
+      gather(first.fingerprints, /*asUnion=*/true);
     }
   }
   for (Function& function : distinct) {

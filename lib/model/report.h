@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/calls.h"
+#include "model/fingerprint.h"
 #include "model/fix.h"
 #include "model/frame.h"
 #include "model/knob.h"
@@ -107,7 +108,8 @@ struct Lint {
 /// The worker proposes. Only a command that asks for fixes tries the proposals, and adds the rest.
 struct Remedies {
   std::vector<Proposal> proposals;
-  bool isSplitOff = false;  ///< A split has made this coroutine. Like the proposals, that is in no report.
+  Fingerprints fingerprints;  ///< What a trial must leave as it is.
+  bool isSplitOff = false;    ///< A split has made this coroutine. Like the two above, that is in no report.
   std::vector<Fix> fixes;
   std::vector<Remark> refusals;  ///< Why an object has no fix.
   std::vector<Remark> advice;    ///< What would help where no edit does.

@@ -2,14 +2,12 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
 
 #include <set>
 
 #include "support/error.h"
-#include "support/names.h"
 
 namespace corosize {
 
@@ -67,6 +65,7 @@ class Parser {
     readers["not-across-await"] = [&](yaml::Node& node) { readPatterns(node, config.notAcrossAwait); };
     readers["whole-program"] = [&](yaml::Node& node) { read(node, parseSwitch, config.assumptions.wholeProgram); };
     readers["calls"] = [&](yaml::Node& node) { readCalls(node, config.assumptions.calls); };
+    readers["library"] = [&](yaml::Node& node) { readLibrary(node, config.library); };
     readers["overrides"] = [&](yaml::Node& node) {
       readList(node, [&](yaml::Node& item) { readOverride(item, config.overrides.emplace_back()); });
     };
@@ -108,8 +107,8 @@ class Parser {
       if (!seen.insert(key).second) return fail(*entry.getKey(), text("'{0}' is given twice", key));
       yaml::Node* value = entry.getValue();
       // An empty list is harmless, but an empty value is a slip, and its own position is the next line's.
-      const bool mayBeEmpty =
-          llvm::is_contained({"rules", "overrides", "exclude", "never-suspends", "not-across-await", "calls"}, key);
+      const bool mayBeEmpty = llvm::is_contained(
+          {"rules", "overrides", "exclude", "never-suspends", "not-across-await", "calls", "library"}, key);
       if (llvm::isa_and_nonnull<yaml::NullNode>(value) && !mayBeEmpty)
         return fail(*entry.getKey(), text("'{0}' has no value", key));
       if (value) reader->second(*value);
@@ -145,6 +144,13 @@ class Parser {
       readPatterns(*entry.getValue(), rule.callees);
       if (!error_.empty()) return;
     }
+  }
+
+  void readLibrary(yaml::Node& node, Library& library) {
+    Readers readers;
+    for (const auto& [key, list] : Library::kLists)
+      readers[key] = [&](yaml::Node& value) { readPatterns(value, library.*list); };
+    readMapping(node, readers);
   }
 
   void readOverride(yaml::Node& node, Override& entry) {
@@ -196,29 +202,6 @@ llvm::Expected<Tolerance> parseTolerance(llvm::StringRef spelling) {
     return Tolerance{percent, true};
   if (const std::optional<Bytes> bytes = llvm::expectedToOptional(parseBytes(spelling))) return Tolerance{*bytes};
   return failure("'{0}' is not a tolerance; write a size such as 64, or a whole percentage such as 5%", spelling);
-}
-
-llvm::Expected<Pattern> Pattern::create(llvm::StringRef spelling) {
-  constexpr std::size_t kMaxAlternatives = 64;
-  Pattern pattern;
-  pattern.spelling_ = std::make_shared<const std::string>(llvm::sys::path::remove_leading_dotslash(spelling).trim('/'));
-  if (pattern.spelling_->empty()) return failure("'{0}' matches nothing; write \"*\" for everything", spelling);
-  auto glob = llvm::GlobPattern::create(*pattern.spelling_, kMaxAlternatives);
-  if (!glob) return failure("'{0}' is not a pattern: {1}", spelling, llvm::toString(glob.takeError()));
-  pattern.glob_ = std::move(*glob);
-  return pattern;
-}
-
-bool Pattern::matchesName(llvm::StringRef name) const {
-  return name == *spelling_ || glob_.match(name) || glob_.match(shorten(name, name.size())) ||
-         glob_.match(shorten(bareName(name), name.size()));
-}
-
-bool Pattern::matchesPath(llvm::StringRef path) const {
-  for (path = path.ltrim('/'); !path.empty(); path = llvm::sys::path::parent_path(path))
-    // With a slash before it, so that "**/tests" matches at the top too.
-    if (glob_.match(path) || glob_.match("/" + path.str())) return true;
-  return false;
 }
 
 llvm::Expected<Config> parseConfig(llvm::StringRef contents, llvm::StringRef path, llvm::ArrayRef<std::string> rules) {

@@ -4,15 +4,14 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
-#include <llvm/Support/GlobPattern.h>
 
 #include <limits>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "project/library.h"
 #include "support/bytes.h"
 
 namespace corosize {
@@ -38,23 +37,6 @@ struct Tolerance {
 
 /// "64", "1k" or "5%".
 llvm::Expected<Tolerance> parseTolerance(llvm::StringRef spelling);
-
-/// A glob in which `*` matches any text.
-class Pattern {
- public:
-  static llvm::Expected<Pattern> create(llvm::StringRef spelling);
-
-  /// A name, whole or without its template arguments and parameters.
-  bool matchesName(llvm::StringRef name) const;
-  /// A relative path, or one of the directories that lead to it.
-  bool matchesPath(llvm::StringRef path) const;
-
-  llvm::StringRef spelling() const { return *spelling_; }
-
- private:
-  std::shared_ptr<const std::string> spelling_;  ///< `glob_` points into it.
-  llvm::GlobPattern glob_;
-};
 
 /// What is unset here is left as it was.
 struct Settings {
@@ -92,6 +74,7 @@ struct Config {
   std::vector<Pattern> neverSuspends;
   std::vector<Pattern> notAcrossAwait;
   Assumptions assumptions;
+  Library library;
 };
 
 /// `rules` are the names that it may turn on and off. The error starts with `path`, the line and the column.

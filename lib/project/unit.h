@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "project/library.h"
 #include "support/process.h"
 
 namespace corosize {
@@ -38,7 +39,8 @@ struct Unit {
   bool linkTimeOptimization = false;
   bool namedByUser = false;
   Compiler compiler;
-  std::string problem;  ///< Why it cannot be analysed.
+  std::string problem;                                        ///< Why it cannot be analysed.
+  std::shared_ptr<const Library> library = shippedLibrary();  ///< The same for all units of a project.
 };
 
 struct Project {

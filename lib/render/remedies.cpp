@@ -52,7 +52,8 @@ std::string printFix(const Fix& fix, bool every, const Style& style) {
     lines +=
         paragraph({{"doubt: " + word(doubt), Tone::Yellow},
                    {every || fix.doubts.size() == 1 ? "" : text("; and {0} more", fix.doubts.size() - 1), Tone::Faint}},
-                  style, {4, 6});
+                  style, {4, 6}) +
+        entriesFor(doubt, "      ");
   return lines;
 }
 
@@ -85,6 +86,15 @@ std::string printEdits(const Report& report, const Coroutine& coroutine, const E
 }
 
 }  // namespace
+
+std::string entriesFor(const Reason& doubt, llvm::StringRef indent) {
+  // A saved report has only the sentence.
+  if (doubt.code() != Code::NotInLibrary || doubt.clauses.back().facts.empty()) return "";
+  std::string lines = text("{0}library:\n", indent);
+  for (const auto [key, items] : llvm::zip(std::array{"tasks", "awaitables"}, doubt.clauses.back().facts))
+    if (!items.empty()) lines += text("{0}  {1}: [{2}]\n", indent, key, printable(items));
+  return lines;
+}
 
 std::vector<std::string> adviceOn(const Coroutine& coroutine) {
   std::vector<std::string> advice;

@@ -39,4 +39,7 @@ std::string shellLines(llvm::ArrayRef<std::string> words, std::size_t width = SI
 std::string printRemedies(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                           const Style& style);
 
+/// The lines of configuration that a Code::NotInLibrary asks for, ready to be copied; "" for any other doubt.
+std::string entriesFor(const Reason& doubt, llvm::StringRef indent);
+
 }  // namespace corosize

@@ -1,5 +1,7 @@
 #include "render/rewrite.h"
 
+#include "render/columns.h"
+#include "render/remedies.h"
 #include "render/wording.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -35,6 +37,8 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
     lines += text("{0}: {1}: new, {2} B\n", printable(placeText(coroutine.location)),
                   style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizeText(coroutine.size, coroutine));
   }
+  for (const Reason& entries : rewrite.lacking)
+    lines += paragraph({{word(entries)}}, style, {0, 0}) + entriesFor(entries, "");
   if (rewrite.frames.empty()) return "No frame is over its budget, so there is nothing to fix.\n";
   return lines + text("{0} {1} by {2} B in {3}{5}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
                       counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver,

@@ -201,6 +201,16 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::AllNeeded: return "{0} B are needed at one suspension; the largest part is {1} B for `{2}`{3? (#)}";
     case Code::NoFixKnown: return "no edit saves {0} B or more; the largest part is {1} B for `{2}`{3? (#)}";
 
+    case Code::NameChanges: return "after the edit that was tried, a name{0? on :#} would mean something else";
+    case Code::CallChanges:
+      return "after the edit that was tried, the code{0? on :#} would call another function or convert otherwise";
+    case Code::ConstantChanges: return "after the edit that was tried, a constant{0? on :#} would have another value";
+    case Code::LinesMerge: return "after the edit that was tried, line numbers that the program reads would be equal";
+    case Code::AwaitChanges: return "after the edit that was tried, the await{0? on :#} would wait by other functions";
+    case Code::ObjectRelocates:
+      return "a lambda would return an object that may keep its own address, and the compiler may copy it on the way";
+    case Code::ChildEndsOtherwise: return "the child's task type treats an exception otherwise than this one does";
+
     case Code::NotSplit: return "--split cannot move the code on {0}: {1}";
     case Code::StaysUnsplit: return "--split cannot move `{0}`: {1}";
     case Code::WaitsNowhereElse: return "it is in scope wherever this one waits, so that would only rename the frame";
@@ -210,7 +220,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::FrameDestroysItself: return "this task type is detached: its frame can destroy itself at the end";
     case Code::MayGiveFrameAway: return "this task type's `{0}` may hand its frame to other code";
     case Code::FrameOutlivesTask:
-      return "this task type can be detached: destroying a task may leave its frame running";
+      return "this task type is not seen to destroy its frame with the task, and the `library` table does not list it";
     case Code::CannotAwaitOwnKind:
       return "no awaiter of this task type is in sight; a template has one only if the unit awaits it";
     case Code::AllocationFailsQuietly: return "this task type reports a failed allocation to its caller";
@@ -225,6 +235,20 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::CancelsSooner:
       return "a cancelled task would stop on :{0}, before the code up to its next await has run";
     case Code::OthersRunFirst: return "events that the code up to :{0} makes ready would run before what follows it";
+    case Code::NotInLibrary:
+      return "a split needs entries under `library` in .corosize.yaml.{0? `tasks: [#]` asserts that awaiting such a "
+             "task is like calling a function: it runs at once, its caller goes on as soon as it ends, its exception "
+             "reaches the caller, it is destroyed with the caller, and it inherits whatever the caller's promise "
+             "knows.}{1? `awaitables: [#]` asserts that each of these resumes whichever coroutine awaits it, and that "
+             "nothing else uses that coroutine's handle or promise.}";
+    case Code::WithLibraryEntry: return "a split would make it {0} B (measured), and needs the `library` entries below";
+    case Code::OnlyOwnerResumes:
+      return "the await on :{0} keeps no handle, so whoever resumes this coroutine would not resume its child";
+    case Code::SkipsDestructor:
+      return "an exception in the child would end the program without running the destructor of `{0}`";
+    case Code::ChildDeepensStack:
+      return "each pass through :{0} that does not suspend could deepen the stack: {1?this build does not make "
+             "symmetric transfer a tail call|this task type resumes its caller by a call}";
 
     case Code::DestructorRunsSooner: return "the destructor of `{0}` would run sooner, and does more than free memory";
     case Code::DestructorMayDiffer: return "the destructor of `{0}` may do more in another build";
@@ -240,6 +264,13 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::WitnessSeesUse: return "the optimised code may still use `{0}` on :{1}";
     case Code::TooMuchStack: return "the coroutine would keep {0} B on the thread's stack, and max-stack allows {1} B";
     case Code::HeaderNotProved: return "it edits a header, and was not proved in every unit at once";
+    case Code::MayNest:
+      return "{0?`#`|the call} on :{1} may run another coroutine while {2} B of moved objects are on the stack";
+    case Code::UnseenMayNest:
+      return "{0?`#`|the call} on :{1} reaches a function with no body here, which may run another coroutine while {2} "
+             "B of moved objects are on the stack";
+    case Code::OrderMayChange: return "GCC may evaluate the parts of the statement on :{0} in another order";
+    case Code::UnknownConstruct: return "the code on :{0} uses a construct that corosize has no proof for";
 
     case Code::SizedByConstant: return "`{0}` of `{1}` holds {2} B of {3} B; {4} sets its size ({5}:{6})";
     case Code::PassByReference:

@@ -22,6 +22,7 @@
 #include "worker/object.h"
 #include "worker/tasks/calls.h"
 #include "worker/tweaks/child.h"
+#include "worker/tweaks/meaning.h"
 #include "worker/tweaks/propose.h"
 
 namespace corosize {
@@ -75,7 +76,8 @@ class Analyzer : public clang::ASTFrontendAction {
         measure({unit_, root_, job_.overlay, inputs_, objectIsFresh}, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
-    if (job_.purpose == Purpose::Explanation) knobs_.emplace(naming, getCompilerInstance().getPreprocessor(), model());
+    if (job_.purpose == Purpose::Explanation)
+      knobs_.emplace(naming, getCompilerInstance().getPreprocessor(), model(), *unit_.library);
     Joiner joiner({lowered.origins,
                    [&](const std::string& symbol) {
                      const clang::FunctionDecl* function = lowering_->functionOf(symbol);
@@ -87,10 +89,11 @@ class Analyzer : public clang::ASTFrontendAction {
                      return function ? naming.function(*function) : llvm::demangle(symbol);
                    },
                    [&](const std::string& path) { return naming.path(path); }});
-    Workshop workshop(naming, getCompilerInstance().getPreprocessor(), model(), unit_.warnings);
+    Workshop workshop(naming, getCompilerInstance().getPreprocessor(), model(), unit_);
     CallFinder calls(naming, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
                      {.acrossUnits = job_.purpose == Purpose::Explanation,
-                      .transfers = model() == FrameModel::Gcc && !gccMakesTailCalls(unit_.flags)});
+                      .transfers = !workshop.hasTailCalls,
+                      .library = unit_.library.get()});
     Comments comments(naming);
     TaskTypes tasks(ast, definitions);
     const LintContext linting{naming, tasks, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
@@ -149,6 +152,10 @@ class Analyzer : public clang::ASTFrontendAction {
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
+    // A trial may leave nothing more to propose, and is compared all the same.
+    if (!coroutine.proposals.empty() ||
+        (job_.purpose == Purpose::Trial && !coroutine.system && !job_.ignored.contains(coroutine.name)))
+      coroutine.fingerprints = meaningOf(*analysis.body.function, workshop.naming, workshop.effects);
     coroutine.isSplitOff = isChild(analysis.body.function);
   }
 

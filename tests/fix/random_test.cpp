@@ -10,19 +10,25 @@ namespace {
 
 constexpr unsigned kPerProgram = 20;
 
+struct Build {
+  std::string compiler;
+  std::string flags;
+
+  std::string options() const { return text("--compiler {0} -- -std=c++20 {1}", compiler, flags); }
+};
+
 TEST_CASE("safe fixes change no output, raise no sanitizer report, and give the promised size") {
   const Workspace workspace;
-  const std::pair<std::string, std::string> builds[] = {
-      {kClang, "-O2"}, {"g++", "-O1"}, {kClang, "-O2"}, {kClang, "-O0"}};
+  const Build builds[] = {{kClang, "-O2"}, {"g++", "-O1"}, {kClang, "-O2"}, {kClang, "-O0"}};
   std::size_t shrunk = 0;
   for (unsigned first = 0; first < seedCount(2 * kPerProgram); first += kPerProgram) {
-    const std::string& compiler = builds[first / kPerProgram % std::size(builds)].first;
-    const std::string& level = builds[first / kPerProgram % std::size(builds)].second;
+    const Build& build = builds[first / kPerProgram % std::size(builds)];
+    const std::string& compiler = build.compiler;
+    const std::string& level = build.flags;
     INFO("seeds from ", first, " with ", compiler, " ", level);
     generateProgram(workspace, first, kPerProgram);
     const Ran before = buildAndRun(workspace, compiler, "a.cpp " + level);
-    const std::string command =
-        text("corosize fix a.cpp --max-frame 0 --compiler {0} -- -std=c++20 {1}", compiler, level);
+    const std::string command = "corosize fix a.cpp --max-frame 0 " + build.options();
     const std::string summary = workspace.output(command);
     const Ran after = buildAndRun(workspace, compiler, "a.cpp " + level);
     const Ran sanitized =
@@ -48,11 +54,11 @@ TEST_CASE("safe fixes change no output, raise no sanitizer report, and give the 
 
 TEST_CASE("under AddressSanitizer, fixed idioms print the same, also in a build that fix has not seen") {
   const Workspace workspace;
-  const unsigned count = seedCount(65);
-  const unsigned perProgram = std::min(count, 250U);
+  const unsigned count = seedCount(78);
+  const unsigned perProgram = std::clamp(count / 2, 1U, 250U);
   // Without optimisation the source's proof stands alone, which is the harder test of it.
   constexpr const char* kPlain = "-- -std=c++20 -O0";
-  const char* builds[] = {kPlain, "-- -std=c++20 -O2", kPlain, "--compiler g++ -- -std=c++20 -O0", kPlain};
+  const char* builds[] = {kPlain, "--compiler g++ -- -std=c++20 -O0", "-- -std=c++20 -O2", kPlain, kPlain};
   std::size_t shrunk = 0;
   for (unsigned first = 0; first < count; first += perProgram) {
     const unsigned round = first / perProgram;
@@ -71,20 +77,22 @@ TEST_CASE("under AddressSanitizer, fixed idioms print the same, also in a build 
 
 TEST_CASE("split coroutines give the same results, exceptions and order of destructors, also when cancelled") {
   const Workspace workspace;
-  const unsigned count = seedCount(kPerProgram);
-  const unsigned perProgram = std::min(count, 50U);
-  const char* builds[] = {"-- -std=c++20 -O2", "--compiler g++ -- -std=c++20 -O2", "-- -std=c++20 -O0",
-                          "-- -std=c++20 -O2 -DELIDABLE"};
+  const unsigned count = seedCount(36);
+  const unsigned perProgram = std::clamp(count / 3, 1U, 50U);
+  const Build builds[] = {{kClang, "-O2"}, {"g++", "-O2"}, {kClang, "-O2 -DELIDABLE"}, {kClang, "-O0"}};
   std::size_t split = 0;
   for (unsigned first = 0; first < count; first += perProgram) {
-    INFO("seeds from ", first);
+    const Build& build = builds[first / perProgram % std::size(builds)];
+    INFO("seeds from ", first, " with ", build.compiler, " ", build.flags);
     generateProgram(workspace, first, perProgram, Shape::Eventful);
     const std::string expected = buildAndRun(workspace, kClang, "a.cpp").out;
     CHECK(has(expected, "threw"));
     CHECK(has(expected, "cancelled"));
-    const std::string command =
-        text("corosize fix a.cpp --split --max-frame 0 {0}", builds[first / perProgram % std::size(builds)]);
-    split += llvm::StringRef(workspace.output(command)).count(": new, ");
+    const std::string command = text("corosize fix a.cpp --split --max-frame 0 {0}", build.options());
+    const std::size_t made = llvm::StringRef(workspace.output(command)).count(": new, ");
+    CHECK(made > 0);
+    split += made;
+    CHECK((buildAndRun(workspace, build.compiler, "a.cpp " + build.flags).out == expected));
     CHECK((buildAndRun(workspace, kClang, "a.cpp -fsanitize=address").out == expected));
     const std::string fixed = workspace.read("a.cpp");
     workspace.output(command);

@@ -67,7 +67,7 @@ TEST_CASE("attributes say where a pointer goes") {
   const std::string source = R"(
       struct Set { const char* held; }; struct [[gsl::Pointer]] Handle { long bits; };
       struct [[gsl::Owner]] Text { char* bytes; }; Text copy(const char*); Set guess(const char*);
-      void look([[clang::noescape]] const char*);
+      [[gnu::leaf]] void look([[clang::noescape]] const char*);
       const char* trim(const char* text [[clang::lifetimebound]]);
       Handle wrap(const char* text [[clang::lifetimebound]]);
       void add(Set& set, const char* text [[clang::lifetime_capture_by(set)]]);
@@ -250,10 +250,10 @@ void g() { passes(Sink()); aliases(Sink()); holds<Letter>(); hoists<int>(); coun
 TEST_CASE("nothing moves past a label, or reorders __COUNTER__") {
   const std::string said = fix(R"(
 #define NEXT __COUNTER__
-Task labelled(int n) { char b[900] = {}; if (n) { again: co_await Tick{}; } opaque(b); if (n++ < 9) goto again; }
-Task unlabelled(int n) { char b[900] = {}; if (n) { co_await Tick{}; } opaque(b); }
-Task counted() { char b[900] = {NEXT}; co_await At{{}, 1, NEXT}; opaque(b); }
-Task uncounted() { char b[900] = {1}; co_await At{{}, 1, NEXT}; opaque(b); })")
+Task labelled(int n) { char b[900] = {}; if (n) { again: co_await Tick{}; } fill(b, 0, n); if (n++ < 9) goto again; }
+Task unlabelled(int n) { char b[900] = {}; if (n) { co_await Tick{}; } fill(b, 0, n); }
+Task counted() { char b[900] = {NEXT}; co_await At{{}, 1, NEXT}; emit(peek(b)); }
+Task uncounted() { char b[900] = {1}; co_await At{{}, 1, NEXT}; emit(peek(b)); })")
                                .said;
   CHECK(shrunkIn(said) == "uncounted unlabelled");
   CHECK(has(fix("Task f() { co_await At{{}, __COUNTER__, digest(make(__COUNTER__))}; }").code,

@@ -15,6 +15,7 @@ std::string prepare(const Workspace& workspace, const std::string& source) {
   for (const std::string type : {"string", "string_view", "vector"})
     if (llvm::StringRef(source).contains("std::" + type)) prelude += "#include <" + type + ">\n";
   workspace.write("prelude.hpp", prelude);
+  workspace.write("listed.yaml", testdata("listed.yaml"));
   workspace.write("a.cpp", source);
   return " -- -std=c++20 -O2 -include prelude.hpp ";
 }

@@ -10,6 +10,9 @@ struct Fixed {
   std::string said;
 };
 
+/// The options for splits of the task types of testdata/, which the shipped `library` table does not list.
+inline const std::string kSplit = "--split --config listed.yaml";
+
 /// `source` can use testdata/generated.hpp, and `void opaque(const void*)`, which has no body.
 Fixed fix(const std::string& source, const std::string& options = "", const std::string& flags = "");
 

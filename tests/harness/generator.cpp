@@ -334,6 +334,7 @@ class Writer {
 
 void generateProgram(const Workspace& workspace, unsigned first, unsigned count, Shape shape) {
   for (const char* header : {"generated.hpp", "idioms.hpp", "job.hpp"}) workspace.write(header, testdata(header));
+  workspace.write(".corosize.yaml", testdata("listed.yaml"));
   std::string program = text("#include \"idioms.hpp\"\n{0}\n", shape == Shape::Eventful ? "#include \"job.hpp\"" : "");
   std::string calls;
   for (unsigned seed = first; seed < first + count; ++seed) {

@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Fixture, "explain shows slots against suspensions, the fix and
   const std::string out = run("explain web::serve").out;
   const Bytes size = named(workspace.report("a.cpp -- -std=c++20 -O2"), "web::serve").size;
   for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on :8",
-                           ": end the scope of `line` on :8", "`- leaf() :9"})
+                           ": move `line` and its uses up to :8 into a lambda", "`- leaf() :9"})
     CHECK(has(out, part));
   CHECK(has(out, text("{0} B -> ", size)));
   CHECK(run("explain a.cpp:8").out == out);

@@ -1,6 +1,7 @@
 #include "worker/frontend/syntax.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprConcepts.h>
 #include <clang/Basic/Builtins.h>
 
 namespace corosize {
@@ -153,6 +154,32 @@ bool isStandard(const Decl& decl) {
 }
 
 llvm::StringRef identifierOf(const NamedDecl* decl) { return decl && decl->getIdentifier() ? decl->getName() : ""; }
+
+const CoroutineSuspendExpr& implicitAwait(const Stmt* stmt) {
+  return *cast<CoroutineSuspendExpr>(cast<Expr>(stmt)->IgnoreImplicit());
+}
+
+bool isKnownKind(const Stmt& stmt) {
+  const bool isStatement =
+      isa<CompoundStmt, DeclStmt, NullStmt, IfStmt, SwitchStmt, SwitchCase, BreakStmt, ContinueStmt, GotoStmt,
+          LabelStmt, ReturnStmt, CoreturnStmt, CXXTryStmt, CXXCatchStmt, AttributedStmt, GCCAsmStmt>(stmt) ||
+      isLoop(stmt);
+  const bool isConstant =
+      isa<IntegerLiteral, FloatingLiteral, ImaginaryLiteral, CharacterLiteral, StringLiteral, CXXBoolLiteralExpr,
+          CXXNullPtrLiteralExpr, GNUNullExpr, PredefinedExpr, SourceLocExpr, UnaryExprOrTypeTraitExpr, OffsetOfExpr,
+          TypeTraitExpr, CXXNoexceptExpr, SizeOfPackExpr, ConceptSpecializationExpr, RequiresExpr, CXXTypeidExpr>(stmt);
+  const bool makesValue =
+      isa<CXXConstructExpr, CXXInheritedCtorInitExpr, InitListExpr, CXXParenListInitExpr, CXXStdInitializerListExpr,
+          ImplicitValueInitExpr, CXXScalarValueInitExpr, ArrayInitLoopExpr, ArrayInitIndexExpr, CompoundLiteralExpr,
+          LambdaExpr, CXXNewExpr, MaterializeTemporaryExpr, CXXBindTemporaryExpr>(stmt);
+  const bool isOperation =
+      isa<DeclRefExpr, MemberExpr, CXXThisExpr, CallExpr, CastExpr, UnaryOperator, BinaryOperator, ArraySubscriptExpr,
+          AbstractConditionalOperator, CXXRewrittenBinaryOperator, CXXDeleteExpr, CXXPseudoDestructorExpr, CXXThrowExpr,
+          CoroutineSuspendExpr, StmtExpr, AtomicExpr, VAArgExpr>(stmt);
+  return isStatement || isConstant || makesValue || isOperation ||
+         isa<ParenExpr, FullExpr, OpaqueValueExpr, CXXDefaultArgExpr, CXXDefaultInitExpr, SubstNonTypeTemplateParmExpr,
+             ChooseExpr, GenericSelectionExpr>(stmt);
+}
 
 std::optional<bool> constantReadiness(const CoroutineSuspendExpr& await, const ASTContext& ast) {
   const auto* call = dyn_cast<CallExpr>(await.getReadyExpr()->IgnoreImplicit());

@@ -48,6 +48,12 @@ bool isStandard(const clang::Decl& decl);
 /// The plain identifier, or "" for operators, constructors and unnamed things.
 llvm::StringRef identifierOf(const clang::NamedDecl* decl);
 
+/// The await of initial_suspend() or final_suspend(), from its statement.
+const clang::CoroutineSuspendExpr& implicitAwait(const clang::Stmt* stmt);
+
+/// Whether it is a kind of node that the analyses know. They trust no other, such as OpenMP's or Objective-C's.
+bool isKnownKind(const clang::Stmt& stmt);
+
 /// What await_ready() always returns, if its body is a constant.
 std::optional<bool> constantReadiness(const clang::CoroutineSuspendExpr& await, const clang::ASTContext& ast);
 

@@ -3,7 +3,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "support/error.h"
-#include "worker/tasks/contract.h"
+#include "worker/tasks/promise.h"
 #include "worker/tweaks/text.h"
 
 namespace corosize {
@@ -36,7 +36,7 @@ std::vector<Edit> insertion(const CXXRecordDecl& written, const Naming& naming) 
 
 }  // namespace
 
-Knob attributeKnob(const FunctionDecl& coroutine, const Naming& naming) {
+Knob attributeKnob(const FunctionDecl& coroutine, const Library& library, const Naming& naming) {
   const CXXRecordDecl& task = *coroutine.getReturnType()->getAsCXXRecordDecl()->getDefinition();
   const CXXRecordDecl* pattern = task.getTemplateInstantiationPattern();
   const CXXRecordDecl& written = pattern ? *pattern : task;
@@ -55,7 +55,7 @@ Knob attributeKnob(const FunctionDecl& coroutine, const Naming& naming) {
   }
   knob.settings = {{.change = text("{0} on {1}", kAttribute, knob.name), .edits = insertion(written, naming)}};
   knob.caveat = Code::HoldsChildThroughout;
-  if (const Reason why = whyFrameMayOutliveTask(coroutine); !why.empty())
+  if (const Reason why = whyFrameMayOutliveTask(coroutine, library, naming); !why.empty())
     knob.obstacle = because(Code::UnsafeToElide, why);
   return knob;
 }

@@ -4,11 +4,12 @@
 #include <clang/AST/Decl.h>
 
 #include "model/knob.h"
+#include "project/library.h"
 #include "worker/frontend/naming.h"
 
 namespace corosize {
 
 /// For the class that `coroutine` returns. Specialisations of one template give knobs of one name and place.
-Knob attributeKnob(const clang::FunctionDecl& coroutine, const Naming& naming);
+Knob attributeKnob(const clang::FunctionDecl& coroutine, const Library& library, const Naming& naming);
 
 }  // namespace corosize

@@ -5,6 +5,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringSet.h>
 
+#include "project/library.h"
 #include "worker/frame/join.h"
 #include "worker/knobs/macro.h"
 #include "worker/lifetime/objects.h"
@@ -13,8 +14,8 @@ namespace corosize {
 
 class KnobFinder {
  public:
-  KnobFinder(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model)
-      : naming_(naming), model_(model), macros_(naming, preprocessor) {}
+  KnobFinder(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model, const Library& library)
+      : naming_(naming), library_(library), model_(model), macros_(naming, preprocessor) {}
 
   void noteFrame(const Body& body, llvm::ArrayRef<Placement> placements);
 
@@ -30,6 +31,7 @@ class KnobFinder {
   void noteTask(const Body& body);
 
   const Naming& naming_;
+  const Library& library_;
   FrameModel model_;
   MacroFinder macros_;
   llvm::DenseSet<const clang::Decl*> seen_;

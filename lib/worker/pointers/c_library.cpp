@@ -96,6 +96,8 @@ QualType targetOf(const Expr& argument) {
 
 }  // namespace
 
+bool isKnownCFunction(const FunctionDecl& callee) { return !entryOf(callee).first.empty(); }
+
 std::optional<Effects> cLibraryEffects(const Invocation& call, EffectTable& table) {
   const auto [name, signature] = entryOf(*call.callee);
   if (name.empty()) return std::nullopt;

@@ -8,4 +8,7 @@ namespace corosize {
 /// Nothing unless the callee is one of them by its name, its linkage and its signature.
 std::optional<Effects> cLibraryEffects(const Invocation& call, EffectTable& table);
 
+/// Whether it is one of them, whatever its arguments.
+bool isKnownCFunction(const clang::FunctionDecl& callee);
+
 }  // namespace corosize

@@ -5,6 +5,7 @@
 #include <clang/Analysis/Analyses/LifetimeSafety/LifetimeAnnotations.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
+#include "worker/frontend/limits.h"
 #include "worker/frontend/variation.h"
 #include "worker/pointers/c_library.h"
 #include "worker/pointers/flow.h"
@@ -16,11 +17,6 @@ namespace corosize {
 using namespace clang;
 
 namespace {
-
-/// Calls below these depths count as unknown, which bounds the time spent in large libraries. The first does not count
-/// standard functions, which pass a value through many small layers.
-constexpr std::ptrdiff_t kMaxOwnDepth = 8;
-constexpr std::size_t kMaxDepth = 48;
 
 bool holdsPointer(QualType type, llvm::SmallPtrSetImpl<const Type*>& seen) {
   if (type->isReferenceType()) return true;
@@ -150,12 +146,9 @@ Effects EffectTable::of(const Invocation& call) {
       open_.back().recursive = true;
       return open_.back().soFar;
     }
-    holdsForEveryCall =
-        open_.size() < kMaxDepth &&
-        llvm::none_of(
-            open_, [&](const Open& open) { return open.function == callee; }) &&
-        llvm::count_if(
-            open_, [](const Open& open) { return !isStandard(*open.function); }) < kMaxOwnDepth + isStandard(*callee);
+    const std::size_t ownCalls = llvm::count_if(open_, [](const Open& open) { return !isStandard(*open.function); });
+    holdsForEveryCall = open_.size() < kMaxCalls && ownCalls < kMaxOwnCalls + isStandard(*callee) &&
+                        llvm::none_of(open_, [&](const Open& open) { return open.function == callee; });
     if (holdsForEveryCall) effects = follow(*definition);
   }
   if (!effects) effects = worstCase(call);

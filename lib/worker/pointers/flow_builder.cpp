@@ -199,6 +199,8 @@ class FlowBuilder {
       initialize(only(Effects::Result), exit->getRetValue());
     } else if (isa<AsmStmt>(stmt)) {
       for (const Stmt* operand : stmt->children()) lose(evaluate(cast<Expr>(operand)));
+    } else if (!isKnownKind(*stmt)) {
+      for (unsigned place = 0; place < flow_.nodes_.size(); ++place) lose(only(place));
     } else {
       if (const auto* handler = dyn_cast<CXXCatchStmt>(stmt); handler && handler->getExceptionDecl())
         store(variable(*handler->getExceptionDecl()), only(Effects::Opaque));
@@ -318,7 +320,7 @@ class FlowBuilder {
         lose(objects);
       return {};
     }
-    if (isa<CXXThrowExpr, StmtExpr, AtomicExpr, VAArgExpr, BlockExpr>(expr)) return unknownExpression(expr);
+    if (isa<CXXThrowExpr, StmtExpr, AtomicExpr, VAArgExpr>(expr) || !isKnownKind(expr)) return unknownExpression(expr);
 
     // Parentheses, `*`, `&`, `[]`, `?:` and the like lead to what their operands lead to.
     Places targets;

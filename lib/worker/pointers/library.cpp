@@ -130,6 +130,13 @@ std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table
   return effects;
 }
 
+bool runsOnlyLibraryCode(const Invocation& call) {
+  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+  if (!method) return isFromLibrary(*call.callee) && handlesOnlyText(*call.callee);
+  return method->isImplicitObjectMemberFunction() && hasEntries(*method->getParent()) &&
+         (runsNoOtherCode(*method) || appliesStandardManipulator(call));
+}
+
 bool appliesStandardManipulator(const Invocation& call) {
   const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
   if (!method || !isStreamOperator(*method) || !isStream(method->getParent()) || call.arguments.size() != 2)

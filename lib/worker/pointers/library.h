@@ -9,6 +9,9 @@ namespace corosize {
 /// Nothing for a function that has no entry. The result holds for every call of the function.
 std::optional<Effects> libraryEffects(const Invocation& call, EffectTable& table);
 
+/// Whether it is a member of a container or a text function, and works only on data.
+bool runsOnlyLibraryCode(const Invocation& call);
+
 /// `stream << std::hex`. Another function could keep the stream.
 bool appliesStandardManipulator(const Invocation& call);
 

@@ -67,7 +67,9 @@ bool onlyFrees(QualType type, Seen& open) {
     const Types parts = templateTypes(record);
     const CXXRecordDecl* helper = parts.size() > 1 ? parts.back()->getAsCXXRecordDecl() : nullptr;
     return (parts.size() < 2 || (helper && (isOneOf(kValues, *helper) || isOneOf(kContainers, *helper)))) &&
-           !ownsUnknownType(*record) && llvm::all_of(parts, frees);
+           !ownsUnknownType(*record) && llvm::all_of(parts, frees) &&
+           !(isOneOf(" unique_ptr ", *record) &&
+             hasOwnAllocator(parts.front()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()));
   }
   const CXXDestructorDecl* destructor = record->getDestructor();
   const auto* body = dyn_cast_or_null<CompoundStmt>(destructor ? destructor->getBody() : nullptr);
@@ -188,6 +190,23 @@ bool namesOwnType(QualType type) {
 bool destructorOnlyFrees(QualType type) {
   Seen open;
   return type->isReferenceType() || onlyFrees(type, open);
+}
+
+bool isPlain(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record) return true;
+  if (!record->hasDefinition()) return isFromLibrary(*record) && isOneOf(kValues, *record);
+  if (!isFromLibrary(*record)) return record->isTrivial();
+  return destructorOnlyFrees(type) && llvm::all_of(templateTypes(record), isPlain);
+}
+
+bool hasOwnAllocator(const CXXRecordDecl* record) {
+  if (!record || !record->hasDefinition()) return false;
+  for (const OverloadedOperatorKind op : {OO_New, OO_Delete, OO_Array_New, OO_Array_Delete})
+    if (!record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(op)).empty()) return true;
+  return llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
+    return hasOwnAllocator(base.getType()->getAsCXXRecordDecl());
+  });
 }
 
 }  // namespace corosize

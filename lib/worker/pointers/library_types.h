@@ -39,4 +39,10 @@ bool namesOwnType(clang::QualType type);
 /// Whether destroying a value of this type does nothing but free memory.
 bool destructorOnlyFrees(clang::QualType type);
 
+/// Whether making, moving and destroying a value of this type runs no code of the program's.
+bool isPlain(clang::QualType type);
+
+/// Whether the class or a base has an `operator new` or `operator delete`.
+bool hasOwnAllocator(const clang::CXXRecordDecl* record);
+
 }  // namespace corosize

@@ -18,6 +18,7 @@ class CallFinder {
   struct Options {
     bool acrossUnits = false;  ///< Fill in Calls::runs and Calls::outside.
     bool transfers = false;    ///< Symmetric transfers are no tail calls in this build.
+    const Library* library = shippedLibrary().get();
   };
 
   CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, Options options);
@@ -56,7 +57,7 @@ class CallFinder {
   TaskTypes tasks_;
   Starters starters_{tasks_, definitions_};
   Provenance provenance_{tasks_};
-  Obstacles obstacles_;
+  Obstacles obstacles_{*options_.library, naming_};
   std::map<const clang::FunctionDecl*, Body> bodies_;
   llvm::SetVector<const clang::FunctionDecl*> forwarders_;
   llvm::DenseSet<const clang::FunctionDecl*> consumers_;

@@ -2,7 +2,7 @@
 
 #include <clang/AST/Attr.h>
 
-#include "worker/tasks/contract.h"
+#include "worker/tasks/promise.h"
 
 namespace corosize {
 
@@ -11,7 +11,7 @@ using namespace clang;
 /// To say that a type lacks the attribute is to suggest it, which corrupts memory if a frame can outlive its task.
 Reason Obstacles::lacksAttribute(const FunctionDecl& coroutine, Code ifSafe, Code ifNot) {
   const auto [at, isNew] = outliving_.try_emplace(coroutine.getReturnType()->getAsCXXRecordDecl());
-  if (isNew) at->second = whyFrameMayOutliveTask(coroutine);
+  if (isNew) at->second = whyFrameMayOutliveTask(coroutine, library_, naming_);
   return at->second.empty() ? ifSafe : because(ifNot, at->second);
 }
 

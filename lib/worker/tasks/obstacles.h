@@ -5,12 +5,16 @@
 #pragma once
 
 #include "model/reason.h"
+#include "project/library.h"
+#include "worker/frontend/naming.h"
 #include "worker/tasks/ownership.h"
 
 namespace corosize {
 
 class Obstacles {
  public:
+  Obstacles(const Library& library, const Naming& naming) : library_(library), naming_(naming) {}
+
   /// Where the source has none, it is Code::OptimiserDeclined for the first way and Code::NotInlined for the second.
   /// applyElisions() refines these.
   Reason at(const clang::Expr& site, const clang::FunctionDecl& callee, const clang::FunctionDecl& caller,
@@ -19,6 +23,8 @@ class Obstacles {
  private:
   Reason lacksAttribute(const clang::FunctionDecl& coroutine, Code ifSafe, Code ifNot);
 
+  const Library& library_;
+  const Naming& naming_;
   llvm::DenseMap<const clang::CXXRecordDecl*, Reason> outliving_;
 };
 

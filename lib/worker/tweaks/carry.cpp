@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "worker/pointers/library_types.h"
 #include "worker/tweaks/proof.h"
 
 namespace corosize {
@@ -13,6 +14,8 @@ namespace corosize {
 using namespace clang;
 
 namespace {
+
+constexpr const char* kInnerSuffix = "_result";
 
 /// The parts of `TYPE name = value;` or `TYPE name;`.
 struct Parts {
@@ -103,7 +106,7 @@ bool hoist(const VarDecl& variable, const Enclosure& enclosure, const Subject& s
 /// The name that `variable` has inside the lambda whose result takes its name.
 std::string innerName(const VarDecl& variable, Span range, const Subject& subject, Wrapper& wrapper) {
   std::string name = variable.getNameAsString();
-  std::string renamed = name + "_result";
+  std::string renamed = name + kInnerSuffix;
   if (!subject.avoidsShadowing || subject.count(renamed, subject.body) != 0) return name;
   std::set<unsigned> offsets;
   std::vector<SourceLocation> places{variable.getLocation()};
@@ -197,6 +200,11 @@ bool isFixed(const Stmt& statement, const Subject& subject) {
   Doubts doubts;
   if (span) requireSameInEveryBuild(subject, *span, /*rewritten=*/true, doubts);
   return span && doubts.empty() && subject.canMove(*span);
+}
+
+bool isCarriedAs(const NamedDecl& inner, const NamedDecl& outer) {
+  llvm::StringRef rest = identifierOf(&inner);
+  return isa<VarDecl>(inner) && rest.consume_front(identifierOf(&outer)) && (rest.empty() || rest == kInnerSuffix);
 }
 
 llvm::Error hoistCarried(const Enclosure& enclosure, const Subject& subject, Wrapper& wrapper) {

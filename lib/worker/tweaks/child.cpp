@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "worker/pointers/library_types.h"
+#include "worker/tasks/promise.h"
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/jumps.h"
 #include "worker/tweaks/region.h"
@@ -22,6 +23,51 @@ constexpr unsigned kMostLinesInLambda = 20;
 constexpr std::size_t kMostParameters = 6;
 constexpr llvm::StringLiteral kSuffix = "_part";
 
+/// Where the coroutine's return type is written.
+TypeLoc returnTypeOf(const Subject& subject) {
+  const FunctionTypeLoc function = subject.analysis.body.function->getFunctionTypeLoc();
+  return function ? function.getReturnLoc() : TypeLoc();
+}
+
+/// The type that awaiting the coroutine gives: its task's first argument, or else the number that co_return takes.
+QualType resultTypeOf(const Subject& subject) {
+  const FunctionDecl& function = *subject.analysis.body.function;
+  const auto* task = dyn_cast_or_null<ClassTemplateSpecializationDecl>(function.getReturnType()->getAsCXXRecordDecl());
+  if (!task) {
+    const CXXRecordDecl* promise = coroutineBodyOf(function)->getPromiseDecl()->getType()->getAsCXXRecordDecl();
+    const auto found = promise->lookup(&function.getASTContext().Idents.get("return_value"));
+    const auto* taker = found.isSingleResult() ? dyn_cast<CXXMethodDecl>(found.front()) : nullptr;
+    const QualType type = taker && taker->getNumParams() == 1 ? taker->getParamDecl(0)->getType() : QualType();
+    return !type.isNull() && isa<BuiltinType>(type) ? type : QualType();
+  }
+  const TypeLoc whole = returnTypeOf(subject);
+  const auto written = whole ? whole.getAsAdjusted<TemplateSpecializationTypeLoc>() : TemplateSpecializationTypeLoc();
+  if (!written || written.getNumArgs() == 0) return {};
+  const TemplateArgument first = written.getArgLoc(0).getArgument();
+  const TemplateArgument meant = task->getTemplateArgs()[0];
+  // An alias template may wrap its argument.
+  const bool isWritten = subject.text.exactSpan(written.getArgLoc(0).getSourceRange()) &&
+                         first.getKind() == TemplateArgument::Type && meant.getKind() == TemplateArgument::Type &&
+                         ASTContext::hasSameType(first.getAsType(), meant.getAsType());
+  return isWritten ? first.getAsType() : QualType();
+}
+
+bool takesValues(const Subject& subject) {
+  return !isa_and_nonnull<CoreturnStmt>(coroutineBodyOf(*subject.analysis.body.function)->getFallthroughHandler());
+}
+
+/// The operand of a co_return, with std::move if that is what co_return does to it.
+std::optional<std::string> movedOperand(const CoreturnStmt& exit, const Subject& subject) {
+  const auto span = subject.text.statementSpan(exit);
+  llvm::StringRef written = span ? subject.text[*span] : "";
+  if (!written.consume_front("co_return") || !written.consume_back(";") || written.contains("//")) return std::nullopt;
+  const auto* name = dyn_cast<DeclRefExpr>(exit.getOperand()->IgnoreUnlessSpelledInSource()->IgnoreParens());
+  const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  const bool moves = variable && subject.objectOf(*variable) && !variable->getType()->isLValueReferenceType() &&
+                     variable->getType().getNonReferenceType()->isRecordType();
+  return moves ? text("std::move({0})", written.trim()) : written.trim().str();
+}
+
 bool alwaysReturns(const Stmt* stmt) {
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(stmt))
     return !block->body_empty() && alwaysReturns(block->body_back());
@@ -35,23 +81,30 @@ bool movesUnseen(QualType type) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || record->isTriviallyCopyable()) return true;
   if (isStandard(*record))
-    return ownedElements(*record) || identifierOf(record) == "shared_ptr" ||
+    return hasEntries(*record) || identifierOf(record) == "shared_ptr" ||
            llvm::all_of(templateTypes(record), movesUnseen);
-  return record->hasSimpleMoveConstructor() &&
+  return record->hasSimpleMoveConstructor() && !record->hasUserDeclaredDestructor() &&
          llvm::all_of(record->bases(), [](const CXXBaseSpecifier& base) { return movesUnseen(base.getType()); }) &&
          llvm::all_of(record->fields(), [](const FieldDecl* field) { return movesUnseen(field->getType()); });
+}
+
+/// Whether the parent's promise gets from the child just what this co_return gave it. The value must be of the
+/// result's own type, or be turned into that: a promise may take other types for errors.
+bool passesUnchanged(const Stmt* exit, const Subject& subject) {
+  const auto* leaving = dyn_cast<CoreturnStmt>(exit);
+  const auto call = leaving ? invocationOf(*leaving->getPromiseCall()->IgnoreImplicit()) : std::nullopt;
+  const QualType result = resultTypeOf(subject);
+  return call && call->arguments.size() == 2 && !result.isNull() && !result->isReferenceType() && movesUnseen(result) &&
+         (ASTContext::hasSameUnqualifiedType(call->arguments[1]->getType(), result) ||
+          (call->named->getPrimaryTemplate() && call->arguments[1]->getType()->isArithmeticType() &&
+           result->isArithmeticType() && onlyStores(*leaving)));
 }
 
 /// The child's result is the parent's: `co_return co_await child();`
 llvm::Error passResult(const Range& range, const Subject& subject, Wrapper& wrapper) {
   wrapper.open = "co_return co_await ";
-  const auto result = resultTypeOf(subject);
   for (const Stmt* exit : exitsOf(range)) {
     const auto& leaving = *cast<CoreturnStmt>(exit);
-    // The result goes through two promises now.
-    if (const QualType type = result ? result->type : leaving.getOperand()->getType();
-        type.isNull() || !movesUnseen(type))
-      return refusal(Code::CannotReturnValue, subject.naming.locate(exit->getBeginLoc()).line);
     // A variable of the parent is no longer the returning function's own, so it must be moved in so many words.
     const auto* name = dyn_cast<DeclRefExpr>(leaving.getOperand()->IgnoreUnlessSpelledInSource()->IgnoreParens());
     if (!name || subject.text.offsetOf(name->getDecl()->getLocation()) >= range.span().begin ||
@@ -65,20 +118,19 @@ llvm::Error passResult(const Range& range, const Subject& subject, Wrapper& wrap
 }
 
 /// Fills in all of the wrapper but the call, and gives the child's return type.
-llvm::Expected<std::string> planResult(const Range& range, const Subject& subject, Wrapper& wrapper) {
+llvm::Expected<std::string> planResult(Enclosure& enclosure, const Subject& subject, Wrapper& wrapper) {
+  const Range& range = enclosure.range;
   const TypeLoc written = returnTypeOf(subject);
   const auto whole = written ? subject.text.exactSpan(written.getSourceRange()) : std::nullopt;
   if (!whole) return refusal(Code::TaskTypeNotWritten);
   std::string type = subject.text[*whole].str();
-  const std::vector<const Stmt*> exits = exitsOf(range);
   std::string leave = "co_return;";
-  if (!isa_and_nonnull<CoreturnStmt>(coroutineBodyOf(*subject.analysis.body.function)->getFallthroughHandler())) {
-    if (llvm::all_of(exits, llvm::IsaPred<CoreturnStmt>) && alwaysReturns(range.statements().back())) {
-      if (llvm::Error error = passResult(range, subject, wrapper)) return error;
-      return type;
-    }
-    const auto result = resultTypeOf(subject);
-    if (!result) return refusal(Code::TaskTypeNotWritten);
+  if (passesResult(range, subject)) {
+    if (llvm::Error error = passResult(range, subject, wrapper)) return error;
+    return type;
+  }
+  if (takesValues(subject)) {
+    if (resultTypeOf(subject).isNull()) return refusal(Code::TaskTypeNotWritten);
     if (const auto task = written.getAsAdjusted<TemplateSpecializationTypeLoc>())
       type = subject.text.edited(
           *whole, {subject.text.edit(*subject.text.exactSpan(task.getArgLoc(0).getSourceRange()), "void")});
@@ -88,7 +140,7 @@ llvm::Expected<std::string> planResult(const Range& range, const Subject& subjec
     if (!isa<CoreturnStmt, BreakStmt, ContinueStmt, GotoStmt>(range.statements().back())) wrapper.last = {leave};
   }
   wrapper.open = "co_await ";
-  if (llvm::Error error = carryJumps(range, leave, subject, wrapper)) return error;
+  if (llvm::Error error = carryJumps(enclosure, leave, subject, wrapper)) return error;
   return type;
 }
 
@@ -192,9 +244,14 @@ bool isChild(const FunctionDecl* function) {
          (isLambdaCallOperator(function) || identifierOf(function).rtrim("0123456789").ends_with(kSuffix));
 }
 
-llvm::Expected<Variants> writeChild(const Subject& subject, const Enclosure& enclosure) {
+bool passesResult(const Range& range, const Subject& subject) {
+  return takesValues(subject) && alwaysReturns(range.statements().back()) &&
+         llvm::all_of(exitsOf(range), [&](const Stmt* exit) { return passesUnchanged(exit, subject); });
+}
+
+llvm::Expected<Variants> writeChild(const Subject& subject, Enclosure enclosure) {
   Wrapper wrapper;
-  auto type = planResult(enclosure.range, subject, wrapper);
+  auto type = planResult(enclosure, subject, wrapper);
   if (!type) return type.takeError();
   if (llvm::Error error = hoistCarried(enclosure, subject, wrapper)) return error;
   Variants variants;

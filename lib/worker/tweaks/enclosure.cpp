@@ -1,7 +1,7 @@
 #include "worker/tweaks/enclosure.h"
 
 #include "support/error.h"
-#include "worker/tasks/vocabulary.h"
+#include "worker/tasks/promise.h"
 #include "worker/tweaks/jumps.h"
 #include "worker/tweaks/proof.h"
 
@@ -33,21 +33,10 @@ bool isBystander(const Subject& subject, const Enclosure& enclosure, unsigned ob
   return object != enclosure.object && subject.object(object).type.isDestructedType() && !subject.isLarge(object);
 }
 
-/// Whether destructors could tell if they ran before the co_return's call of the promise, and not after it.
-bool isSeenByDestructors(const Stmt* exit, const Subject& subject) {
+/// Whether destructors could tell if they ran before a co_return that moves out of the range, and not after it.
+bool isSeenByDestructors(const Stmt* exit, const Range& range, const Subject& subject) {
   const auto* leaving = dyn_cast<CoreturnStmt>(exit);
-  if (!leaving) return false;
-  const auto call =
-      leaving->getPromiseCall() ? invocationOf(*leaving->getPromiseCall()->IgnoreImplicit()) : std::nullopt;
-  if (!call || !call->callee || !call->callee->hasBody()) return true;
-  const llvm::StringSet<> names = vocabularyOf(call->callee);
-  if (!leaving->getOperand()) return !names.empty();
-  // A number that is only stored in the promise.
-  const auto result = resultTypeOf(subject);
-  const QualType given = leaving->getOperand()->IgnoreUnlessSpelledInSource()->getType();
-  return !result || !result->type->isArithmeticType() || given.isNull() || !given->isArithmeticType() ||
-         llvm::any_of(std::array<llvm::StringRef, 5>{kGlobal, kUnseen, "resume", "set_value", "store"},
-                      [&](llvm::StringRef word) { return names.contains(word); });
+  return leaving && !(onlyStores(*leaving) && (hasConstantOperand(*leaving) || returnsOperand(range, subject)));
 }
 
 /// A macro that stands among the statements, and not within one, may declare a variable in another build.
@@ -80,6 +69,7 @@ llvm::Expected<Doubts> prove(const Subject& subject, const Enclosure& enclosure,
     requireMovableInEveryBuild(subject, span, *doubts);
   else
     requireSameInEveryBuild(subject, span, /*rewritten=*/false, *doubts);
+  requireKnownKinds(subject, range.statements(), *doubts);
   if (move) llvm::append_range(*doubts, move->doubts);
   return doubts;
 }
@@ -133,9 +123,15 @@ llvm::Expected<Doubts> proveScope(const Subject& subject, const Enclosure& enclo
   return prove(subject, enclosure, false);
 }
 
+llvm::Expected<Doubts> proveChild(const Subject& subject, const Enclosure& enclosure, bool passesResult) {
+  return prove(subject, enclosure, !passesResult && llvm::any_of(exitsOf(enclosure.range), [](const Stmt* exit) {
+                 return isa<CoreturnStmt>(exit) && !hasConstantOperand(*cast<CoreturnStmt>(exit));
+               }));
+}
+
 llvm::Expected<Doubts> proveCall(const Subject& subject, const Enclosure& enclosure) {
   return prove(subject, enclosure, llvm::any_of(exitsOf(enclosure.range), [&](const Stmt* exit) {
-                 return isSeenByDestructors(exit, subject);
+                 return isSeenByDestructors(exit, enclosure.range, subject);
                }));
 }
 

@@ -23,8 +23,11 @@ unsigned endOfUses(const Subject& subject, const clang::VarDecl& variable, const
 /// Grows the range over the uses of whatever points into it, and lists the variables that must be carried out.
 llvm::Error closeOver(const Subject& subject, Enclosure& enclosure, bool carriesBystanders);
 
-/// The doubts about braces or a coroutine around the range. The error says why it would surely be wrong.
+/// The doubts about braces around the range. The error says why it would surely be wrong.
 llvm::Expected<Doubts> proveScope(const Subject& subject, const Enclosure& enclosure);
+
+/// The same for a child. Unless it `passesResult`, its objects end before a co_return's value is worked out.
+llvm::Expected<Doubts> proveChild(const Subject& subject, const Enclosure& enclosure, bool passesResult);
 
 /// The same for a plain lambda, whose objects all end before a co_return that moves out of it.
 llvm::Expected<Doubts> proveCall(const Subject& subject, const Enclosure& enclosure);

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "worker/tweaks/proof.h"
+#include "worker/tweaks/stack.h"
 
 namespace corosize {
 
@@ -113,6 +114,7 @@ llvm::Expected<Doubts> proveIsolation(const Expr& expr, const Subject& subject) 
     crossCheck(subject, inside, span, doubts);
   }
   requireSameInEveryBuild(subject, span, /*rewritten=*/true, doubts);
+  requireKnownKinds(subject, &expr, doubts);
   return doubts;
 }
 
@@ -130,6 +132,24 @@ bool commutes(const Stmt& part, Span moved, const Subject& subject) {
   const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
   return variable && subject.objectOf(*variable) && isNeverAliased(subject, *variable) &&
          subject.count(identifierOf(variable), moved) == 0;
+}
+
+/// The full expression, or the declaration or co_return that it belongs to.
+const Stmt* statementOf(const Expr& expr, const Outline& outline) {
+  const Stmt* at = &expr;
+  while (isa_and_nonnull<Expr, DeclStmt, CoreturnStmt>(outline[at].parent)) at = outline[at].parent;
+  return at;
+}
+
+/// Whether all that `statement` evaluates beside `expr` may as well come before it as after it.
+bool commutesWithRest(const Expr& expr, const Stmt& statement, const Subject& subject) {
+  const Span moved = *subject.text.exactSpan(expr.getSourceRange());
+  bool all = true;
+  forEachEvaluated(&statement, [&](const Stmt& part) {
+    all = all && (isWithin(&part, expr, subject.outline) || isWithin(&expr, part, subject.outline) ||
+                  commutes(part, moved, subject));
+  });
+  return all;
 }
 
 std::optional<Split> planSplit(const Expr& expr, const Subject& subject) {
@@ -151,17 +171,11 @@ std::optional<Split> planSplit(const Expr& expr, const Subject& subject) {
     if (!variable->hasLocalStorage() || subject.count(identifierOf(variable), moved) != 0) return std::nullopt;
   Doubts doubts;
   requireSameInEveryBuild(subject, *span, /*rewritten=*/true, doubts);
-  bool keepsOrder = doubts.empty() && subject.canMove(moved);
-  forEachEvaluated(statement, [&](const Stmt& part) {
-    const auto* binary = dyn_cast<BinaryOperator>(&part);
-    if (isWithin(&part, expr, outline)) return;
-    if (isWithin(&expr, part, outline))
-      keepsOrder = keepsOrder && !isa<AbstractConditionalOperator, CXXNewExpr, LambdaExpr>(part) &&
-                   !(binary && binary->isLogicalOp());
-    else
-      keepsOrder = keepsOrder && commutes(part, moved, subject);
-  });
-  if (!keepsOrder) return std::nullopt;
+  if (!doubts.empty() || !subject.canMove(moved) || !commutesWithRest(expr, *statement, subject)) return std::nullopt;
+  for (const Stmt* at = outline[&expr].parent; isa_and_nonnull<Expr>(at); at = outline[at].parent)
+    if (const auto* binary = dyn_cast<BinaryOperator>(at);
+        isa<AbstractConditionalOperator, CXXNewExpr, LambdaExpr>(at) || (binary && binary->isLogicalOp()))
+      return std::nullopt;
 
   const auto call = invocationOf(expr);
   const std::string stem =
@@ -234,20 +248,23 @@ llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Su
       obstacle = reasonOf(std::move(error));
       continue;
     }
+    const Span span = *subject.text.exactSpan(expr.getSourceRange());
+    requireNoNesting(subject, at, span, std::nullopt, *more);
+    // In a statement that suspends, GCC makes the temporaries first, wherever they stand.
+    if (const Stmt* statement = statementOf(expr, subject.outline); subject.model == FrameModel::Gcc &&
+                                                                    containsSuspension(statement) &&
+                                                                    !commutesWithRest(expr, *statement, subject))
+      doubts->push_back(reason(Code::OrderMayChange, subject.lineOf(span.begin)));
     const auto add = [&](Variant variant, bool inLambda) {
       variant.doubts = *doubts;
       if (inLambda) llvm::append_range(variant.doubts, *more);
       variants.push_back(std::move(variant));
     };
-    const Span span = *subject.text.exactSpan(expr.getSourceRange());
-    if (mustNotInline && isStatement(expr, subject.outline) && !isa_and_nonnull<ParenExpr>(subject.outline[at].parent))
-      add({.title = text("stop inlining the call on :{0}", subject.lineOf(span.begin)),
-           .edits = {subject.text.edit(span, "[[clang::noinline]] " + subject.text[span].str())}},
-          false);
-    if (auto split = mustNotInline ? std::nullopt : planSplit(expr, subject))
-      add(splitStatement(*split, subject), false);
-    if (!mustNotInline) add(callInPlace(expr, false, subject), true);
-    if (mustNotInline || subject.model == FrameModel::ClangOptimized) add(callInPlace(expr, true, subject), true);
+    if (!mustNotInline && mayShareStack(subject)) {
+      if (auto split = planSplit(expr, subject)) add(splitStatement(*split, subject), false);
+      add(callInPlace(expr, false, subject), true);
+    }
+    add(callInPlace(expr, true, subject), true);
     if (doubts->empty()) break;
   }
   if (variants.empty()) return refusal(obstacle);

@@ -6,6 +6,7 @@
 #include <clang/Basic/TargetInfo.h>
 
 #include "support/error.h"
+#include "worker/pointers/library_types.h"
 #include "worker/tweaks/proof.h"
 #include "worker/tweaks/tweak.h"
 #include "worker/tweaks/wrapper.h"
@@ -15,15 +16,6 @@ namespace corosize {
 using namespace clang;
 
 namespace {
-
-bool hasOwnAllocator(const CXXRecordDecl* record) {
-  if (!record || !record->hasDefinition()) return false;
-  for (const OverloadedOperatorKind op : {OO_New, OO_Delete, OO_Array_New, OO_Array_Delete})
-    if (!record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(op)).empty()) return true;
-  return llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
-    return hasOwnAllocator(base.getType()->getAsCXXRecordDecl());
-  });
-}
 
 /// Whether `new` and `unique_ptr` make and destroy it as its declaration did.
 llvm::Error requireHeapWorks(const VarDecl& variable, const Subject& subject) {

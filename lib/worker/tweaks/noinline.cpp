@@ -1,6 +1,6 @@
 // Keep the locals of an inlined function out of the frame.
 //
-//   helper();           =>   [[clang::noinline]] helper();
+//   helper();           =>   [&]() __attribute__((noinline)) { helper(); }();
 //   int n = helper();   =>   int n = [&]() __attribute__((noinline)) { return helper(); }();
 #include "worker/tweaks/expression.h"
 #include "worker/tweaks/tweak.h"

@@ -1,8 +1,10 @@
 #include "worker/tweaks/proof.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
 
 #include "support/error.h"
+#include "worker/pointers/c_library.h"
 #include "worker/pointers/library_types.h"
 
 namespace corosize {
@@ -11,21 +13,33 @@ using namespace clang;
 
 namespace {
 
-/// A function that never returns reports a failed assertion, where a changed function name does no harm.
 bool feedsAssertion(const Stmt* stmt, const Outline& outline) {
   for (; isa_and_nonnull<Expr>(stmt); stmt = outline[stmt].parent)
-    if (const auto call = invocationOf(*stmt);
-        call && call->callee && identifierOf(call->callee).contains("assert") && call->callee->isNoReturn())
-      return true;
+    if (isFailedAssertion(*stmt)) return true;
   return false;
 }
 
-bool namesItsFunction(const Stmt& stmt) {
-  const auto* place = dyn_cast<SourceLocExpr>(&stmt);
-  return isa<PredefinedExpr>(stmt) ||
-         (place && llvm::is_contained(
-                       {SourceLocIdentKind::Function, SourceLocIdentKind::FuncSig, SourceLocIdentKind::SourceLocStruct},
-                       place->getIdentKind()));
+/// `alloca`, `setjmp`, and any function of the compiler's that is not known to do the same in a lambda.
+bool dependsOnCaller(const FunctionDecl& callee) {
+  const Builtin::Context& builtins = callee.getASTContext().BuiltinInfo;
+  const unsigned id = callee.getBuiltinID();
+  if (id == 0 || callee.hasAttr<ReturnsTwiceAttr>()) return callee.hasAttr<ReturnsTwiceAttr>();
+  return llvm::StringRef(builtins.getName(id)).contains("alloca") ||
+         !(builtins.isLibFunction(id) || builtins.isPredefinedLibFunction(id) || builtins.isConst(id) ||
+           builtins.isPure(id) || builtins.isConstantEvaluated(id) || builtins.hasCustomTypechecking(id) ||
+           callee.isNoReturn());
+}
+
+/// Also in the default arguments of the functions by which an await waits.
+void forEachMoved(const Stmt* code, llvm::function_ref<void(const Stmt&)> visit) {
+  forEachEvaluated(code, [&](const Stmt& stmt) {
+    visit(stmt);
+    if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt))
+      for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
+        forEachEvaluated(step, [&](const Stmt& part) {
+          if (isa<CXXDefaultArgExpr>(part)) forEachEvaluated(&part, visit);
+        });
+  });
 }
 
 void doubtVaryingCode(const Subject& subject, Span span, Doubts& doubts,
@@ -43,6 +57,26 @@ void doubtVaryingCode(const Subject& subject, Span span, Doubts& doubts,
 }
 
 }  // namespace
+
+bool namesItsFunction(const Stmt& stmt) {
+  const auto* place = dyn_cast<SourceLocExpr>(&stmt);
+  return isa<PredefinedExpr>(stmt) ||
+         (place && llvm::is_contained(
+                       {SourceLocIdentKind::Function, SourceLocIdentKind::FuncSig, SourceLocIdentKind::SourceLocStruct},
+                       place->getIdentKind()));
+}
+
+bool isFailedAssertion(const Stmt& stmt) {
+  const auto call = invocationOf(stmt);
+  return call && call->callee && identifierOf(call->callee) == "__assert_fail" && isKnownCFunction(*call->callee);
+}
+
+void requireKnownKinds(const Subject& subject, llvm::ArrayRef<const Stmt*> code, Doubts& doubts) {
+  const Stmt* unknown = nullptr;
+  for (const Stmt* statement : code)
+    forEachEvaluated(statement, [&](const Stmt& stmt) { unknown = unknown || isKnownKind(stmt) ? unknown : &stmt; });
+  if (unknown) doubts.push_back(reason(Code::UnknownConstruct, subject.naming.locate(unknown->getBeginLoc()).line));
+}
 
 llvm::Expected<Doubts> proveEarlyEnd(const Subject& subject, llvm::ArrayRef<unsigned> objects,
                                      llvm::function_ref<bool(unsigned)> survives) {
@@ -155,15 +189,13 @@ llvm::Expected<Doubts> proveLambda(const Subject& subject, llvm::ArrayRef<const 
   Doubts doubts;
   Reason obstacle;
   for (const Stmt* statement : code)
-    forEachEvaluated(statement, [&](const Stmt& stmt) {
+    forEachMoved(statement, [&](const Stmt& stmt) {
       const auto call = invocationOf(stmt);
-      const llvm::StringRef callee = identifierOf(call ? call->callee : nullptr);
       const auto* thrown = dyn_cast<CXXThrowExpr>(&stmt);
       if (isa<IndirectGotoStmt, AddrLabelExpr>(stmt) || (isa<GCCAsmStmt>(stmt) && cast<GCCAsmStmt>(stmt).isAsmGoto()))
         obstacle = Code::ComputedJump;
-      if (callee.ends_with("alloca") || callee.contains("alloca_with") || callee.ends_with("setjmp") ||
-          callee.ends_with("frame_address") || callee.starts_with("__builtin_coro"))
-        obstacle = reason(Code::DependsOnCaller, callee);
+      if (call && call->callee && dependsOnCaller(*call->callee))
+        obstacle = reason(Code::DependsOnCaller, identifierOf(call->callee));
       if (namesItsFunction(stmt) && !feedsAssertion(&stmt, subject.outline) && doubts.empty())
         doubts.emplace_back(Code::NamesTheLambda);
       if (thrown && thrown->isThrownVariableInScope() && !isPlain(thrown->getSubExpr()->getType()))

@@ -5,6 +5,15 @@
 
 namespace corosize {
 
+/// `__func__`, or a source location that has a function's name.
+bool namesItsFunction(const clang::Stmt& stmt);
+
+/// The C library's report of a failed `assert`, where a changed function name does no harm.
+bool isFailedAssertion(const clang::Stmt& stmt);
+
+/// Adds a doubt if `code` has a kind of statement or expression that no proof here knows.
+void requireKnownKinds(const Subject& subject, llvm::ArrayRef<const clang::Stmt*> code, Doubts& doubts);
+
 /// The error says why it would surely be wrong. `survives` tells which other objects can still be used when these
 /// have ended.
 llvm::Expected<Doubts> proveEarlyEnd(const Subject& subject, llvm::ArrayRef<unsigned> objects,

@@ -183,6 +183,15 @@ Regions RegionSearch::choose(Bytes price, Judge worthOf) const {
   return best;
 }
 
+void keepResults(const Subject& subject, bool computes, Region& region) {
+  for (const auto [index, placement] : llvm::enumerate(subject.placements)) {
+    const Object* object = placement.object ? &subject.object(*placement.object) : nullptr;
+    const auto* exit = object && object->expr ? dyn_cast_or_null<CoreturnStmt>(object->statement) : nullptr;
+    if (exit && exit->getOperand() && (!computes || object->expr->getEndLoc() == exit->getOperand()->getEndLoc()))
+      region.leaving.reset(index);
+  }
+}
+
 std::vector<unsigned> capturedBy(Span span, const Subject& subject) {
   std::vector<unsigned> captured;
   for (const auto [index, object] : llvm::enumerate(subject.analysis.body.objects))

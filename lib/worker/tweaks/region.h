@@ -60,6 +60,10 @@ class RegionSearch {
   std::optional<std::pair<const Placement*, Reason>> obstacle_;
 };
 
+/// A co_return is made again in the coroutine, so its objects do not leave. If moved code `computes` its value, only
+/// that value stays.
+void keepResults(const Subject& subject, bool computes, Region& region);
+
 /// The coroutine's variables and parameters that are declared outside `span` and may be meant in it.
 std::vector<unsigned> capturedBy(Span span, const Subject& subject);
 

@@ -8,6 +8,7 @@
 //                                  co_await ready();
 #include "support/error.h"
 #include "worker/tweaks/proof.h"
+#include "worker/tweaks/stack.h"
 #include "worker/tweaks/tweak.h"
 #include "worker/tweaks/wrap.h"
 
@@ -35,7 +36,7 @@ class Narrower {
     const bool passesSuspension =
         moved && (moved->block.stmt != block->stmt ? containsSuspension(block->stmt)
                                                    : Range{*block, declared, moved->before}.suspends());
-    if (passesSuspension && subject_.model != FrameModel::Gcc && !restOf(moved->block, moved->before).suspends())
+    if (passesSuspension && !restOf(moved->block, moved->before).suspends() && mayShareStack(subject_))
       keep(declareLater(subject_, *moved));
     if (!passesSuspension) tryFrom(*block, declared, nullptr);
     if (moved && (passesSuspension || !hasSafe())) tryFrom(moved->block, moved->before, moved);
@@ -124,8 +125,11 @@ class Narrower {
 
     // Clang keeps an object whose address escapes in a loop that suspends, whatever its scope. GCC keeps every one.
     const bool inLoop = subject_.object(object_).inSuspendingLoop;
-    const bool bracesMayWork = subject_.model != FrameModel::Gcc && !toBlockEnd && !enclosure.split &&
-                               (suspends || !inLoop || !subject_.frame.objects[object_].escapes);
+    const bool bracesMayWork =
+        !toBlockEnd && !enclosure.split &&
+        (suspends || (mayShareStack(subject_) && !(inLoop && subject_.frame.objects[object_].escapes)));
+    if (suspends)
+      requireNoNestingBetweenAwaits(subject_, range.statements(), range.span(), /*becomesCoroutine=*/false, *doubts);
     const std::string narrowed = text("end the scope of `{0}` on :{1}", name_, line);
     if (bracesMayWork) keep(wrapInBraces(subject_, enclosure), narrowed, *doubts, suspends);
     if (suspends) return;
@@ -133,9 +137,8 @@ class Narrower {
     auto inLambda = proveCall(subject_, enclosure);
     if (!inLambda) return refuse(inLambda.takeError());
     const std::string title = text("move `{0}` and its uses up to :{1} into a lambda", name_, line);
-    if (!(subject_.model == FrameModel::ClangOptimized && inLoop))
+    if (!(subject_.model == FrameModel::ClangOptimized && inLoop) && mayShareStack(subject_))
       keep(wrapInLambda(subject_, enclosure, false), title, *inLambda);
-    // Also for a header that several compilers build.
     keep(wrapInLambda(subject_, enclosure, true), title, *inLambda);
   }
 

@@ -10,11 +10,11 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/error.h"
-#include "worker/tasks/contract.h"
+#include "worker/tweaks/awaiting.h"
 #include "worker/tweaks/child.h"
-#include "worker/tweaks/jumps.h"
 #include "worker/tweaks/proof.h"
 #include "worker/tweaks/region.h"
+#include "worker/tweaks/stack.h"
 #include "worker/tweaks/tweak.h"
 
 namespace corosize {
@@ -27,9 +27,16 @@ constexpr Bytes kLeastObject = 16;
 /// What one more allocation must save.
 constexpr Bytes kPrice = 48;
 
+/// Which doubts a search accepts. The first search that finds a split is the one that counts.
+enum class Trust {
+  Nothing,
+  Table,  ///< That the `library` table lacks an entry.
+  Everything,
+};
+
 class Splitter {
  public:
-  explicit Splitter(const Subject& subject) : subject_(subject), contract_(*subject.analysis.body.function) {
+  explicit Splitter(const Subject& subject) : subject_(subject) {
     for (const auto [await, state] : llvm::zip(subject.analysis.body.suspensions, subject.frame.states)) {
       if (state.neverSuspends || state.kind == StateKind::Initial || state.kind == StateKind::Final) continue;
       const auto call = invocationOf(*await->getOperand()->IgnoreImplicit());
@@ -40,20 +47,20 @@ class Splitter {
 
   std::vector<Offer> run(const llvm::BitVector& gone, Remedies& remedies) const {
     if (waits_.size() < 2 || isChild(subject_.analysis.body.function)) return {};
-    for (const bool trusting : {false, true}) {
+    for (const Trust trust : {Trust::Nothing, Trust::Table, Trust::Everything}) {
       RegionSearch search(subject_, gone);
       search.collect(kLeastObject, /*suspending=*/true,
-                     [&](const Enclosure& enclosure, Region& region) { return plan(enclosure, region, trusting); });
+                     [&](const Enclosure& enclosure, Region& region) { return plan(enclosure, region, trust); });
       const Regions chosen = search.choose(kPrice, [&](const Regions& regions) { return worthOf(regions, search); });
-      if (!chosen.empty() && contract_.obstacle.empty()) return {offerOf(chosen, search)};
       if (!chosen.empty()) {
-        remedies.refusals.push_back(
-            {subject_.naming.locate(subject_.text.at(chosen.front()->span.begin)),
-             because(reason(Code::NotSplit, linesOf(chosen.front()->span, subject_)), contract_.obstacle)});
+        const Reason never = whyNeverSplit(subject_);
+        if (never.empty()) return {offerOf(chosen, search)};
+        remedies.refusals.push_back({subject_.naming.locate(subject_.text.at(chosen.front()->span.begin)),
+                                     because(reason(Code::NotSplit, linesOf(chosen.front()->span, subject_)), never)});
         break;
       }
       if (const auto& obstacle = search.obstacle();
-          trusting && obstacle && obstacle->first->occupant.size >= leastSaving(0))
+          trust == Trust::Everything && obstacle && obstacle->first->occupant.size >= leastSaving(0))
         remedies.refusals.push_back(
             {obstacle->first->occupant.location,
              because(reason(Code::StaysUnsplit, obstacle->first->occupant.name), obstacle->second)});
@@ -79,100 +86,31 @@ class Splitter {
     return moved < waits_.size() && fall > 0 ? std::optional(fall) : std::nullopt;
   }
 
-  llvm::Error plan(const Enclosure& enclosure, Region& region, bool trusting) const {
+  llvm::Error plan(const Enclosure& enclosure, Region& region, Trust trust) const {
     const Range& range = enclosure.range;
     if (waitsIn(region.span) == waits_.size()) return refusal(Code::WaitsNowhereElse);
     if (waitsIn(region.span) == 0) return refusal(Code::DoesNotWait);
-    auto doubts = proveScope(subject_, enclosure);
+    const bool passes = passesResult(range, subject_);
+    auto doubts = proveChild(subject_, enclosure, passes);
     if (!doubts) return doubts.takeError();
     auto more = proveLambda(subject_, range.statements());
     if (!more) return more.takeError();
     llvm::append_range(*doubts, *more);
     if (subject_.count("decltype", region.span) != 0)
       doubts->push_back(reason(Code::SeenByDecltype, subject_.lineOf(region.span.begin)));
-    if (llvm::Error error = proveAwait(range, *doubts)) return error;
-    if (!trusting && !doubts->empty()) return refusal(doubts->front());
+    requireNoNestingBetweenAwaits(subject_, range.statements(), region.span, /*becomesCoroutine=*/true, *doubts);
+    if (llvm::Error error = proveAwaiting(subject_, range).moveInto(*more)) return error;
+    llvm::append_range(*doubts, *more);
+    if (!doubts->empty() && trust < (doubts->front().code() == Code::NotInLibrary ? Trust::Table : Trust::Everything))
+      return refusal(doubts->front());
     if (llvm::Error error = writeChild(subject_, enclosure).moveInto(region.variants)) return error;
     for (Variant& variant : region.variants) variant.doubts = *doubts;
+    keepResults(subject_, passes, region);
 
     // The parent holds the closure, the task and its awaiter.
     const QualType task = subject_.analysis.body.function->getReturnType();
     region.cost = captureCost(region.span, subject_) + 2 * subject_.naming.sizeOf(task);
     return llvm::Error::success();
-  }
-
-  /// Whether awaiting the range does what running it did.
-  llvm::Error proveAwait(const Range& range, Doubts& doubts) const {
-    const unsigned line = subject_.lineOf(range.span().begin);
-    for (const Stmt* at = range.block.stmt; at && !contract_.keepsExceptions; at = subject_.outline[at].parent)
-      if (isa<CXXTryStmt>(at)) return refusal(Code::LeavesHandler, subject_.naming.locate(at->getBeginLoc()).line);
-    if (!contract_.doubt.empty()) doubts.push_back(contract_.doubt);
-    for (const CoroutineSuspendExpr* await : subject_.analysis.body.suspensions) {
-      const auto offset = subject_.text.offsetOf(await->getKeywordLoc());
-      if (!offset || !range.span().contains(*offset)) continue;
-      if (isa<CoyieldExpr>(await)) return refusal(Code::Yields, subject_.lineOf(*offset));
-      if (contract_.addressesItsCoroutine(*await)) {
-        doubts.push_back(reason(Code::AwaitSeesCoroutine, subject_.lineOf(*offset)));
-        break;
-      }
-    }
-    if (contract_.checksCancellation && !startsWithAwait(range.statements(), range.span()))
-      doubts.push_back(reason(Code::CancelsSooner, line));
-    const Stmt* last = range.statements().back();
-    const bool endsThere = isa<CoreturnStmt>(last) || endsTheBody(range, subject_) || isAwait(last);
-    if (contract_.resumesThroughQueue && !(endsThere && llvm::all_of(exitsOf(range), llvm::IsaPred<CoreturnStmt>)))
-      doubts.push_back(reason(Code::OthersRunFirst, subject_.lineOf(range.span().end - 1)));
-    return llvm::Error::success();
-  }
-
-  /// `co_await x;`, `y = co_await x;`, `T y = co_await x;` or `co_return co_await x;`, for an `x` that can suspend.
-  bool isAwait(const Stmt* stmt) const {
-    if (const auto* declaration = dyn_cast<DeclStmt>(stmt)) {
-      const auto* variable = declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
-      stmt = variable ? variable->getInit() : nullptr;
-    }
-    if (const auto* exit = dyn_cast_or_null<CoreturnStmt>(stmt)) stmt = exit->getOperand();
-    const auto* expr = dyn_cast_or_null<Expr>(stmt);
-    if (expr) expr = expr->IgnoreUnlessSpelledInSource();
-    if (const auto* assignment = dyn_cast_or_null<BinaryOperator>(expr); assignment && assignment->isAssignmentOp())
-      expr = assignment->getRHS()->IgnoreUnlessSpelledInSource();
-    const auto* await = dyn_cast_or_null<CoawaitExpr>(expr);
-    return await && constantReadiness(*await, subject_.naming.ast()) != true;
-  }
-
-  /// Whether it only builds a value from constants and from what `span` declares, so that nobody misses it.
-  bool isQuiet(const Stmt* stmt, Span span) const {
-    if (const auto* await = dyn_cast<CoawaitExpr>(stmt)) return await->getOperand()->getType().isConstQualified();
-    const auto* name = dyn_cast<DeclRefExpr>(stmt);
-    const auto* conversion = dyn_cast<ImplicitCastExpr>(stmt);
-    if (conversion && isa<DeclRefExpr>(conversion->getSubExpr()) &&
-        (conversion->getType()->isArithmeticType() || conversion->getType().isConstQualified()))
-      return true;
-    if (name && isa<VarDecl, BindingDecl>(name->getDecl()))
-      return name->getType().isConstQualified() || subject_.text.offsetOf(name->getDecl()->getLocation()) >= span.begin;
-    const auto* call = dyn_cast<CallExpr>(stmt);
-    const auto* method = call ? dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee()) : nullptr;
-    return !isa<LambdaExpr, CXXThisExpr, CXXNewExpr, CXXThrowExpr, StmtExpr>(stmt) &&
-           (!call || (method && method->isConst())) &&
-           llvm::all_of(evaluatedChildren(*stmt), [&](const Stmt* child) { return isQuiet(child, span); });
-  }
-
-  /// Whether a cancelled task that stops in front of the statements would have stopped with nothing more done.
-  bool startsWithAwait(llvm::ArrayRef<const Stmt*> statements, Span span) const {
-    for (const Stmt* stmt : statements) {
-      if (isAwait(stmt)) return true;
-      if (const auto* block = dyn_cast<CompoundStmt>(stmt))
-        return startsWithAwait(std::vector<const Stmt*>(block->body_begin(), block->body_end()), span);
-      if (const auto* loop = dyn_cast<ForStmt>(stmt); loop && !loop->getInit() && !loop->getCond())
-        return startsWithAwait(loop->getBody(), span);
-      if (const auto* loop = dyn_cast<DoStmt>(stmt)) return startsWithAwait(loop->getBody(), span);
-      if (const auto* loop = dyn_cast<WhileStmt>(stmt)) {
-        const auto* always = dyn_cast<CXXBoolLiteralExpr>(loop->getCond());
-        return always && always->getValue() && startsWithAwait(loop->getBody(), span);
-      }
-      if (!isa<DeclStmt, NullStmt>(stmt) || !isQuiet(stmt, span)) return false;
-    }
-    return false;
   }
 
   Offer offerOf(const Regions& regions, const RegionSearch& search) const {
@@ -200,8 +138,7 @@ class Splitter {
         else if (*same != edit)
           same->replacement += edit.replacement;
       }
-      for (const Reason& doubt : part.doubts)
-        if (!llvm::is_contained(all.doubts, doubt)) all.doubts.push_back(doubt);
+      for (const Reason& doubt : part.doubts) addDoubt(doubt, all.doubts);
       moved.push_back(linesOf(region->span, subject_));
       std::erase_if(left, [&](unsigned offset) { return region->span.contains(offset); });
     }
@@ -218,7 +155,6 @@ class Splitter {
   }
 
   const Subject& subject_;
-  const Contract contract_;
   std::vector<unsigned> waits_;  ///< Where it can suspend, but for the awaits that earlier splits have left.
 };
 

@@ -2,12 +2,13 @@
 //
 //   co_await read();                  co_await read();
 //   if (failed) {                     if (failed) {
-//     Report report(id);        =>      [&] {
+//     Report report(id);        =>      [&]() __attribute__((noinline)) {
 //     log(report.text() + why);           Report report(id);
 //   }                                     log(report.text() + why);
 //                                       }();
 //                                     }
 #include "support/error.h"
+#include "worker/tweaks/jumps.h"
 #include "worker/tweaks/region.h"
 #include "worker/tweaks/tweak.h"
 #include "worker/tweaks/wrap.h"
@@ -31,24 +32,13 @@ bool isInSuspendingLoop(const Stmt* stmt, const Outline& outline) {
 llvm::Error plan(const Subject& subject, const Enclosure& enclosure, Region& region) {
   auto doubts = proveCall(subject, enclosure);
   if (!doubts) return doubts.takeError();
-  const bool inlines = subject.model == FrameModel::ClangOptimized;
-  // Each compiler also lists the other's, for a header that both build.
-  for (const bool noInline : {inlines, true}) {
-    auto variant = wrapInLambda(subject, enclosure, noInline);
-    if (!variant) return variant.takeError();
-    llvm::append_range(*doubts, variant->doubts);
-    if (!doubts->empty()) return refusal(doubts->front());
-    variant->title = text("move the code on {0} into a lambda", linesOf(region.span, subject));
-    region.variants.push_back(std::move(*variant));
-    if (inlines) break;
-  }
-  // The value of a co_return is still made in the coroutine.
-  for (const unsigned index : region.leaving.set_bits())
-    if (const auto object = subject.placements[index].object)
-      if (const auto* exit = dyn_cast_or_null<CoreturnStmt>(subject.object(*object).statement);
-          exit && exit->getOperand() && subject.object(*object).expr &&
-          subject.object(*object).expr->getEndLoc() == exit->getOperand()->getEndLoc())
-        region.leaving.reset(index);
+  auto variant = wrapInLambda(subject, enclosure, /*noInline=*/true);
+  if (!variant) return variant.takeError();
+  llvm::append_range(*doubts, variant->doubts);
+  if (!doubts->empty()) return refusal(doubts->front());
+  variant->title = text("move the code on {0} into a lambda", linesOf(region.span, subject));
+  region.variants.push_back(std::move(*variant));
+  keepResults(subject, returnsOperand(enclosure.range, subject), region);
   if (subject.model != FrameModel::Gcc && isInSuspendingLoop(enclosure.range.statements().front(), subject.outline))
     region.cost = captureCost(region.span, subject);
   return llvm::Error::success();

@@ -2,23 +2,24 @@
 
 #include <clang/AST/ASTContext.h>
 
+#include "project/flags.h"
 #include "worker/frontend/words.h"
-#include "worker/pointers/library_types.h"
 
 namespace corosize {
 
 using namespace clang;
 
-Workshop::Workshop(const Naming& naming, Preprocessor& preprocessor, FrameModel model,
-                   llvm::ArrayRef<std::string> warnings)
+Workshop::Workshop(const Naming& naming, Preprocessor& preprocessor, FrameModel model, const Unit& unit)
     : naming(naming),
       preprocessor(preprocessor),
       model(model),
-      avoidsShadowing(llvm::any_of(warnings,
+      avoidsShadowing(llvm::any_of(unit.warnings,
                                    [](llvm::StringRef flag) {
                                      return flag == "-Weverything" ||
                                             (flag.contains("shadow") && !flag.starts_with("-Wno-"));
                                    })),
+      hasTailCalls(model != FrameModel::Gcc || gccMakesTailCalls(unit.flags)),
+      library(*unit.library),
       variation(preprocessor) {}
 
 Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::ArrayRef<Placement> placements,
@@ -31,6 +32,9 @@ Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::Array
       text(writtenBodyOf(*analysis.body.function)->getEndLoc(), naming),
       body(text.exactSpan(writtenBodyOf(*analysis.body.function)->getSourceRange()).value_or(Span{})),
       avoidsShadowing(workshop.avoidsShadowing),
+      hasTailCalls(workshop.hasTailCalls),
+      library(workshop.library),
+      nesting(workshop.nesting),
       placements(placements),
       variation(workshop.variation),
       varying(workshop.variation.in(*analysis.body.function)),
@@ -128,13 +132,9 @@ bool Subject::reaches(const Expr& value, unsigned target) const {
   return to && flow.reach(flow.targetsOf(&value)).test(*to);
 }
 
-bool isPlain(QualType type) {
-  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record) return true;
-  if (!record->hasDefinition()) return false;
-  if (!isStandard(*record)) return record->isTrivial();
-  const auto elements = ownedElements(*record);
-  return destructorOnlyFrees(type) && (!elements || llvm::all_of(*elements, isPlain));
+const NestedCall& Subject::activation() const {
+  if (!activation_) activation_ = nesting.inActivation(*analysis.body.function);
+  return *activation_;
 }
 
 }  // namespace corosize

@@ -3,11 +3,13 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "project/unit.h"
 #include "worker/frame/join.h"
 #include "worker/frontend/outline.h"
 #include "worker/frontend/variation.h"
 #include "worker/lifetime/describe.h"
 #include "worker/lifetime/estimate.h"
+#include "worker/tasks/nesting.h"
 #include "worker/tweaks/text.h"
 
 namespace corosize {
@@ -28,13 +30,15 @@ constexpr const char* kNoInline = "() __attribute__((noinline))";
 
 /// What the fixes of one unit share.
 struct Workshop {
-  Workshop(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model,
-           llvm::ArrayRef<std::string> warnings);
+  Workshop(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit);
 
   const Naming& naming;
   const clang::Preprocessor& preprocessor;
   const FrameModel model;
   const bool avoidsShadowing;  ///< The project warns about a name that hides another.
+  const bool hasTailCalls;     ///< A symmetric transfer takes no stack.
+  const Library& library;
+  NestingTable nesting;
   Variation variation;
   EffectTable effects{&variation};
 };
@@ -52,6 +56,9 @@ class Subject {
   const SourceText text;
   const Span body;
   const bool avoidsShadowing;
+  const bool hasTailCalls;
+  const Library& library;
+  NestingTable& nesting;
   const llvm::ArrayRef<Placement> placements;
   Variation& variation;
   const std::vector<VaryingCode>& varying;
@@ -80,6 +87,9 @@ class Subject {
   bool reaches(unsigned holder, unsigned target) const;
   bool reaches(const clang::Expr& value, unsigned target) const;
 
+  /// The call by which the coroutine is likeliest to run another on top of itself.
+  const NestedCall& activation() const;
+
  private:
   void noteNames(const clang::Stmt* stmt, llvm::DenseSet<const clang::Stmt*>& seen);
 
@@ -89,9 +99,7 @@ class Subject {
   llvm::DenseSet<unsigned> resolved_;  ///< Offsets of words whose meaning the syntax tree gives.
   llvm::StringMap<std::vector<unsigned>> words_;
   mutable llvm::DenseMap<unsigned, Places> reached_;
+  mutable std::optional<NestedCall> activation_;
 };
-
-/// Whether making, moving and destroying a value of this type runs no code of the program's.
-bool isPlain(clang::QualType type);
 
 }  // namespace corosize

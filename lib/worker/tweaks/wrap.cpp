@@ -4,6 +4,7 @@
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/jumps.h"
 #include "worker/tweaks/proof.h"
+#include "worker/tweaks/stack.h"
 
 namespace corosize {
 
@@ -15,7 +16,7 @@ llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& en
   return Variant{.edits = editsOf(wrapper, enclosure, subject)};
 }
 
-llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& enclosure, bool noInline) {
+llvm::Expected<Variant> wrapInLambda(const Subject& subject, Enclosure enclosure, bool noInline) {
   const Range& range = enclosure.range;
   Variant variant;
   const std::optional<Split>& split = enclosure.split;
@@ -25,6 +26,8 @@ llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& en
   if (llvm::Error error = proveLambda(subject, code).moveInto(variant.doubts)) return error;
   if (subject.count("decltype", range.span()) != 0)
     variant.doubts.push_back(reason(Code::SeenByDecltype, subject.lineOf(range.span().begin)));
+  requireNoNesting(subject, code, {range.span().begin, split ? split->moved.end : range.span().end},
+                   enclosure.move ? std::optional(enclosure.move->object) : std::nullopt, variant.doubts);
 
   Wrapper wrapper{.close = "}();"};
   const bool jumps = !exitsOf(range).empty();
@@ -34,7 +37,7 @@ llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& en
     wrapper.last = {text("return {0};", subject.text[split->moved])};
   }
   if (jumps)
-    if (llvm::Error error = returnJumps(range, subject, wrapper)) return error;
+    if (llvm::Error error = returnJumps(enclosure, subject, wrapper)) return error;
   std::string type;
   if (llvm::Error error = jumps || split ? hoistCarried(enclosure, subject, wrapper)
                                          : returnCarried(enclosure, subject, wrapper).moveInto(type))

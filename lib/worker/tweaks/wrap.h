@@ -16,6 +16,6 @@ llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& en
 
 /// The lambda returns the split value, the variables that are used later, the operand of a last co_return, or whether
 /// to jump.
-llvm::Expected<Variant> wrapInLambda(const Subject& subject, const Enclosure& enclosure, bool noInline);
+llvm::Expected<Variant> wrapInLambda(const Subject& subject, Enclosure enclosure, bool noInline);
 
 }  // namespace corosize

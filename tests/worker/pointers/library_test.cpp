@@ -55,7 +55,9 @@ void checkFixed(llvm::ArrayRef<Row> rows, bool expected) {
   const Report report = offers(source);
   for (const auto [index, line] : llvm::enumerate(lines)) {
     const std::string why = whyItStays(named(report, text("f{0}", index)), "b");
-    CHECK_MESSAGE((expected ? why.empty() : isAboutPointers(why)), line, why);
+    // Releasing a shared_ptr runs a deleter that is not seen, which is a doubt about the stack and not about pointers.
+    const std::string allowed = llvm::StringRef(line).contains("make_shared") ? "unseen-may-nest" : "";
+    CHECK_MESSAGE((expected ? why == allowed : isAboutPointers(why)), line, why);
   }
 }
 

@@ -15,6 +15,7 @@ std::string waiting(const std::string& rest, const std::string& type = "Task") {
 
 const std::string kHold = "char b[900]; fill(b, 0, n); co_await Tick{}; emit(peek(b));";
 const std::string kBranch = "if (n) { " + kHold + " }";
+const std::string kCall = "[&]() __attribute__((noinline)) {";
 const std::string kJobs = "-include job.hpp";
 
 TEST_CASE("each case comes within 16 bytes of its rewritten twin") {
@@ -31,6 +32,7 @@ TEST_CASE("each case comes within 16 bytes of its rewritten twin") {
     const Workspace workspace;
     workspace.write("main.cpp", main + "}\n");
     workspace.write("a.cpp", testdata("outline.cpp"));
+    workspace.write(".corosize.yaml", testdata("listed.yaml"));
     const auto twins = sizesIn(buildAndRun(workspace, compiler, "a.cpp main.cpp -O2").out);
     workspace.output(text("corosize fix a.cpp --split --max-frame 0 --compiler {0} -- -std=c++20 -O2", compiler));
     const auto fixed = sizesIn(buildAndRun(workspace, compiler, "a.cpp main.cpp -O2").out);
@@ -41,7 +43,7 @@ TEST_CASE("each case comes within 16 bytes of its rewritten twin") {
 
 TEST_CASE("a split is asked for, says what it costs, and is not elided back in") {
   checkEach({{waiting(kBranch), "--split", kStays}});
-  const Fixed split = fix(waiting(kBranch), "--split", "-DELIDABLE");
+  const Fixed split = fix(waiting(kBranch), kSplit, "-DELIDABLE");
   CHECK(has(split.code, "co_await [&]() __attribute__((noinline)) -> Task {"));
   for (const char* words : {"one more allocation", "peak does not fall", "waits without those bytes on :1", "new, 9"})
     CHECK(has(split.said, words));
@@ -49,7 +51,7 @@ TEST_CASE("a split is asked for, says what it costs, and is not elided back in")
 
 TEST_CASE("a coroutine that only moves with the code around it is not called new") {
   const std::string inner = "opaque(new auto([]() -> Task { co_await Tick{}; }));";
-  CHECK(has(fix(waiting("if (n) { " + inner + kHold + " }"), "--split").said, "with 1 new frame;"));
+  CHECK(has(fix(waiting("if (n) { " + inner + kHold + " }"), kSplit).said, "with 1 new frame;"));
 }
 
 TEST_CASE("jumps and results are carried out of a split") {
@@ -64,61 +66,52 @@ TEST_CASE("jumps and results are carried out of a split") {
        {"Job<void> f(int n) try { co_await Tick{}; " + kBranch + " } catch (int) { emit(n); }",
         "if (n) { co_await [&]"},
        {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }", "Job<void>"), "try { co_await [&]"}},
-      "--split", kJobs);
+      kSplit, kJobs);
 }
 
 TEST_CASE("a split that only renames the frame, or whose task type is not like a call, is refused") {
-  const auto withPromise = [](const std::string& members) {
+  const auto withPromise = [](const std::string& members, const std::string& first = "") {
     return "struct Own : Task { struct promise_type { Own get_return_object(); std::suspend_always initial_suspend(); "
            "void return_void(); void unhandled_exception(); " +
-           members + " }; };\n" + waiting(kBranch, "Own");
+           members + " }; };\n" + waiting(first + kBranch, "Own");
   };
   checkEach({{"Task f(int n) { " + kBranch + " }", "stays", kStays},
-             {withPromise("std::suspend_always final_suspend() noexcept; Tick yield_value(int);"), "generator", kStays},
+             {withPromise("std::suspend_always final_suspend() noexcept; Tick yield_value(int);", "co_yield 1;"),
+              "generator", kStays},
              {withPromise("std::suspend_never final_suspend() noexcept;"), "detached", kStays},
              // No exception leaves a Task, so the handler must move too.
              {waiting("try { " + kHold + " fail(n); } catch (int) { emit(1); }"), "-> Task { try {"}},
-            "--split");
+            kSplit);
 }
 
-TEST_CASE("a split is in doubt if the task type or an awaiter could notice it") {
+TEST_CASE("a split is in doubt unless the task type is seen to keep every exception") {
   const std::string job =
       llvm::StringRef(testdata("job.hpp")).split("template <class T>\nstruct TASK").second.split("\n};\n").first.str();
-  const auto with = [&](const std::string& old, const std::string& replacement) {
-    std::string type = "template <class T> struct TASK" + job + "\n};\n";
-    return type.replace(type.find(old), old.size(), replacement) + waiting(kBranch, "Job<void>");
-  };
   const std::string store = "error = std::current_exception();";
-  checkEach(
-      {{with(store, store), "co_await [&]"},
-       {with(store, "try { throw; } catch (int) {} catch (...) { " + store + " }"), "only some exceptions", kStays},
-       {with("if (handle.promise().error)", "if (handle.promise().error && !handle.done())"), "only some exceptions",
-        kStays},
-       {with(store, "emit(1); " + store), "has effects", kStays},
-       {with("std::exception_ptr error;", "std::exception_ptr error; Noisy span{1};"), "has effects", kStays},
-       {with("Finish final_suspend() noexcept {", "Finish final_suspend() noexcept { --suspended;"), "has effects",
-        kStays},
-       {"struct Self : Tick { bool await_suspend(std::coroutine_handle<> h) { opaque(h.address()); return false; } "
-        "};\n" +
-            waiting("if (n) { char b[900]; fill(b, 0, n); co_await Self{}; co_await Tick{}; emit(peek(b)); }"),
-        "without --unsafe", kStays}},
-      "--split", kJobs);
+  const auto storing = [&](const std::string& replacement) {
+    std::string type = "template <class T> struct TASK" + job + "\n};\n";
+    return type.replace(type.find(store), store.size(), replacement) + waiting(kBranch, "Job<void>");
+  };
+  checkEach({{storing(store), "`library` entries", kStays},
+             {storing("try { throw; } catch (int) {} catch (...) { " + store + " }"), "not seen to pass", kStays},
+             {storing("emit(1);"), "not seen to pass", kStays},
+             {storing("throw;"), "not seen to pass", kStays}},
+            kSplit, kJobs);
 }
 
 TEST_CASE("a result is converted while what it points to is alive, and a jump can be undone") {
   const std::string buffer = "char b[900]; fill(b, 0, n); ";
-  checkEach(
-      {{waiting(buffer + "co_return b + 1;", "Job<std::string>"), "stays", kStays},
-       {"struct Reply { Reply(std::string_view); };\n" +
-            waiting(buffer + "co_return std::string_view(b, 3);", "Job<Reply>"),
-        "stays", kStays},
-       {waiting("Noisy guard(n); co_return peek(guard.bytes) + n;", "Job<int>"), "co_return [&] { Noisy guard(n);"},
-       {"struct Commit { char b[900]; ~Commit() noexcept(false); };\n"
-        "Job<void> f(int n) { while (n--) { co_await Tick{}; try { Commit c; co_await Tick{}; if (n) continue; } "
-        "catch (int) {} emit(n); } }",
-        "try { bool should_continue"},
-       {"Job<int> f(int n) { co_return co_await deliver(make(n)); }", "return deliver(make(n));"}},
-      "--split --compiler g++", kJobs);
+  checkEach({{waiting(buffer + "co_return b + 1;", "Job<std::string>"), "stays", kStays},
+             {"struct Reply { Reply(std::string_view); };\n" +
+                  waiting(buffer + "co_return std::string_view(b, 3);", "Job<Reply>"),
+              "stays", kStays},
+             {waiting("Noisy guard(n); co_return peek(guard.bytes) + n;", "Job<int>"), "{ Noisy guard(n); return peek"},
+             {"struct Commit { char b[900]; ~Commit() noexcept(false); };\n"
+              "Job<void> f(int n) { while (n--) { co_await Tick{}; try { Commit c; co_await Tick{}; if (n) continue; } "
+              "catch (int) {} emit(n); } }",
+              "try { bool should_continue"},
+             {"Job<int> f(int n) { co_return co_await deliver(make(n)); }", "return deliver(make(n));"}},
+            kSplit + " --compiler g++", kJobs);
 }
 
 TEST_CASE("a long block becomes a named function") {
@@ -126,17 +119,18 @@ TEST_CASE("a long block becomes a named function") {
   for (int index = 0; index < 25; ++index) lines += text("    emit({0});\n", index);
   const std::string source = "Task f(int n) {\n  co_await Tick{};\n  if (n) {\n    char b[900];\n    fill(b, 0, n);\n" +
                              lines + "    co_await Tick{};\n    emit(peek(b));\n  }\n}\n";
-  CHECK(hasInOrder(fix(source, "--split").code, "static Task f_part3(int& n) {", "co_await f_part3(n);"));
+  CHECK(hasInOrder(fix(source, kSplit).code, "static Task f_part3(int& n) {", "co_await f_part3(n);"));
 }
 
-TEST_CASE("small objects leave together, and equal awaits merge") {
+TEST_CASE("small objects leave together, and equal awaits get advice") {
   std::string small;
   for (int index = 0; index < 6; ++index) small += text("char s{0}[40]; opaque(s{0}); ", index);
-  checkEach({{waiting("if (n) { " + small + "}"), "[&] { char s0[40];"},
-             {"struct Big : Tick { char b[300]; }; Big send(int);\n"
-              "Task f(int n) { if (n) { emit(1); co_await send(n); } else { emit(2); co_await send(n); } }",
-              "} co_await send(n); }"}},
-            "--compiler g++");
+  checkEach({{waiting("if (n) { " + small + "}"), "{ char s0[40];"}}, "--compiler g++");
+  const Report report = offers(
+      "struct Big : Tick { char b[900]; }; Big send(int);\n"
+      "Task f(int n) { if (n) { emit(1); co_await send(n); } else { emit(2); co_await send(n); } }",
+      "--compiler g++");
+  CHECK(named(report, "f").advice.at(0).reason.code() == Code::MergeAwaits);
 }
 
 TEST_CASE("neighbours share one lambda, and a split takes the branch and not all that is around it") {
@@ -147,7 +141,7 @@ TEST_CASE("neighbours share one lambda, and a split takes the branch and not all
                       "emit(peek(c)); " +
                       kBranch + " }"),
               "-> Task { char b[900];"}},
-            "--split");
+            kSplit);
 }
 
 TEST_CASE("an argument that the task still refers to stays") {
@@ -163,9 +157,9 @@ TEST_CASE("the arguments of a variable's initialiser leave, even for a callee th
            "Task f(int n) { " +
            declaration + " co_await Tick{}; opaque(&link); }";
   };
-  checkEach({{keeping("const Link link(Letter{n});"), "const Link link = [&] { return Link(Letter{n}); }();"},
-             {keeping("Link link{Letter(n)};"), "Link link = [&] { return Link{Letter(n)}; }();"},
-             {keeping("auto link = open(Letter(n));"), "[&] { return open(Letter(n)); }();"},
+  checkEach({{keeping("const Link link(Letter{n});"), "const Link link = " + kCall + " return Link(Letter{n}); }();"},
+             {keeping("Link link{Letter(n)};"), "Link link = " + kCall + " return Link{Letter(n)}; }();"},
+             {keeping("auto link = open(Letter(n));"), kCall + " return open(Letter(n)); }();"},
              // It would come back in a register, and not be where its constructor saw it.
              {keeping("Small link(Letter{n});"), "stays", kStays}});
 }

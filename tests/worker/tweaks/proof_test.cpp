@@ -41,8 +41,9 @@ TEST_CASE("an iterator into owned memory, a destructor that reads, and a default
 }
 
 TEST_CASE("a default argument is not the coroutine's to edit") {
-  CHECK(has(fix("At at(int v = digest(make(1)));\nTask f() { co_await at(); }").code,
-            "At at(int v = digest(make(1)));\nTask f() { co_await [&] { return at(); }(); }"));
+  CHECK(has(
+      fix("At at(int v = digest(make(1)));\nTask f() { co_await at(); }").code,
+      "At at(int v = digest(make(1)));\nTask f() { co_await [&]() __attribute__((noinline)) { return at(); }(); }"));
 }
 
 TEST_CASE("a function that keeps its argument, even with --unsafe") {
@@ -54,7 +55,7 @@ TEST_CASE("a function that keeps its argument, even with --unsafe") {
 TEST_CASE("a function that may keep its argument needs --unsafe") {
   CHECK(refuses(after("opaque(b); co_await Tick{};"), "passed to `opaque` on :1, which may keep it"));
   const Fixed forced = fix(after("opaque(b); co_await Tick{};"), "--unsafe");
-  CHECK(has(forced.code, "opaque(b); } co_await"));
+  CHECK(has(forced.code, "opaque(b); }(); co_await"));
   CHECK(has(forced.said, "check this"));
 }
 

@@ -49,6 +49,22 @@ TEST_CASE("a fix draws no warning that the build makes an error") {
   CHECK(has(macro.said, "draws a warning"));
 }
 
+TEST_CASE("what a fix writes for Clang also builds with GCC's warnings as errors") {
+  std::string lines;
+  for (int index = 0; index < 25; ++index) lines += "    emit(n);\n";
+  const Fixed result =
+      fix("Task f(int n) { while (n--) { scratch(n); co_await Tick{}; } }\n\n"
+          "inline Task g(int n) {\n  co_await Tick{};\n  if (n) {\n    char b[900];\n    fill(b, 0, n);\n" +
+              lines + "    co_await Tick{};\n    emit(peek(b));\n  }\n}\n",
+          kSplit);
+  CHECK(has(result.code, "g_part"));
+  CHECK(has(result.said, "Shrank 2 frames"));
+  const Workspace workspace;
+  workspace.write("generated.hpp", testdata("generated.hpp"));
+  workspace.write("a.cpp", result.code);
+  workspace.output("g++ -std=c++20 -O2 -Wall -Wextra -Werror -Wno-volatile -include generated.hpp -c a.cpp");
+}
+
 TEST_CASE("several results are declared in front, or returned together") {
   // A deduced type is not spelled out, and a constant stays one.
   const std::string rest = " = std::strlen(b); const auto w = peek(b); co_await Tick{}; emit(v + w);";
@@ -78,15 +94,16 @@ TEST_CASE("the scope grows over the uses of what points into it") {
 }
 
 TEST_CASE("a declaration moves to its first use, into a branch if need be") {
-  checkEach({{"Task f() { char b[900]; co_await Tick{}; opaque(b); }", "{ co_await Tick{}; char b[900]; opaque(b); }"},
-             {"Task f(int n) { char b[900]; if (n) { co_await Tick{}; fill(b, 0, 1); } }",
-              "co_await Tick{}; char b[900]; fill"}});
+  checkEach(
+      {{"Task f() { char b[900]; co_await Tick{}; keep(0, b); }", "{ co_await Tick{}; char b[900]; keep(0, b); }"},
+       {"Task f(int n) { char b[900]; if (n) { co_await Tick{}; fill(b, 0, 1); } }",
+        "co_await Tick{}; char b[900]; fill"}});
 }
 
-TEST_CASE("a loop takes a lambda that is not inlined, and GCC a plain one") {
+TEST_CASE("a loop takes a lambda that is not inlined") {
   const std::string loop = "Task f(int n) { while (n--) { { char b[900]; opaque(b); } co_await Tick{}; } }";
   CHECK(has(fix(loop).code, "{ [&]() __attribute__((noinline)) { char b[900]; opaque(b); }(); co_await"));
-  CHECK(has(fix(loop, kGcc).code, "{ [&] { char b[900]; opaque(b); }(); co_await"));
+  CHECK(has(fix(loop, kGcc).code, "{ [&]() __attribute__((noinline)) { char b[900]; opaque(b); }(); co_await"));
 }
 
 TEST_CASE("jumps out of a lambda are made after it") {
@@ -105,7 +122,7 @@ TEST_CASE("a lambda can return the operand of co_return") {
                 "Int f() { co_await Tick{}; char b[900]; fill(b, 0, 1); co_return peek(b); }",
                 kGcc)
                 .code,
-            "co_return [&] { char b[900]; fill(b, 0, 1); return peek(b); }();"));
+            "co_return [&]() __attribute__((noinline)) { char b[900]; fill(b, 0, 1); return peek(b); }();"));
 }
 
 TEST_CASE("phases that each suspend come to share a slot") {
@@ -120,7 +137,8 @@ TEST_CASE("objects that share a slot go together") {
 }
 
 TEST_CASE("calls are kept from being inlined") {
-  checkEach({{"Task f(int n) { while (n--) { scratch(n); co_await Tick{}; } }", "[[clang::noinline]] scratch(n);"},
+  checkEach({{"Task f(int n) { while (n--) { scratch(n); co_await Tick{}; } }",
+              "[&]() __attribute__((noinline)) { scratch(n); }();"},
              {"Task f(int n) { while (n--) { int v = scratch(n); co_await Tick{}; emit(v); } }",
               "int v = [&]() __attribute__((noinline)) { return scratch(n); }();"}});
 }

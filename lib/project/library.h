@@ -1,0 +1,39 @@
+// The `library` table: what corosize cannot see for itself about the coroutine libraries that a project uses.
+//
+// library.yaml has the entries that are shipped, and a configuration adds to them in the same form.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <vector>
+
+#include "project/pattern.h"
+
+namespace corosize {
+
+struct Library {
+  using List = std::vector<Pattern>;
+
+  List tasks;               ///< Awaiting one is like calling a function.
+  List awaitables;          ///< They resume whichever coroutine awaits them, and do nothing else with it.
+  List checksCancellation;  ///< Task types that throw when one is awaited after a cancellation.
+  List effectFree;          ///< Functions that only describe work, so that nobody misses a call of one.
+
+  static constexpr std::pair<const char*, List Library::*> kLists[] = {
+      {"tasks", &Library::tasks},
+      {"awaitables", &Library::awaitables},
+      {"checks-cancellation", &Library::checksCancellation},
+      {"effect-free", &Library::effectFree}};
+
+  void add(const Library& more);
+  bool includes(const Library& other) const;
+
+  /// Equal for two tables only if they say the same.
+  std::string spelling() const;
+};
+
+const std::shared_ptr<const Library>& shippedLibrary();
+
+bool isListed(llvm::ArrayRef<Pattern> list, llvm::StringRef name);
+
+}  // namespace corosize

@@ -1,0 +1,140 @@
+// The rewritten code is compared with the original, and programs that a careless fix would break still work.
+#include <filesystem>
+
+#include "driver/jobs.h"
+#include "fix/compare.h"
+#include "harness/fixing.h"
+#include "harness/program.h"
+#include "project/compiler.h"
+#include "support/error.h"
+
+namespace corosize::test {
+namespace {
+
+TEST_CASE("each program of testdata/rewrites still exits with 0 after fix --split") {
+  for (const std::string& compiler : {kClang, std::string("g++")})
+    for (const auto& entry : std::filesystem::directory_iterator(COROSIZE_SOURCE_DIR "/testdata/rewrites")) {
+      const std::string name = entry.path().filename();
+      // What Asio's case shows does not depend on the compiler, and it is slow to parse.
+      if (!name.ends_with(".cpp") || (name == "split_asio.cpp" && compiler != kClang)) continue;
+      INFO(name, " with ", compiler);
+      const Workspace workspace;
+      const std::string source = testdata("rewrites/" + name);
+      workspace.write("mini.hpp", testdata("rewrites/mini.hpp"));
+      workspace.write("a.cpp", source);
+      workspace.output(text("corosize fix a.cpp --split --compiler {0} -- -std=c++20 -O2", compiler));
+      const bool changed = workspace.read("a.cpp") != source;
+      if (changed) buildAndRun(workspace, compiler, "a.cpp -O2");
+      if (name.starts_with("stack_") || name == "return_line.cpp" || name == "return_overload.cpp") CHECK(changed);
+    }
+}
+
+/// What the comparison says of each pair of an original and a rewrite. Both are the body of a member coroutine.
+std::string changesIn(const std::vector<std::pair<std::string, std::string>>& rewrites) {
+  const auto fingerprintsOf = [&](bool rewritten) {
+    std::string source = R"(#include <optional>
+      #include <source_location>
+      #include "task.hpp"
+      struct Io { struct promise_type { Io get_return_object(); Tick initial_suspend(); void unhandled_exception();
+        std::suspend_always final_suspend() noexcept; void return_value(int); void return_value(long); }; };
+      struct Where : Tick { Where(std::source_location = std::source_location::current()); };
+      struct Asks : Tick { void await_resume(std::source_location = std::source_location::current()); };
+      struct Ring { Ring* next = this; }; struct Pair { int a, b; };
+      struct Text { Text(); Text(const Text&); Text(Text&&); };
+      void use(const void*); void take(Text); int outer;
+    )";
+    for (const auto [index, each] : llvm::enumerate(rewrites))
+      source += text("struct C{0} {{ char buf[16]; Io f(int n); };\nIo C{0}::f(int n) {{ {1} co_return 0; }\n", index,
+                     rewritten ? each.second : each.first);
+    const Workspace workspace;
+    workspace.write("a.cpp", source);
+    const Unit unit{.directory = workspace.directory(),
+                    .file = workspace / "a.cpp",
+                    .spelling = "a.cpp",
+                    .name = "a.cpp",
+                    .flags = {"-std=c++20"},
+                    .compiler = ourCompiler()};
+    return must(runJobs(Job{unit, Purpose::Trial}, workspace.directory(), {})).front().report;
+  };
+  const Report before = fingerprintsOf(false);
+  const Report after = fingerprintsOf(true);
+  std::string changes;
+  for (std::size_t index = 0; index < rewrites.size(); ++index) {
+    const std::string name = text("C{0}::f", index);
+    const auto change = changeOfMeaning(&named(before, name), &named(after, name), {});
+    changes += (change ? spell(change->reason.code()).str() : "same") + " ";
+  }
+  return changes;
+}
+
+TEST_CASE("the comparison sees each kind of change") {
+  CHECK(
+      changesIn(
+          {{"if (n) co_return n;", "std::optional<long> r; if (n) r.emplace(n); if (r) co_return *r;"},
+           {"{ char buf[900]; if (n) co_return sizeof buf + 0L > 1; }",
+            "{ char buf[900]; } if (n) co_return sizeof buf + 0L > 1;"},
+           {"{ int outer = 1; { int outer = 2; use(&outer); } }", "{ int outer = 1; { int outer = 2; } use(&outer); }"},
+           {"use(\"a+b\");", "use(\"a + b\");"},
+           {"if (n) co_await Where();\nelse co_await Where();", "if (n) co_await Where(); else co_await Where();\n"},
+           {"outer = __LINE__;\nouter = __LINE__;", "outer = __LINE__; outer = __LINE__;\n"},
+           {"co_await Asks(); use(__func__);", "co_await Asks(); [&] { use(__func__); }();"},
+           {"Ring r = Ring{}; use(&r);", "Ring r = [&] { return Ring{}; }(); use(&r);"},
+           {"Text t; take(static_cast<Text&&>(t));", "Text t; take(t);"},
+           {"Text t; use(&t);", "auto t = [&] { Text t; return t; }(); use(&t);"}}) ==
+      "call-changes name-changes name-changes constant-changes lines-merge lines-merge names-the-lambda "
+      "object-relocates call-changes call-changes ");
+}
+
+TEST_CASE("the comparison accepts what only moves") {
+  CHECK(changesIn({{"int v = n + 1; outer = __LINE__;", "\n\nint v; { v = n + 1; }\nouter = __LINE__;"},
+                   {"Pair p = Pair{n, 2}; use(&p);", "Pair p = [&] { return Pair{n, 2}; }(); use(&p);"},
+                   {"auto g = [&] { return n; }; for (char c : buf) outer += g() + c;",
+                    "[&] { auto g = [&] { return n; }; for (char c : buf) outer += g() + c; }();"},
+                   {"struct L { void run() {} }; std::optional<L> l(L{}); l->run();",
+                    "[&] { struct L { void run() {} }; std::optional<L> l(L{}); l->run(); }();"},
+                   {"const int v = n; use(&v);",
+                    "const auto v = [&] { const int v_result = n; return v_result; }(); use(&v);"}}) ==
+        "same same same same same ");
+}
+
+TEST_CASE("a co_return that leaves a lambda is made again as it was written") {
+  const auto returning = [](const std::string& exits) {
+    return "Job<long> f(int n) { char b[900]; fill(b, 0, n); " + exits +
+           " emit(peek(b)); co_await Tick{}; co_return 0; }";
+  };
+  checkEach({{returning("if (b[1]) co_return 7; if (b[2]) co_return 7;"),
+              "if (should_return) co_return 7; if (should_return_2) co_return 7;"},
+             {returning("int error = peek(b); if (error) co_return -error;"), "{ int error; if ([&]"},
+             {returning("if (n) co_return sizeof b;"), "cannot hand out the value", kStays},
+             {returning("try { if (b[1]) co_return scratch(n); } catch (int) {}"), "cannot hand out", kStays},
+             // The destructor would run before the value is read.
+             {"int count; struct Counted { char b[900]; ~Counted() { ++count; } };\n"
+              "Job<int> f(int n) { co_await Tick{}; if (n) { Counted c; if (n > 1) co_return count; } co_return 0; }",
+              "stays", kStays}},
+            "--compiler g++", "-include job.hpp");
+}
+
+TEST_CASE("a macro that pastes or prints its line does not stop a fix") {
+  checkEach(
+      {{"#define TEXT2(x) #x\n#define TEXT(x) TEXT2(x)\n#define JOIN2(a, b) a##b\n#define JOIN(a, b) JOIN2(a, b)\n"
+        "#define NOTE() int JOIN(at, __LINE__) = __LINE__; std::puts(\"at \" TEXT(__LINE__))\n"
+        "Task f(int n) {\n  char b[900];\n  fill(b, 0, n);\n  co_await Tick{};\n  NOTE();\n}",
+        "  }"}});
+}
+
+TEST_CASE("a construct that no proof knows is a doubt") {
+  const std::string source =
+      "typedef int Four __attribute__((ext_vector_type(4))); Four four;\n"
+      "Task f(int n) { char b[2000]; fill(b, 0, four.x); co_await Tick{}; }";
+  CHECK(whyItStays(named(offers(source), "f"), "b").find("unknown-construct") != std::string::npos);
+}
+
+TEST_CASE("under GCC, a temporary is not wrapped where that could reorder its neighbours") {
+  checkEach({{"int count; int next() { return ++count; } At both(int a, int b) { return {{}, a, b}; }\n"
+              "Task f() { co_await both(next(), digest(make(next()))); }",
+              "co_await [&]() __attribute__((noinline)) { return both(next(), digest(make(next()))); }();"}},
+            "--compiler g++");
+}
+
+}  // namespace
+}  // namespace corosize::test
