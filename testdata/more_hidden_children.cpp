@@ -54,7 +54,7 @@ Task exact_by_value() {
 }
 
 Task exact_no_child() {
-  std::function<int()> count = [] { return two; };
+  const auto count = [] { return two; };
   std::vector<int> numbers(count());
   co_await Tick{};
 }

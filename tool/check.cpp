@@ -6,12 +6,14 @@
 
 #include "budgets.h"
 #include "check/baseline.h"
+#include "check/gate.h"
 #include "check/hazards.h"
 #include "commands.h"
 #include "output.h"
 #include "render/format.h"
 #include "render/wording.h"
 #include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -41,10 +43,14 @@ llvm::Expected<Baseline> readBaseline(const Options& options) {
                  llvm::toString(baseline.takeError()));
 }
 
+bool isWhole(const Input& input) {
+  return input.project.files.empty() && input.hasSources() && input.selection.shards == 1;
+}
+
 /// Whether this run speaks for a unit: it took in every unit, or this one, or this one is gone.
 std::function<bool(const std::string&)> coverageOf(const Input& input, const Loaded& loaded) {
   const bool isSharded = input.selection.shards > 1;
-  const bool isWhole = input.project.files.empty() && input.hasSources() && !isSharded;
+  if (isWhole(input)) return [&](const std::string& unit) { return !loaded.skipped.contains(unit); };
   std::set<std::string> analysed;
   for (const Coroutine& coroutine : loaded.report.coroutines)
     analysed.insert(coroutine.units.begin(), coroutine.units.end());
@@ -54,7 +60,7 @@ std::function<bool(const std::string&)> coverageOf(const Input& input, const Loa
   const bool hasSources = llvm::any_of(
       analysed, [&](const std::string& unit) { return llvm::sys::fs::exists(realPath(unit, loaded.root)); });
   return [=, root = loaded.root](const std::string& unit) {
-    return isWhole || analysed.contains(unit) || (hasSources && !llvm::sys::fs::exists(realPath(unit, root)));
+    return analysed.contains(unit) || (hasSources && !llvm::sys::fs::exists(realPath(unit, root)));
   };
 }
 
@@ -67,12 +73,24 @@ std::size_t countOf(const Verdicts& verdicts) {
 llvm::Error attachFixes(const Options& options, const Policy& policy, Loaded& loaded, const Verdicts& verdicts) {
   std::set<std::tuple<Location, std::string, Bytes>> wanted;
   for (const auto [coroutine, findings] : llvm::zip_equal(loaded.report.coroutines, verdicts))
-    if (llvm::any_of(findings, [](const Finding& finding) { return finding.rule == kLargeFrame.text.id; }))
+    if (llvm::any_of(findings,
+                     [](const Finding& finding) { return finding.rule == kLargeFrame.text.id && !finding.isShared; }))
       wanted.emplace(coroutine.location, coroutine.symbol, coroutine.size);
   if (options.noFixes || wanted.empty()) return llvm::Error::success();
   return addFixes(
       options.input, loaded, [&](const Coroutine& c) { return wanted.contains({c.location, c.symbol, c.size}); },
       &policy);
+}
+
+/// The findings that the baseline accepts in units that were left out.
+std::size_t acceptedIn(const std::set<std::string>& units, const Baseline& baseline, const Report& report) {
+  std::set<std::pair<std::string, std::string>> judged;
+  for (const Coroutine& coroutine : report.coroutines) judged.emplace(coroutine.location.file, idOf(coroutine));
+  std::size_t count = 0;
+  for (const BaselineEntry& entry : baseline.entries)
+    if (units.contains(entry.unit()) && !judged.contains({entry.frame.file, entry.frame.id}))
+      for (const auto& [rule, findings] : entry.accepted) count += findings;
+  return count;
 }
 
 struct Judgement {
@@ -81,7 +99,7 @@ struct Judgement {
   std::vector<std::string> warnings;
 };
 
-llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Loaded& loaded) {
+llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Loaded& loaded, std::optional<Gate>& gate) {
   const Policy& policy = loaded.policy;
   const Report& report = loaded.report;
   if (llvm::any_of(report.coroutines, [&](const Coroutine& c) {
@@ -91,37 +109,50 @@ llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Load
       }))
     if (llvm::Error error = addStacks(options.input, loaded)) return error;
   addPlainFunctions(loaded.report);
+  for (Coroutine& coroutine : loaded.report.coroutines)
+    if (baseline.tracksAll && coroutine.isVendored() && !coroutine.listed)
+      coroutine.listed = coroutine.isOnlyTracked = true;
   Judgement judgement{check(report, policy, word)};
   const std::size_t found = countOf(judgement.verdicts);
   const auto covers = coverageOf(options.input, loaded);
-  if (options.update && (anyUnitFailed(report) || anySizeUnread(report))) {
+  const bool updates = options.update && !anyUnitFailed(report) && !anySizeUnread(report);
+  if (options.update && !updates)
     complain(text("{0} is left as it was, because some units could not be analysed", options.baseline));
-  } else if (options.update) {
-    baseline = updateBaseline(baseline, report, policy, covers, judgement.verdicts);
-    if (llvm::Error error = writeFile(options.baseline, printBaseline(baseline))) return error;
-  }
+  if (updates) baseline = updateBaseline(baseline, report, policy, covers, judgement.verdicts);
   if (llvm::Error error =
           applyBaseline(baseline, report, policy, covers, judgement.verdicts).moveInto(judgement.warnings))
     return failure("{0}: {1}", options.baseline, llvm::toString(std::move(error)));
-  judgement.accepted = found - std::min(found, countOf(judgement.verdicts));
+  if (updates && gate && countOf(judgement.verdicts) == 0) baseline.units = gate->record(baseline);
+  if (llvm::Error error = updates ? writeFile(options.baseline, printBaseline(baseline)) : llvm::Error::success())
+    return error;
+  judgement.accepted =
+      found - std::min(found, countOf(judgement.verdicts)) + acceptedIn(loaded.skipped, baseline, report);
+  for (Coroutine& coroutine : loaded.report.coroutines) coroutine.listed = coroutine.listed && !coroutine.isOnlyTracked;
   return judgement;
 }
 
-/// Those with a frame from an object file that has a finding, or a budget that only the source can be held to.
-std::set<std::string> unitsToParse(const Loaded& loaded, const Verdicts& verdicts) {
-  std::set<std::string> units;
-  for (const auto [coroutine, findings] : llvm::zip_equal(loaded.report.coroutines, verdicts)) {
-    if (!loaded.objects || coroutine.basis != Basis::Binary || !coroutine.listed) continue;
-    const Limits limits = loaded.policy.limitsFor(coroutine);
-    const auto hasBudget = [&](const Rule& rule, Bytes budget) {
-      return budget != kNoBudget && limits.reports(rule.text.id, coroutine, coroutine.location);
-    };
-    if ((!findings.empty() || hasBudget(kLargeChain, limits.maxChain) ||
-         hasBudget(kManyAllocations, limits.maxAllocations)) &&
-        llvm::none_of(coroutine.units, [&](const std::string& unit) { return units.contains(unit); }))
-      units.insert(coroutine.units.front());
-  }
-  return units;
+/// Parses every unit, or with --built those that the baseline does not know to be good. `gate` is set if its records
+/// are read or are to be written.
+llvm::Error survey(const Options& options, const Baseline& baseline, Loaded& loaded, std::optional<Gate>& gate) {
+  const Input& input = options.input;
+  // Records change with every edit, so they are renewed only on request, and updates stay easy to merge.
+  const bool writesRecords = options.update && (input.built || baseline.units.empty());
+  // A saved report must have every unit.
+  const bool readsRecords = input.built && !options.update && !options.baseline.empty() && options.format != "json";
+  if (readsRecords && isWhole(input) && baseline.units.empty())
+    inform(text("{0} has no record of its units, so all are parsed; --update-baseline adds that", options.baseline));
+  if (!isWhole(input) || !(writesRecords || (readsRecords && !baseline.units.empty())))
+    return surveyProject(loaded.project, input.selection, loaded.run).moveInto(loaded.report);
+  if (llvm::Error error =
+          Gate::open(loaded.project, input.selection, loaded.run, baseline, input.configFile).moveInto(gate))
+    return error;
+  if (writesRecords) return gate->surveyAll().moveInto(loaded.report);
+  if (llvm::Error error = gate->surveyChanges(baseline).moveInto(loaded.report)) return error;
+  loaded.skipped = gate->skipped();
+  if (gate->changed() > 1 && 2 * gate->changed() > loaded.project.units.size())
+    inform(text("{0} have changed since {1} recorded them; to spare their parse, pass --built with --update-baseline",
+                counted(gate->changed(), "unit"), options.baseline));
+  return llvm::Error::success();
 }
 
 llvm::Expected<int> run(Options options) {
@@ -136,13 +167,12 @@ llvm::Expected<int> run(Options options) {
   if (options.track == "all" && !baseline->tracksAll && !options.update)
     return failure("{0} holds only findings; write it again with --track all --update-baseline", options.baseline);
   if (!options.track.empty()) baseline->tracksAll = options.track == "all";
-  // A baseline with chains and the objects' names serves both ways of checking.
-  options.input.built = options.input.built && !options.update;
+  options.input.selection.withVendored = baseline->tracksAll;
 
+  std::optional<Gate> gate;
   const auto loadFor = [&](bool hasOptionalRule) {
-    options.input.built = options.input.built && !hasOptionalRule;  // They all need the source.
     options.input.selection.withCallers = hasOptionalRule;
-    return load(options.input);
+    return load(options.input, [&](Loaded& loaded) { return survey(options, *baseline, loaded, gate); });
   };
   auto loaded = loadFor(!budgets.rules.empty());
   // The configuration is known only now, since it is looked for beside each coroutine.
@@ -152,25 +182,26 @@ llvm::Expected<int> run(Options options) {
   if (!options.input.binaries.empty() && !baseline->entries.empty() && loaded->report.coroutines.empty() &&
       loaded->report.skipped.empty())
     return failure("these files show no coroutine, though {0} has some; build each unit with -g", options.baseline);
-  auto judgement = judge(options, *baseline, *loaded);
-  while (judgement) {
-    const std::set<std::string> units = unitsToParse(*loaded, judgement->verdicts);
-    if (units.empty()) break;
-    if (llvm::Error error = parseUnits(options.input, units, *loaded)) return error;
-    judgement = judge(options, *baseline, *loaded);
-  }
+  auto judgement = judge(options, *baseline, *loaded, gate);
   if (!judgement) return judgement.takeError();
   auto& [verdicts, accepted, warnings] = *judgement;
   for (const std::string& warning : warnings) warn(warning);
-  describeObjectUse(*loaded, /*checks=*/true);
+  if (const auto count = llvm::count_if(loaded->report.coroutines,
+                                        [](const Coroutine& c) { return c.listed && c.basis == Basis::Binary; }))
+    inform(
+        text("for {0}, built files gave only the size; chains, allocations and the rules that need the source are not "
+             "checked",
+             counted(count, "coroutine")));
 
   Report& report = loaded->report;
   if (llvm::Error error = attachFixes(options, loaded->policy, *loaded, verdicts)) return error;
   report.findings = collectFindings(report, std::move(verdicts), word);
   removePlainFunctions(report);
   Sources sources(loaded->root);
-  const Context context{
-      .sources = sources, .style = styleFor(options.input.output, options.input.colour), .accepted = accepted};
+  const Context context{.sources = sources,
+                        .style = styleFor(options.input.output, options.input.colour),
+                        .accepted = accepted,
+                        .skippedUnits = loaded->skipped.size()};
   return finish(options.input.output, formatNamed(options.format).findings(report, context), report,
                 report.findings.empty() ? kClean : kFindings);
 }
@@ -222,7 +253,7 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::findings)))->type_name("");
   command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which takes a recompilation for each");
   addInputOptions(command, options->input);
-  addBuiltOptions(command, options->input);
+  addBuiltOptions(command, options->input, "Parse only the units that differ from the baseline's record of them");
   command.footer(
       "Examples:\n"
       "  corosize check -p build --max-frame 4k\n"

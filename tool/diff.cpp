@@ -30,6 +30,11 @@ bool fails(const Change& change, const Options& options) {
     if (isAsked) complain(text("{0}: {1} {2}", placeText(where), quotedName(after.name), what));
     return isAsked;
   };
+  if (const Coroutine* was = change.mayHaveBeen;
+      was && (blame("growth", after.location,
+                    text("may be {0}, grown from {1} B to {2} B", quotedName(was->name), was->size, after.size)) ||
+              options.failOnGrowth))
+    return true;
   if (!change.before) return blame("new", after.location, text("is new, with a frame of {0} B", after.size));
   if (change.kind == ChangeKind::Grew &&
       (blame("growth",

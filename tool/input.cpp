@@ -44,7 +44,7 @@ std::string checkCount(const std::string& value, unsigned least) {
 
 /// Whether the run has analysed all the units that we know of.
 bool hasEveryUnit(const Input& input, const Loaded& loaded) {
-  if (input.selection.shards > 1 || anyUnitFailed(loaded.report)) return false;
+  if (input.selection.shards > 1 || !loaded.skipped.empty() || anyUnitFailed(loaded.report)) return false;
   if (input.project.flags || input.project.files.empty()) return true;
   ProjectRequest request = input.project;
   request.files.clear();
@@ -72,9 +72,23 @@ llvm::Expected<Loaded> loadSaved(const Input& input) {
   return Loaded{combineReports(std::move(reports), input.selection), rootWithoutSources(input)};
 }
 
-llvm::Expected<Loaded> survey(const Input& input) {
+llvm::Error surveyAll(const Input& input, Loaded& loaded) {
+  std::set<std::string> unusable;
+  if (llvm::Error error =
+          surveyProject(loaded.project, input.selection, loaded.run, {input.built ? &unusable : nullptr})
+              .moveInto(loaded.report))
+    return error;
+  if (!unusable.empty())
+    warn(text(
+        "{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g, "
+        "and not Clang's -flto); the first is {2}",
+        unusable.size(), counted(loaded.project.units.size(), "unit"), relativeTo(loaded.root, *unusable.begin())));
+  return llvm::Error::success();
+}
+
+llvm::Expected<Loaded> survey(const Input& input, Surveyor surveyor) {
   if (input.built && input.project.flags)
-    return failure("--built takes objects from a database; give -p, or name them with --binary");
+    return failure("--built needs a database; give -p, or name built files with --binary");
   Loaded loaded{.run = input.run};
   if (llvm::Error error = loadProject(input.project).moveInto(loaded.project)) return error;
   Policy::addLibrary(loaded.project, input.configFile);
@@ -84,9 +98,7 @@ llvm::Expected<Loaded> survey(const Input& input) {
   if (loaded.run.cacheDirectory.empty()) loaded.run.cacheDirectory = Cache::defaultDirectory();
   if (input.noCache) loaded.run.cacheDirectory.clear();
   for (const std::string& warning : loaded.project.warnings) warn(warning);
-  ObjectUse* objects = input.built ? &loaded.objects.emplace() : nullptr;
-  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run, objects).moveInto(loaded.report))
-    return error;
+  if (llvm::Error error = surveyor ? surveyor(loaded) : surveyAll(input, loaded)) return error;
   return loaded;
 }
 
@@ -115,7 +127,7 @@ llvm::Expected<Result> parseFile(const std::string& path, llvm::Expected<Result>
 }
 
 /// Adds the configuration and the chains.
-llvm::Error complete(const Input& input, Loaded& loaded, void (*warn)(const std::string&)) {
+llvm::Error complete(const Input& input, Loaded& loaded) {
   Report& report = loaded.report;
   if (llvm::Error error = Policy::load(report, loaded.root, input.budgets.value_or(Settings()), input.configFile)
                               .moveInto(loaded.policy)) {
@@ -135,7 +147,7 @@ llvm::Error complete(const Input& input, Loaded& loaded, void (*warn)(const std:
       const bool hasEveryCall =
           llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; });
       for (const std::string& warning : assume(assumptions, hasEveryCall && hasEveryUnit(input, loaded), report))
-        if (hasEveryCall) warn(warning);
+        if (hasEveryCall && loaded.skipped.empty()) warn(warning);
     }
     dropUnreachable(report);
   }
@@ -216,7 +228,7 @@ void addInputOptions(CLI::App& command, Input& input) {
       ->type_name("");
 }
 
-void addBuiltOptions(CLI::App& command, Input& input) {
+void addBuiltOptions(CLI::App& command, Input& input, const std::string& help) {
   command
       .add_option("--binary", input.binaries, "Read sizes from these objects, archives, libraries or programs instead")
       ->group("Input")
@@ -225,40 +237,17 @@ void addBuiltOptions(CLI::App& command, Input& input) {
       ->group("Input")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  command.add_flag("--built", input.built, "Take sizes from the build's object files where those are up to date")
+  command.add_flag("--built", input.built, help)
       ->group("Input")
       ->excludes("--binary", "--from", "--compiler", "--extra-arg");
 }
 
-llvm::Expected<Loaded> load(const Input& input) {
-  auto loaded = input.hasSources() ? survey(input) : input.binaries.empty() ? loadSaved(input) : loadBinaries(input);
-  if (llvm::Error error = loaded ? complete(input, *loaded, warn) : llvm::Error::success()) return error;
+llvm::Expected<Loaded> load(const Input& input, Surveyor surveyor) {
+  auto loaded = input.hasSources()       ? survey(input, surveyor)
+                : input.binaries.empty() ? loadSaved(input)
+                                         : loadBinaries(input);
+  if (llvm::Error error = loaded ? complete(input, *loaded) : llvm::Error::success()) return error;
   return loaded;
-}
-
-llvm::Error parseUnits(const Input& input, const std::set<std::string>& units, Loaded& loaded) {
-  ObjectUse& objects = loaded.objects ? *loaded.objects : loaded.objects.emplace();
-  objects.toParse.insert(units.begin(), units.end());
-  if (llvm::Error error = surveyProject(loaded.project, input.selection, loaded.run, &objects).moveInto(loaded.report))
-    return error;
-  return complete(input, loaded, [](const std::string&) {});
-}
-
-void describeObjectUse(const Loaded& loaded, bool checks) {
-  if (loaded.objects && !loaded.objects->unusable.empty())
-    warn(
-        text("{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g, "
-             "and not Clang's -flto); "
-             "the first is {2}",
-             loaded.objects->unusable.size(), counted(loaded.project.units.size(), "unit"),
-             relativeTo(loaded.root, *loaded.objects->unusable.begin())));
-  const auto count =
-      llvm::count_if(loaded.report.coroutines, [](const Coroutine& c) { return c.listed && c.basis == Basis::Binary; });
-  if (checks && count != 0)
-    inform(
-        text("for {0}, built files gave only the size; chains, allocations and the rules that need the source are not "
-             "checked",
-             counted(count, "coroutine")));
 }
 
 llvm::Expected<Loaded> loadAsSaved(const std::string& path) {

@@ -39,8 +39,8 @@ struct Input {
 /// Adds the positional FILE... too, so add a command's own positional arguments first.
 void addInputOptions(CLI::App& command, Input& input);
 
-/// --binary and --built, for the commands that can do with sizes alone.
-void addBuiltOptions(CLI::App& command, Input& input);
+/// --binary and --built, which `help` describes.
+void addBuiltOptions(CLI::App& command, Input& input, const std::string& help);
 
 /// An option whose value is written as 4096, 4k or 4KiB.
 CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
@@ -52,17 +52,14 @@ struct Loaded {
   Project project;  ///< It has no units with --from or --binary.
   RunOptions run;
   Policy policy;  ///< Only a command with budgets may rely on it: for the others, a bad configuration is a warning.
-  std::optional<ObjectUse> objects;  ///< With --built.
+  std::set<std::string> skipped;  ///< The units that `check --built` has known to be good, and so has left out.
 };
 
+/// Stands in for the survey of a project. It gets all but the report and the policy, and fills in the report.
+using Surveyor = llvm::function_ref<llvm::Error(Loaded&)>;
+
 /// Analyses the project or merges the saved reports. Chains are filled in.
-llvm::Expected<Loaded> load(const Input& input);
-
-/// With --built: takes these units from their sources after all.
-llvm::Error parseUnits(const Input& input, const std::set<std::string>& units, Loaded& loaded);
-
-/// With --built: says which objects could not be used, and what was not checked for lack of the source.
-void describeObjectUse(const Loaded& loaded, bool checks);
+llvm::Expected<Loaded> load(const Input& input, Surveyor surveyor = nullptr);
 
 /// One saved report or built file, to which no configuration is applied.
 llvm::Expected<Loaded> loadAsSaved(const std::string& path);

@@ -35,7 +35,6 @@ llvm::Expected<int> run(const Options& options) {
   if (!tuning) return tuning.takeError();
   auto loaded = load(options.input);
   if (!loaded) return loaded.takeError();
-  describeObjectUse(*loaded, /*checks=*/false);
   if (options.stack)
     if (llvm::Error error = addStacks(options.input, *loaded)) return error;
   const Format& format = formatNamed(options.format);
@@ -84,7 +83,7 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
   command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");
   addInputOptions(command, options->input);
-  addBuiltOptions(command, options->input);
+  addBuiltOptions(command, options->input, "Take sizes from the build's object files where those are up to date");
   command.footer(
       "Examples:\n  corosize report -p build --sort chain\n  corosize report server.cpp --format json -- -std=c++20 "
       "-O2");

@@ -38,15 +38,15 @@ std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
   return symbols;
 }
 
-/// Of the record beside an object file, the frames that `symbols` names. A record of an earlier build is ignored.
+/// Of the record beside an object file, the frames that `symbols` names. Clang closes the record last, so one that is
+/// older than the object is of an earlier build: a compiler cache restores only the object.
 std::vector<FrameType> recordedFrames(const object::ObjectFile& file, const std::set<std::string>& symbols) {
-  constexpr auto kLongestCompile = std::chrono::minutes(10);
   for (const char* extension : {"opt.yaml", "opt.bitstream"}) {
     llvm::SmallString<256> record(file.getFileName());
     path::replace_extension(record, extension);
     const auto written = modificationTime(record);
     const auto built = modificationTime(file.getFileName());
-    if (!written || !built || *written + kLongestCompile < *built) continue;
+    if (!written || !built || *written < *built) continue;
     auto frames =
         llvm::expectedToOptional(parseOptimisationRecord(llvm::expectedToOptional(readFile(record)).value_or("")));
     if (!frames) continue;
@@ -108,7 +108,7 @@ class Reader {
     if (!separate) return separate.takeError();
     const object::ObjectFile& file = separate->getBinary() ? *separate->getBinary() : given;
 
-    FrameTypes types = readFrameTypes(file);
+    FrameTypes types = readFrameTypes(file, context_.debugDirectories);
     std::set<std::string> unread = coroutinesIn(file);
     if (types.frames.empty() && unread.empty()) {
       if (!types.problem.empty() && !given.isRelocatableObject())

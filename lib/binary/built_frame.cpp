@@ -3,6 +3,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
 
+#include "project/compiler.h"
 #include "project/flags.h"
 #include "project/launch.h"
 #include "support/files.h"
@@ -17,11 +18,8 @@ std::string replaced(std::string words, const llvm::Regex& pattern, llvm::String
 
 /// Clang tells its flags only with -grecord-command-line.
 Toolchain toolchainOf(llvm::StringRef producer, llvm::StringRef architecture) {
-  static const llvm::Regex version("(clang version|GNU [^ ]+) ([0-9]+(\\.[0-9]+)*)");
-  llvm::SmallVector<llvm::StringRef, 4> parts;
-  const bool isKnown = version.match(producer, &parts);
   const std::size_t flags = producer.find(" -");
-  return {isKnown ? (parts[1].starts_with("GNU") ? "gcc " : "clang ") + parts[2].str() : "clang", architecture.str(),
+  return {compilerNamedBy(producer), architecture.str(),
           flags == llvm::StringRef::npos ? "" : optimizationLevel(splitCommand(producer.substr(flags).str()))};
 }
 
@@ -126,6 +124,10 @@ Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, cons
        .align = layout.align,
        .needed = layout.size}};
   if (layout.rounded) coroutine.notes = {reason(Code::RoundedSize, coroutine.toolchain.compiler)};
+  if (isNewerThanTested(coroutine.toolchain.compiler)) {
+    coroutine.approximate = true;
+    coroutine.notes.push_back(reason(Code::UntestedCompiler, coroutine.toolchain.compiler));
+  }
   coroutine.slots = slotsOf(layout, coroutine.toolchain.compiler.starts_with("gcc"));
   coroutine.units = {relativeTo(context.root, locateSource(frame.unit, context))};
   coroutine.calls.sites = {{.kind = CallKind::Unknown,

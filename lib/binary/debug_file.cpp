@@ -60,4 +60,20 @@ llvm::Expected<object::OwningBinary<object::ObjectFile>> openDebugFile(const obj
   return opened;
 }
 
+llvm::Expected<object::OwningBinary<object::ObjectFile>> openSharedFile(const object::ObjectFile& file,
+                                                                        const Arguments& directories) {
+  const auto [name, id] = sectionOf(file, ".gnu_debugaltlink").value_or("").split('\0');
+  if (name.empty()) return object::OwningBinary<object::ObjectFile>();
+  Arguments candidates{realPath(name, path::parent_path(realPath(file.getFileName())))};
+  for (const std::string& directory : directories)
+    for (const llvm::StringRef within : {path::filename(name), name.split("/usr/lib/debug/").second})
+      candidates.push_back(directory + "/" + within.str());
+  for (const std::string& candidate : candidates)
+    if (auto opened = llvm::expectedToOptional(object::ObjectFile::createObjectFile(candidate));
+        opened && sectionOf(*opened->getBinary(), ".note.gnu.build-id").value_or("").contains(id))
+      return std::move(*opened);
+  return failure(
+      "{0}, which holds a part of it, is missing or is of another build; name its directory with --debug-dir", name);
+}
+
 }  // namespace corosize

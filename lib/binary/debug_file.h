@@ -14,4 +14,8 @@ namespace corosize {
 llvm::Expected<llvm::object::OwningBinary<llvm::object::ObjectFile>> openDebugFile(const llvm::object::ObjectFile& file,
                                                                                    const Arguments& directories);
 
+/// The file into which `dwz -m` has moved what several programs share; empty if `file` names none.
+llvm::Expected<llvm::object::OwningBinary<llvm::object::ObjectFile>> openSharedFile(
+    const llvm::object::ObjectFile& file, const Arguments& directories);
+
 }  // namespace corosize

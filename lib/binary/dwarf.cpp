@@ -83,14 +83,39 @@ class Aligner {
   llvm::DenseMap<const llvm::DWARFDebugInfoEntry*, Bytes> known_;
 };
 
+/// An entry leads only to its own context, and LLVM has no place there for another.
+llvm::DenseMap<const llvm::DWARFContext*, llvm::DWARFContext*> sharedFiles;
+
 }  // namespace
 
+SharedDebugInfo::SharedDebugInfo(llvm::DWARFContext& own, llvm::DWARFContext& shared) : own_(own) {
+  sharedFiles[&own] = &shared;
+}
+SharedDebugInfo::~SharedDebugInfo() { sharedFiles.erase(&own_); }
+
+bool usesSharedFile(const llvm::DWARFDie& die) { return sharedFiles.contains(&die.getDwarfUnit()->getContext()); }
+
+llvm::DWARFDie referentOf(const llvm::DWARFDie& die, dwarf::Attribute attribute) {
+  const std::optional<llvm::DWARFFormValue> value = die.find(attribute);
+  if (!value) return {};
+  if (value->getForm() != dwarf::DW_FORM_GNU_ref_alt) return die.getAttributeValueAsReferencedDie(*value);
+  llvm::DWARFContext* shared = sharedFiles.lookup(&die.getDwarfUnit()->getContext());
+  return shared ? shared->getDIEForOffset(value->getRawUValue()) : llvm::DWARFDie();
+}
+
+llvm::StringRef wordsOf(const llvm::DWARFDie& die, dwarf::Attribute attribute) {
+  const std::optional<llvm::DWARFFormValue> value = die.find(attribute);
+  if (!value || value->getForm() != dwarf::DW_FORM_GNU_strp_alt) return dwarf::toStringRef(value);
+  const llvm::DWARFContext* shared = sharedFiles.lookup(&die.getDwarfUnit()->getContext());
+  return shared ? shared->getDWARFObj().getStrSection().substr(value->getRawUValue()).split('\0').first : "";
+}
+
 llvm::DWARFDie typeOf(const llvm::DWARFDie& die) {
-  const llvm::DWARFDie type = die.getAttributeValueAsReferencedDie(dwarf::DW_AT_type);
+  const llvm::DWARFDie type = referentOf(die, dwarf::DW_AT_type);
   return type ? type.resolveTypeUnitReference() : type;
 }
 
-llvm::StringRef nameOf(const llvm::DWARFDie& die) { return dwarf::toStringRef(die.find(dwarf::DW_AT_name)); }
+llvm::StringRef nameOf(const llvm::DWARFDie& die) { return wordsOf(die, dwarf::DW_AT_name); }
 
 Bytes sizeOf(const llvm::DWARFDie& type) { return sizeAt(type, 0); }
 
@@ -98,7 +123,7 @@ Bytes alignmentOf(const llvm::DWARFDie& type, bool natural) { return Aligner(nat
 
 std::string sourceOf(const llvm::DWARFDie& root, llvm::DWARFUnit& lines) {
   llvm::SmallString<256> source(nameOf(root));
-  if (const char* directory = lines.getCompilationDir(); directory && !source.empty())
+  if (const llvm::StringRef directory = wordsOf(lines.getUnitDIE(), dwarf::DW_AT_comp_dir); !source.empty())
     llvm::sys::path::make_absolute(directory, source);
   return source.str().str();
 }
@@ -109,7 +134,7 @@ Location placeOf(const llvm::DWARFDie& die, llvm::DWARFUnit& lines) {
   const auto file = dwarf::toUnsigned(die.find(dwarf::DW_AT_decl_file));
   Location place;
   if (table && file &&
-      table->getFileNameByIndex(*file, lines.getCompilationDir(),
+      table->getFileNameByIndex(*file, wordsOf(lines.getUnitDIE(), dwarf::DW_AT_comp_dir),
                                 llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, place.file))
     place.line = die.getDeclLine();
   return place;

@@ -8,6 +8,25 @@
 
 namespace corosize {
 
+/// While one of these lives, these functions follow the references that `dwz -m` has left from the entries of
+/// `own` into the file that it shares with other programs. LLVM does not.
+class SharedDebugInfo {
+ public:
+  SharedDebugInfo(llvm::DWARFContext& own, llvm::DWARFContext& shared);
+  SharedDebugInfo(const SharedDebugInfo&) = delete;
+  ~SharedDebugInfo();
+
+ private:
+  llvm::DWARFContext& own_;
+};
+
+bool usesSharedFile(const llvm::DWARFDie& die);
+
+/// The entry that an attribute refers to.
+llvm::DWARFDie referentOf(const llvm::DWARFDie& die, llvm::dwarf::Attribute attribute);
+/// The text of an attribute, or "".
+llvm::StringRef wordsOf(const llvm::DWARFDie& die, llvm::dwarf::Attribute attribute);
+
 llvm::DWARFDie typeOf(const llvm::DWARFDie& die);
 llvm::StringRef nameOf(const llvm::DWARFDie& die);
 

@@ -1,13 +1,17 @@
 #include "binary/frame_types.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 #include <array>
 
 #include "binary/clang_size.h"
+#include "binary/debug_file.h"
 #include "binary/dwarf.h"
+#include "project/compiler.h"
 #include "support/error.h"
 
 namespace corosize {
@@ -34,6 +38,7 @@ std::string usualName(llvm::StringRef name, bool old) {
 
 void readMembers(const llvm::DWARFDie& frame, bool isGcc, Layout& layout) {
   const bool old = nameOf(frame).ends_with("frame");
+  const bool spellsTypes = !usesSharedFile(frame);  // LLVM would lose its way.
   for (const llvm::DWARFDie& member : frame.children()) {
     const auto offset = dwarf::toUnsigned(member.find(dwarf::DW_AT_data_member_location));
     if (member.getTag() != dwarf::DW_TAG_member || !offset || *offset >= layout.size || !typeOf(member)) continue;
@@ -41,7 +46,7 @@ void readMembers(const llvm::DWARFDie& frame, bool isGcc, Layout& layout) {
                       .name = isGcc ? usualName(nameOf(member), old) : nameOf(member).str(),
                       .size = sizeOf(typeOf(member))};
     llvm::raw_string_ostream type(resident.type);
-    llvm::dumpTypeQualifiedName(typeOf(member), type);
+    if (spellsTypes) llvm::dumpTypeQualifiedName(typeOf(member), type);
     layout.fields.push_back({*offset, resident.size, {std::move(resident)}});
   }
   llvm::stable_sort(layout.fields, [](const Field& a, const Field& b) { return a.offset < b.offset; });
@@ -78,8 +83,11 @@ class Starts {
   std::optional<llvm::StringMap<unsigned>> functions_;
 };
 
-/// `lines` is as for placeOf().
-void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameType>& frames) {
+/// `lines` is as for placeOf(). A unit of types or of shared entries names no producer, and is taken to have the
+/// `usual` one.
+void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, llvm::StringRef usual, std::vector<FrameType>& frames) {
+  const llvm::StringRef own = wordsOf(unit.getUnitDIE(), dwarf::DW_AT_producer);
+  const llvm::StringRef producer = own.empty() ? usual : own;
   std::optional<ClangSizes> sizes;
   Starts starts;
   for (const llvm::DWARFDebugInfoEntry& entry : unit.dies()) {
@@ -94,17 +102,28 @@ void readUnit(llvm::DWARFUnit& unit, llvm::DWARFUnit& lines, std::vector<FrameTy
       continue;
     FrameType frame{symbol.split('.').first.str(), {.size = sizeOf(type), .align = alignmentOf(type)}};
     if (frame.layout.size == 0) continue;
-    if (!isGcc) (sizes ? *sizes : sizes.emplace(unit)).unround(frame.symbol, type, frame.layout);
+    // Since Clang 23 the size that is stated is the one that is allocated.
+    if (!isGcc && releaseOf(compilerNamedBy(producer)) < 23)
+      (sizes ? *sizes : sizes.emplace(unit)).unround(frame.symbol, type, frame.layout);
     readMembers(type, isGcc, frame.layout);
     frame.layout.location = placeOf(type, lines);
     if (isGcc) frame.endLine = std::exchange(frame.layout.location.line, starts.of(type, frame.symbol));
     frame.unit = sourceOf(unit.getUnitDIE(), lines);
-    frame.producer = dwarf::toStringRef(unit.getUnitDIE().find(dwarf::DW_AT_producer));
+    frame.producer = producer;
     frames.push_back(std::move(frame));
   }
 }
 
-FrameTypes readSections(const llvm::object::ObjectFile& object) {
+/// The units of the shared file that `unit` takes in. The rest of that file is about other programs.
+void addImports(llvm::DWARFUnit& unit, const llvm::DWARFContext& shared, llvm::SetVector<llvm::DWARFUnit*>& imported) {
+  for (const llvm::DWARFDie& child : unit.getUnitDIE(/*ExtractUnitDIEOnly=*/false).children())
+    if (const llvm::DWARFDie other =
+            child.getTag() == dwarf::DW_TAG_imported_unit ? referentOf(child, dwarf::DW_AT_import) : llvm::DWARFDie();
+        other && &other.getDwarfUnit()->getContext() == &shared)
+      imported.insert(other.getDwarfUnit());
+}
+
+FrameTypes readSections(const llvm::object::ObjectFile& object, const Arguments& debugDirectories) {
   FrameTypes types;
   const auto note = [&](llvm::Error error) {
     const std::string problem = llvm::toString(std::move(error));
@@ -112,28 +131,49 @@ FrameTypes readSections(const llvm::object::ObjectFile& object) {
   };
   const auto debug =
       llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "", note, note);
-  std::string producer;  // A type unit names none.
+  auto sharedFile = openSharedFile(object, debugDirectories);
+  if (!sharedFile) return {.hasUnits = true, .problem = llvm::toString(sharedFile.takeError())};
+  const auto shared =
+      sharedFile->getBinary()
+          ? llvm::DWARFContext::create(*sharedFile->getBinary(), llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                       nullptr, "", note, note)
+          : nullptr;
+  std::optional<SharedDebugInfo> link;
+  if (shared) link.emplace(*debug, *shared);
+  llvm::SetVector<llvm::DWARFUnit*> imported;
+  std::string producer;
+  for (const auto& unit : debug->compile_units())
+    if (producer.empty() && unit->getUnitDIE()) producer = wordsOf(unit->getUnitDIE(), dwarf::DW_AT_producer);
   for (const auto& unit : debug->normal_units()) {
     types.hasUnits = true;
     const llvm::DWARFDie root = unit->getUnitDIE();
     if (!root) continue;
-    if (producer.empty()) producer = dwarf::toStringRef(root.find(dwarf::DW_AT_producer));
     const llvm::StringRef split = dwarf::toStringRef(root.find({dwarf::DW_AT_dwo_name, dwarf::DW_AT_GNU_dwo_name}));
     llvm::SmallString<256> beside(llvm::sys::path::parent_path(object.getFileName()));
     llvm::sys::path::append(beside, llvm::sys::path::filename(split));
     llvm::DWARFUnit* full = split.empty() ? unit.get() : unit->getNonSkeletonUnitDIE(false, beside).getDwarfUnit();
     if (!split.empty() && full == unit.get()) note(failure("{0} is missing, or is of another build", split));
-    if (full) readUnit(*full, *unit, types.frames);
+    if (full) readUnit(*full, *unit, producer, types.frames);
+    if (shared) addImports(*unit, *shared, imported);
     // Parsed entries take several times the room that they do in the file.
     debug->clearLineTableForUnit(unit.get());
-    if (!unit->isTypeUnit()) unit->clear();
+    if (!unit->isTypeUnit() && !shared) unit->clear();
   }
-  for (FrameType& frame : types.frames)
-    if (frame.producer.empty()) frame.producer = producer;
+  for (std::size_t next = 0; next < imported.size();) {  // Each may add more.
+    llvm::DWARFUnit& unit = *imported[next++];
+    readUnit(unit, unit, producer, types.frames);
+    addImports(unit, *shared, imported);
+  }
   return types;
 }
 
 }  // namespace
+
+std::string compilerNamedBy(llvm::StringRef producer) {
+  static const llvm::Regex version("(clang version|GNU [^ ]+) ([0-9]+(\\.[0-9]+)*)");
+  llvm::SmallVector<llvm::StringRef, 4> parts;
+  return version.match(producer, &parts) ? (parts[1].starts_with("GNU") ? "gcc " : "clang ") + parts[2].str() : "clang";
+}
 
 bool consumeGccSuffix(llvm::StringRef& name) {
   return llvm::any_of(std::array{".Frame", "$Frame", "_Frame", ".frame", "$frame", "_frame"},
@@ -147,15 +187,15 @@ std::optional<llvm::StringRef> sectionOf(const llvm::object::ObjectFile& file, l
   return std::nullopt;
 }
 
-FrameTypes readFrameTypes(const llvm::object::ObjectFile& object) {
+FrameTypes readFrameTypes(const llvm::object::ObjectFile& object, const Arguments& debugDirectories) {
   // GCC's objects for link-time optimisation put this before the name of each section. LLVM skips underscores there.
   constexpr llvm::StringLiteral kEarly = ".gnu.debuglto_";
-  if (!sectionOf(object, kEarly) || sectionOf(object, ".debug_info")) return readSections(object);
+  if (!sectionOf(object, kEarly) || sectionOf(object, ".debug_info")) return readSections(object, debugDirectories);
   std::string renamed = object.getData().str();
   for (std::size_t at = 0; (at = renamed.find(kEarly, at)) != std::string::npos;)
     renamed.replace(at, kEarly.size(), kEarly.size(), '_');
   auto copy = llvm::object::ObjectFile::createObjectFile({renamed, object.getFileName()});
-  return copy ? readSections(**copy) : FrameTypes{.problem = llvm::toString(copy.takeError())};
+  return copy ? readSections(**copy, {}) : FrameTypes{.problem = llvm::toString(copy.takeError())};
 }
 
 }  // namespace corosize

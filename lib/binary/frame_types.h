@@ -4,6 +4,7 @@
 #include <llvm/Object/ObjectFile.h>
 
 #include "model/layout.h"
+#include "support/process.h"
 
 namespace corosize {
 
@@ -21,7 +22,10 @@ struct FrameTypes {
   std::string problem;  ///< The first thing that could not be read, which may have hidden frames.
 };
 
-FrameTypes readFrameTypes(const llvm::object::ObjectFile& object);
+FrameTypes readFrameTypes(const llvm::object::ObjectFile& object, const Arguments& debugDirectories = {});
+
+/// "clang 22.1.8", from what a compiler says of itself in a built file.
+std::string compilerNamedBy(llvm::StringRef producer);
 
 /// The contents of the first section whose name starts so.
 std::optional<llvm::StringRef> sectionOf(const llvm::object::ObjectFile& file, llvm::StringRef prefix);

@@ -38,7 +38,6 @@ void addMembers(std::vector<FrameType> types, Layouts& layouts) {
     if (found == layouts.frames.end()) continue;
     // The dump has no places, and a lambda or a template over one is paired with ours by its place.
     found->second.location = type.layout.location;
-    // The sizes differ only if other flags made the object, and then these are not its members.
     if (found->second.fields.empty() && type.layout.size == found->second.size) {
       type.layout.suspensions = std::move(found->second.suspensions);
       found->second = std::move(type.layout);
@@ -50,7 +49,8 @@ void addMembers(std::vector<FrameType> types, Layouts& layouts) {
 
 // A coroutine's ramp has a line like this:
 //   _Coro_frameptr = (struct _Z1fv.Frame *) operator new (.CO_FRAME (40, _Coro_frameptr));
-// Its actor, `void f(f()::_Z1fv.Frame*)`, has a .CO_YIELD with the index of each suspension.
+// Its actor, `void f(f()::_Z1fv.Frame*)` or since GCC 15 `void f(_Z1fv.Frame*)`, has a .CO_YIELD with the index of each
+// suspension.
 Layouts parseGccDump(llvm::StringRef dump) {
   Layouts layouts;
   for (const llvm::StringRef function : llvm::split(dump, "\n;; Function ")) {
@@ -64,7 +64,8 @@ Layouts parseGccDump(llvm::StringRef dump) {
       }
   }
   for (const llvm::StringRef function : llvm::split(dump, "\n;; Function ")) {
-    llvm::StringRef symbol = function.split('\n').first.rsplit("*)").first.rsplit("::").second;
+    llvm::StringRef symbol = function.split('\n').first.rsplit("*)").first;
+    symbol = symbol.substr(symbol.find_last_of("(:") + 1);
     const auto frame = consumeGccSuffix(symbol) ? layouts.frames.find(withoutEscapes(symbol)) : layouts.frames.end();
     if (frame == layouts.frames.end()) continue;
     for (llvm::StringRef call : llvm::drop_begin(llvm::split(function, ".CO_YIELD (")))
@@ -96,10 +97,7 @@ llvm::Expected<std::set<Location>> linesSeenByGcc(const Build& build) {
 llvm::Expected<Layouts> askGcc(const Build& build) {
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
-  std::vector<FrameType> types = build.objectIsFresh ? framesIn(build.unit.object) : std::vector<FrameType>();
-  // A prefix map leaves places that pair with none of ours.
-  if (llvm::any_of(types, [](const FrameType& type) { return !modificationTime(type.layout.location.file); }))
-    types.clear();
+  std::vector<FrameType> types;
 
   // The frame's type is described only if GCC goes on past its front end. For link-time optimisation it stops soon
   // after. The empty prefix map overrides the project's, so that paths stay real.
@@ -110,9 +108,8 @@ llvm::Expected<Layouts> askGcc(const Build& build) {
     if (ran) types = framesIn(compiler->output("unit.o"));
     return ran;
   };
-  const bool isDumped =
-      types.empty() && describe({"-flto", "-fno-fat-lto-objects", "-fno-early-inlining",
-                                 "-fdisable-tree-early_optimizations", "-fdump-tree-original=" + dump});
+  const bool isDumped = describe({"-flto", "-fno-fat-lto-objects", "-fno-early-inlining",
+                                  "-fdisable-tree-early_optimizations", "-fdump-tree-original=" + dump});
   if (!isDumped)
     if (auto ran = compiler->run({"-fsyntax-only", "-fdump-tree-original=" + dump}); !ran) return ran.takeError();
   const auto contents = llvm::MemoryBuffer::getFile(dump);  // There is none if the unit defines no function.

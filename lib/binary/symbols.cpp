@@ -81,7 +81,7 @@ Part partNamed(llvm::StringRef symbol) {
                                                                                     : Part::Other;
   // Digits in a name can pass for a length, so a mangled name goes first.
   for (const llvm::StringRef start : {"_Z", ""})
-    for (std::size_t length = base.size(); suffix.starts_with(kFrame) && length-- > 1;)
+    for (std::size_t length = base.size(); suffix.starts_with_insensitive(kFrame) && length-- > 1;)
       if (base.take_back(length).starts_with(start) &&
           base.drop_back(length).ends_with(std::to_string(length + kFrame.size())))
         return {base.take_back(length), kind};

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "chain/graph.h"
 #include "support/error.h"
 
 namespace corosize {
@@ -41,6 +42,21 @@ class Configurer {
     return calls;
   }
 
+  /// Takes it that these plain functions, or the pointers that they call, start nothing. Returns whether any is run.
+  bool clear(const Pattern& key) {
+    std::map<std::string, bool> matches;
+    const auto isCleared = [&](const std::string& symbol) {
+      const auto [at, isNew] = matches.try_emplace(symbol);
+      return isNew ? at->second = !names_.contains(symbol) && key.matchesName(nameOfOutside(symbol)) : at->second;
+    };
+    std::size_t count = 0;
+    forEachFunction(report_, [&](auto& function) {
+      count += std::erase_if(function.calls.outside, isCleared);
+      count += std::erase_if(function.calls.runs, [&](const Run& run) { return isCleared(run.callee); });
+    });
+    return count != 0;
+  }
+
   std::vector<std::string> symbolsOf(const Pattern& name) const {
     std::vector<std::string> symbols;
     for (const auto& [symbol, function] : names_)
@@ -54,11 +70,12 @@ class Configurer {
 };
 
 void applyRules(llvm::ArrayRef<CallRule> rules, bool hasEveryUnit, Report& report, std::vector<std::string>& warnings) {
-  const Configurer configurer(report);
+  Configurer configurer(report);
   std::map<Call*, std::set<std::string>> candidates;
   for (const CallRule& rule : rules) {
     const std::vector<Call*> calls = configurer.callsMeantBy(rule.site);
-    if (calls.empty() && hasEveryUnit)
+    const bool clears = rule.callees.empty() && configurer.clear(rule.site);
+    if (calls.empty() && !clears && hasEveryUnit)
       warnings.push_back(text("calls: '{0}' matches no call whose callee is unknown", rule.site.spelling()));
     if (calls.empty()) continue;
     std::set<std::string> symbols;

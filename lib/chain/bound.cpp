@@ -91,6 +91,9 @@ void findBound(Node& node) {
     if (call.kind != CallKind::Detached) addCall(node, site);
   for (const Node* callee : node.outside)
     if (callee->starts) noteGap(node, about(*callee->name, Code::StartsCoroutine));
+  for (const std::string& symbol : node.unseen)
+    noteGap(node,
+            about(nameOfOutside(symbol), symbol.starts_with(kPointerCall) ? Code::CallsPointer : Code::MayStartUnseen));
   noteDeepLoops(node);
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "binary/built_frame.h"
 #include "chain/bound.h"
 #include "chain/link.h"
 #include "chain/peak.h"
@@ -14,12 +15,6 @@ namespace {
 /// It also ends a cycle of them.
 constexpr unsigned kMaxForwarders = 16;
 
-std::vector<std::string> outsideSymbols(const Calls& calls) {
-  std::set<std::string> symbols(calls.outside.begin(), calls.outside.end());
-  for (const Run& run : calls.runs) symbols.insert(run.callee);
-  return {symbols.begin(), symbols.end()};
-}
-
 bool consumesListed(const AwaitGraph::Node& node) {
   return node.forwarder && node.forwarder->consumes &&
          llvm::any_of(llvm::zip(node.calls->sites, node.callees), [](const auto& site) {
@@ -28,8 +23,10 @@ bool consumesListed(const AwaitGraph::Node& node) {
          });
 }
 
-void settleOutside(const AwaitGraph& graph, Calls& calls) {
-  std::erase_if(calls.outside, [&](const std::string& symbol) { return !graph.starter(symbol); });
+void settleOutside(const AwaitGraph& graph, std::set<std::string> unseen, Calls& calls) {
+  for (const std::string& symbol : calls.outside)
+    if (graph.starter(symbol)) unseen.insert(symbol);
+  calls.outside = {unseen.begin(), unseen.end()};
   for (Run& run : std::exchange(calls.runs, {})) {
     const AwaitGraph::Node* callee = graph.starter(run.callee);
     if (!callee) continue;
@@ -39,7 +36,22 @@ void settleOutside(const AwaitGraph& graph, Calls& calls) {
   }
 }
 
+/// Keeps the first few in sorted order, so that the order of the units makes no difference. Returns whether it is new.
+bool addUnseen(const std::string& symbol, std::set<std::string>& unseen) {
+  if (!unseen.insert(symbol).second) return false;
+  if (unseen.size() > kMaxNamed) unseen.erase(std::prev(unseen.end()));
+  return unseen.contains(symbol);
+}
+
 }  // namespace
+
+std::set<std::string> outsideSymbols(const Calls& calls) {
+  std::set<std::string> symbols(calls.outside.begin(), calls.outside.end());
+  for (const Run& run : calls.runs) symbols.insert(run.callee);
+  return symbols;
+}
+
+std::string nameOfOutside(llvm::StringRef symbol) { return nameOfSymbol(symbol.ltrim(kPointerCall).str()); }
 
 AwaitGraph::AwaitGraph(const Report& report) {
   for (const Coroutine& c : report.coroutines)
@@ -57,17 +69,24 @@ void AwaitGraph::linkOutside() {
   llvm::DenseMap<const Node*, std::vector<Node*>> callers;
   std::vector<Node*> work;
   for (Node& node : nodes_) {
-    for (const std::string& symbol : outsideSymbols(*node.calls))
+    for (const std::string& symbol : outsideSymbols(*node.calls)) {
+      if (!plain_.contains(symbol)) addUnseen(symbol, node.unseen);
       for (const Node* callee : plain_.lookup(symbol)) {
         node.outside.push_back(callee);
         callers[callee].push_back(&node);
       }
-    if (!node.calls->sites.empty()) work.push_back(&node);
+    }
+    node.starts = !node.calls->sites.empty();
+    work.push_back(&node);
   }
   while (!work.empty()) {
-    Node* node = work.back();
+    const Node* callee = work.back();
     work.pop_back();
-    if (!std::exchange(node->starts, true)) llvm::append_range(work, callers.lookup(node));
+    for (Node* caller : callers.lookup(callee)) {
+      bool changes = callee->starts && !std::exchange(caller->starts, true);
+      for (const std::string& symbol : callee->unseen) changes = addUnseen(symbol, caller->unseen) || changes;
+      if (changes) work.push_back(caller);
+    }
   }
 }
 
@@ -77,11 +96,11 @@ const AwaitGraph::Node* AwaitGraph::starter(llvm::StringRef symbol) const {
   return nullptr;
 }
 
-std::set<std::string> AwaitGraph::unresolvedOutside() const {
+std::set<std::string> AwaitGraph::outsideCallees() const {
   std::set<std::string> symbols;
   for (const auto [node, reached] : llvm::zip_equal(nodes_, reachable(/*throughAnyOutside=*/true)))
     for (const std::string& symbol : outsideSymbols(*node.calls))
-      if (reached && !plain_.contains(symbol)) symbols.insert(symbol);
+      if (reached && !symbol.starts_with(kPointerCall)) symbols.insert(symbol);
   return symbols;
 }
 
@@ -93,7 +112,8 @@ std::vector<bool> AwaitGraph::reachable(bool throughAnyOutside, bool fromConsume
     reached[node->index] = true;
   };
   for (const Node& node : nodes_)
-    if (node.coroutine ? node.coroutine->listed : fromConsumers && consumesListed(node)) reach(&node);
+    if (node.coroutine ? node.coroutine->listed || node.coroutine->isVendored() : fromConsumers && consumesListed(node))
+      reach(&node);
   while (!work.empty()) {
     const Node* node = work.back();
     work.pop_back();
@@ -144,7 +164,8 @@ void computeChains(Report& report) {
 void dropUnreachable(Report& report) {
   const AwaitGraph graph(report);
   const std::vector<bool> needed = graph.needed();
-  forEachFunction(report, [&](auto& function) { settleOutside(graph, function.calls); });
+  std::size_t index = 0;
+  forEachFunction(report, [&](auto& function) { settleOutside(graph, graph.nodes()[index++].unseen, function.calls); });
   const std::size_t first = report.coroutines.size();
   const Coroutine* coroutines = report.coroutines.data();
   const Forwarder* forwarders = report.forwarders.data();

@@ -30,6 +30,7 @@ class AwaitGraph {
     std::vector<Node*> successors;                 ///< Those of calls that are not detached.
     std::vector<const Node*> outside;              ///< The plain functions that Calls::outside and Calls::runs name.
     bool starts = false;                           ///< It starts a coroutine, or one of those leads to one that does.
+    std::set<std::string> unseen;                  ///< The first few symbols that those lead to, and no unit defines.
 
     Chain chain;
     std::vector<Reason> gaps;        ///< All that its own calls leave unknown. The chain names only a few.
@@ -57,8 +58,8 @@ class AwaitGraph {
   /// The names of the functions that listed coroutines lead to, and of which other units may have a definition.
   std::set<std::string> openCallees() const;
 
-  /// The symbols of the plain functions that those paths run, and of which no unit has said anything.
-  std::set<std::string> unresolvedOutside() const;
+  /// The symbols of the plain functions in other units that those paths run.
+  std::set<std::string> outsideCallees() const;
 
   /// The plain function of this symbol, if it leads to the start of a coroutine.
   const Node* starter(llvm::StringRef symbol) const;
@@ -70,6 +71,12 @@ class AwaitGraph {
   std::deque<Node> nodes_;
   llvm::StringMap<std::vector<Node*>> plain_;  ///< Those with external linkage, by symbol.
 };
+
+/// Those of Calls::outside and Calls::runs.
+std::set<std::string> outsideSymbols(const Calls& calls);
+
+/// The function that one of those stands for, as its symbol gives it.
+std::string nameOfOutside(llvm::StringRef symbol);
 
 /// `symbol` is one that Node::missing has for `call`.
 std::string nameOfMissing(const Call& call, const std::string& symbol);
@@ -86,8 +93,8 @@ Step skipForwarders(const Call& call, const AwaitGraph::Node* callee);
 
 void computeChains(Report& report);
 
-/// For when no more units will come. Turns the runs that start a coroutine into calls, and removes the other runs,
-/// the entries of Calls::outside that start nothing, and the functions that are not needed.
+/// For when no more units will come. Turns the runs that start a coroutine into calls, and removes the other runs
+/// and the functions that are not needed. Calls::outside is left with what starts a coroutine, and what is unseen.
 void dropUnreachable(Report& report);
 
 }  // namespace corosize

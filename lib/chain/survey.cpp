@@ -2,13 +2,14 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
 #include <map>
 #include <set>
 
 #include "chain/graph.h"
+#include "project/flags.h"
 #include "support/names.h"
 
 namespace corosize {
@@ -31,7 +32,7 @@ void applySelection(const Selection& selection, Report& report) {
 std::string wordOf(const std::string& function) {
   const std::string bare = bareName(function);
   const llvm::StringRef last = llvm::StringRef(bare).substr(bare.rfind(':') + 1).ltrim('~');
-  return " " + (last.starts_with("operator") ? "operator" : last.split('[').first.str()) + " ";
+  return last.starts_with("operator") ? "operator" : last.split('[').first.str();
 }
 
 /// Which of the units that were not parsed can change a chain?
@@ -43,61 +44,70 @@ class Wanted {
         called_.insert(wordOf(coroutine.name));
     const AwaitGraph graph(report);
     for (const std::string& name : graph.openCallees()) called_.insert(wordOf(name));
-    for (const std::string& symbol : graph.unresolvedOutside()) outside_.insert(wordOf(llvm::demangle(symbol)));
+    for (const std::string& symbol : graph.outsideCallees()) outside_.insert(wordOf(nameOfOutside(symbol)));
     for (const AwaitGraph::Node& node : graph.nodes())
       if (node.coroutine || node.starts) starters_.insert(wordOf(*node.name));
   }
 
-  /// It may define a function that is called for a task, or a plain one that is run and may start one.
-  bool includes(llvm::StringRef names) const {
-    const auto mentions = [&](const std::set<std::string>& words) {
-      return llvm::any_of(words, [&](const std::string& word) { return names.contains(word); });
+  /// It may define a function that is called for a task, or a plain one that is run and starts one.
+  bool mayAddFrames(llvm::StringRef names) const {
+    const auto mentions = [&](const llvm::StringSet<>& words) {
+      return llvm::any_of(llvm::split(names, ' '), [&](llvm::StringRef name) { return words.contains(name); });
     };
     return mentions(called_) || (mentions(outside_) && mentions(starters_));
   }
 
+  /// It seems to define a plain function that is run.
+  bool mayGoOn(llvm::StringRef names) const {
+    return llvm::any_of(llvm::split(names, ' '),
+                        [&](llvm::StringRef name) { return name.consume_back("{") && outside_.contains(name); });
+  }
+
  private:
-  std::set<std::string> called_{" unbounded_channel ", " unconstrained "};  // Rules look for these.
-  std::set<std::string> outside_, starters_;
+  llvm::StringSet<> called_{"unbounded_channel", "unconstrained"};  // Rules look for these.
+  llvm::StringSet<> outside_, starters_;
 };
 
-/// Moves to `parts` the jobs that an earlier survey has done, and lets the others use objects where they may.
-void takeKnownObjects(const ObjectUse& objects, std::vector<Job>& jobs, std::vector<Report>& parts) {
-  for (Job& job : jobs)
-    job.mayUseObject = !objects.toParse.contains(job.unit.name) && !objects.unusable.contains(job.unit.object);
-  std::erase_if(jobs, [&](const Job& job) {
-    const auto known = job.mayUseObject ? objects.read.find(job.unit.object) : objects.read.end();
-    if (known != objects.read.end()) parts.push_back(known->second);
-    return known != objects.read.end();
-  });
+bool hasVendoredHeaders(const Unit& unit, const std::string& root) {
+  return llvm::any_of(systemDirectories(unit.flags),
+                      [&](const std::string& directory) { return isUnder(realPath(directory, unit.directory), root); });
 }
 
 }  // namespace
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options,
-                                     ObjectUse* objects) {
+                                     const SurveyHooks& hooks) {
   const bool withSystem = selection.withSystem();
   // A shard cannot know which of its plain functions the other shards call.
   const Depth depth = withSystem || selection.shards > 1 ? Depth::IfAny : Depth::IfOwn;
   std::vector<Job> jobs;
   for (const auto [index, unit] : llvm::enumerate(project.units))
     if (index % selection.shards == selection.shard)
-      jobs.push_back({.unit = unit, .depth = depth, .withSystem = withSystem});
+      jobs.push_back({.unit = unit,
+                      .depth = depth,
+                      .withSystem = withSystem,
+                      .withVendored = selection.withVendored && hasVendoredHeaders(unit, project.root),
+                      .mayUseObject = hooks.unusableObjects != nullptr});
 
   // A unit with no coroutine of its own is parsed only once a chain calls a function that it may define.
   Report report;
-  std::vector<std::pair<Unit, std::string>> unparsed;
+  std::vector<std::pair<Job, std::string>> unparsed;
+  std::set<std::string> dispensable;  // If one of these does not parse, its callers' chains are lower bounds.
   while (!jobs.empty()) {
     std::vector<Report> parts;
     parts.push_back(std::move(report));
-    if (objects) takeKnownObjects(*objects, jobs, parts);
     auto outcomes = runJobs(jobs, project.root, options);
     if (!outcomes) return outcomes.takeError();
     for (auto [job, outcome] : llvm::zip(jobs, *outcomes)) {
-      if (job.mayUseObject && outcome.from == Outcome::Object) objects->read[job.unit.object] = outcome.report;
-      if (job.mayUseObject && outcome.from == Outcome::Source) objects->unusable.insert(job.unit.object);
-      if (outcome.unparsedNames) unparsed.emplace_back(std::move(job.unit), std::move(*outcome.unparsedNames));
-      parts.push_back(std::move(outcome.report));
+      if (job.mayUseObject && outcome.from == Outcome::Source) hooks.unusableObjects->insert(job.unit.object);
+      if (outcome.unparsedNames) {
+        unparsed.emplace_back(
+            Job{.unit = std::move(job.unit), .depth = outcome.knowsCoroutines ? Depth::Always : Depth::Calls},
+            std::move(*outcome.unparsedNames));
+      } else if (!dispensable.contains(job.unit.name) || !anyUnitFailed(outcome.report)) {
+        hooks.onParsed(job.unit, outcome.report);
+        parts.push_back(std::move(outcome.report));
+      }
     }
     report = merge(std::move(parts));
     applySelection(selection, report);
@@ -105,9 +115,13 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
     if (unparsed.empty()) break;
     const Wanted wanted(report, selection.withCallers);
     std::erase_if(unparsed, [&](const auto& entry) {
-      const bool needed = wanted.includes(entry.second);
-      if (needed) jobs.push_back({entry.first});
-      return needed;
+      const auto& [job, names] = entry;
+      if (!wanted.mayAddFrames(names)) {
+        if (!wanted.mayGoOn(names) && !selection.withEveryUnit) return false;
+        dispensable.insert(job.unit.name);
+      }
+      jobs.push_back(job);
+      return true;
     });
   }
   return report;

@@ -10,20 +10,21 @@ struct Selection {
   std::string headerFilter;  ///< A regular expression. If given, it alone decides which headers' coroutines are listed.
   unsigned shard = 0;        ///< From 0.
   unsigned shards = 1;
-  bool withCallers = false;  ///< Also parse the units that have no coroutine and may call one.
+  bool withCallers = false;    ///< Also parse the units that have no coroutine and may call one.
+  bool withVendored = false;   ///< Also measure the coroutines of the system headers under the project's root.
+  bool withEveryUnit = false;  ///< Parse each unit, whether or not anything calls it.
 
   bool withSystem() const { return all || !headerFilter.empty(); }
 };
 
-/// For surveys that take sizes from object files. Each one after the first reads none again.
-struct ObjectUse {
-  std::set<std::string> toParse;       ///< The names of the units that need their source.
-  std::map<std::string, Report> read;  ///< By the object's path.
-  std::set<std::string> unusable;      ///< The paths of those that are missing, stale or without sizes.
+struct SurveyHooks {
+  /// If it is set, sizes come from object files where they can, and this gets the paths of those that do not serve.
+  std::set<std::string>* unusableObjects = nullptr;
+  std::function<void(const Unit&, const Report&)> onParsed = [](const Unit&, const Report&) {};
 };
 
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options,
-                                     ObjectUse* objects = nullptr);
+                                     const SurveyHooks& hooks = {});
 
 llvm::Expected<Report> surveyBuiltFiles(const Arguments& paths, const BuiltContext& context, const Selection& selection,
                                         const RunOptions& options);

@@ -1,9 +1,11 @@
 #include "check/baseline.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include "check/growth.h"
+#include "check/promises.h"
 #include "model/spelling.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -11,58 +13,62 @@
 namespace corosize {
 namespace {
 
-/// One coroutine has an entry for each size that units give it, and units may come to agree or to differ. Then it is
-/// held to the least of what its own units had, or else to the most that any had.
-void holdEachUnit(const Baseline& baseline, const Report& report, std::vector<const BaselineEntry*>& entries) {
-  std::map<std::pair<std::string, std::string>, std::vector<const BaselineEntry*>> bySymbol;
-  for (const BaselineEntry& entry : baseline.entries)
-    if (!isLambda(entry.frame)) bySymbol[{entry.frame.file, entry.frame.id}].push_back(&entry);
-  for (auto [coroutine, entry] : llvm::zip_equal(report.coroutines, entries)) {
-    const auto alike = coroutine.listed && !coroutine.isPlain
-                           ? bySymbol.find({coroutine.location.file, idOf(coroutine)})
-                           : bySymbol.end();
-    if (alike == bySymbol.end()) continue;
-    const std::vector<const BaselineEntry*>& all = alike->second;
-    if (!entry) entry = *llvm::max_element(all, [](auto* a, auto* b) { return a->frame.size < b->frame.size; });
-    for (const BaselineEntry* own : all)
-      if (own->frame.size < entry->frame.size && llvm::is_contained(coroutine.units, own->unit) &&
-          llvm::count_if(all, [&](const BaselineEntry* other) { return other->unit == own->unit; }) == 1)
-        entry = own;
-  }
-}
+/// The entries of one coroutine, as a Lineage gives them.
+struct Entries {
+  const BaselineEntry* own = nullptr;
+  std::vector<const BaselineEntry*> others;
+};
 
-/// For each coroutine of the report, its entry or null.
-std::vector<const BaselineEntry*> findEntries(const Baseline& baseline, const Report& report, Coverage covers,
-                                              const Verdicts& verdicts) {
+/// One for each coroutine of the report.
+std::vector<Entries> findEntries(const Baseline& baseline, const Report& report, Coverage covers,
+                                 const Verdicts& verdicts) {
   std::vector<std::size_t> order;
-  std::set<std::pair<std::string, std::string>> present;
-  for (const auto [index, coroutine] : llvm::enumerate(report.coroutines)) {
-    if (!coroutine.listed) continue;
-    order.push_back(index);
-    present.emplace(coroutine.location.file, coroutine.name);
-  }
-  // Of two lambdas with equal frames, the entry is for the one that has findings.
+  for (const auto [index, coroutine] : llvm::enumerate(report.coroutines))
+    if (coroutine.listed) order.push_back(index);
+  // Of two lambdas that are alike, the entry is for the one that has findings.
   std::ranges::stable_partition(order, [&](std::size_t index) { return !verdicts[index].empty(); });
   std::vector<Snapshot> after;
-  after.reserve(order.size());
-  std::set<std::string> built;
-  for (const std::size_t index : order)
-    if (after.emplace_back(snapshotOf(report.coroutines[index])).isBuilt) built.insert(after.back().id);
+  std::set<std::pair<std::string, std::string>> present;
+  std::set<std::string> built;  // A built file may place them otherwise.
+  const auto filename = [](const Snapshot& one) { return llvm::sys::path::filename(one.file).str(); };
+  for (const std::size_t index : order) {
+    const Snapshot& now = after.emplace_back(snapshotOf(report.coroutines[index]));
+    present.emplace(now.file, now.id);
+    if (!mentionsLambda(now.name)) present.emplace(now.file, now.name);
+    if (now.isBuilt) built.insert(now.isInternal || isLambda(now.name) ? now.id + filename(now) : now.id);
+  }
 
   // An entry of a unit that was left out must not pass for a coroutine that was renamed or moved.
   std::vector<const BaselineEntry*> candidates;
   std::vector<Snapshot> before;
   for (const BaselineEntry& entry : baseline.entries) {
-    if (!covers(entry.unit) && !present.contains({entry.frame.file, entry.frame.name}) &&
-        !built.contains(entry.frame.id))
+    const Snapshot& was = entry.frame;
+    if (!covers(entry.unit()) && !present.contains({was.file, was.name}) && !present.contains({was.file, was.id}) &&
+        !built.contains(was.id) && !built.contains(was.id + filename(was)))
       continue;
     candidates.push_back(&entry);
-    before.push_back(entry.frame);
+    before.push_back(was);
   }
-  std::vector<const BaselineEntry*> entries(report.coroutines.size());
-  for (const auto [index, found] : llvm::zip(order, findPredecessors(before, after)))
-    if (found) entries[index] = candidates[*found];
-  return entries;
+  std::vector<Entries> found(report.coroutines.size());
+  for (const auto [index, lineage] : llvm::zip(order, findLineages(before, after))) {
+    if (lineage.same) found[index].own = candidates[*lineage.same];
+    for (const std::size_t other : lineage.others) found[index].others.push_back(candidates[other]);
+  }
+  return found;
+}
+
+/// The entry to hold it to: one against which it has grown, if there is any. A guess that shows no growth is dropped.
+const BaselineEntry* strictestOf(const Entries& entries, const Coroutine& coroutine, const Limits& limits) {
+  const auto hasGrown = [&](const BaselineEntry* entry) {
+    return frameGrew(*entry, coroutine, limits) ||
+           (entry->chain != 0 && coroutine.basis != Basis::Binary &&
+            (!limits.tolerance.allows(entry->chain, coroutine.chain.peakBytes) ||
+             coroutine.chain.allocations > entry->allocations));
+  };
+  if (const auto other = llvm::find_if(entries.others, hasGrown); other != entries.others.end()) return *other;
+  return !entries.own && !entries.others.empty() && entries.others.front()->frame.id == idOf(coroutine)
+             ? entries.others.front()
+             : entries.own;
 }
 
 /// What a built file does not tell is taken to be as in the other.
@@ -154,10 +160,14 @@ void inheritBudgets(const Settings& recorded, Settings& given) {
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Verdicts& verdicts) {
-  std::vector<const BaselineEntry*> entries = findEntries(baseline, report, covers, verdicts);
-  std::set<const BaselineEntry*> used(entries.begin(), entries.end());
-  if (baseline.tracksAll) holdEachUnit(baseline, report, entries);
-  used.insert(entries.begin(), entries.end());
+  const std::vector<Entries> found = findEntries(baseline, report, covers, verdicts);
+  std::vector<const BaselineEntry*> entries;
+  std::set<const BaselineEntry*> used;
+  for (const auto [coroutine, its] : llvm::zip_equal(report.coroutines, found)) {
+    used.insert(entries.emplace_back(its.own));
+    for (const BaselineEntry* other : its.others)
+      if (other->frame.id == idOf(coroutine)) used.insert(other);
+  }
   std::set<std::string> warnings;
   const auto stale = [&](const BaselineEntry& entry, const std::string& why) {
     warnings.insert(text("stale baseline entry: {0} in {1} {2}; --update-baseline drops it",
@@ -180,7 +190,16 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       stale(*entry, text("no longer has a finding of {0}", rule));
   }
   if (baseline.tracksAll) {
+    for (auto [coroutine, its, entry] : llvm::zip_equal(report.coroutines, found, entries))
+      entry = strictestOf(its, coroutine, policy.limitsFor(coroutine));
     ratchet(graph, entries, policy, verdicts);
+    for (auto [entry, findings] : llvm::zip_equal(entries, verdicts))
+      for (Finding& finding : findings)
+        if (entry && !used.contains(entry))
+          finding.notes.push_back(
+              {{},
+               text("it is taken for {0} in {1}, which is gone; if it is new, pass --update-baseline",
+                    quotedName(entry->frame.name), entry->frame.file)});
     const auto count = llvm::count_if(llvm::zip(report.coroutines, entries), [&](const auto& one) {
       return !std::get<1>(one) && isTracked(std::get<0>(one), policy);
     });
@@ -188,21 +207,27 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       warnings.insert(
           text("the baseline does not track {0} yet; --update-baseline adds what is new", counted(count, "coroutine")));
   }
+  blamePromises(baseline.members, report, entries, verdicts);
   // A built file lacks the coroutines that nothing uses.
   if (!anyUnitFailed(report) &&
       llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; }))
     for (const BaselineEntry& entry : baseline.entries)
-      if (!used.contains(&entry) && covers(entry.unit)) stale(entry, "no longer exists");
+      if (!used.contains(&entry) && covers(entry.unit())) stale(entry, "no longer exists");
   return std::vector(warnings.begin(), warnings.end());
 }
 
 Baseline updateBaseline(const Baseline& old, const Report& report, const Policy& policy, Coverage covers,
                         const Verdicts& verdicts) {
-  const std::vector<const BaselineEntry*> entries = findEntries(old, report, covers, verdicts);
+  std::vector<const BaselineEntry*> entries;
+  for (const Entries& its : findEntries(old, report, covers, verdicts)) entries.push_back(its.own);
   const std::set<const BaselineEntry*> replaced(entries.begin(), entries.end());
-  Baseline baseline{old.tracksAll, old.budgets};
+  Baseline baseline{.tracksAll = old.tracksAll, .budgets = old.budgets, .units = old.units};
   for (const BaselineEntry& entry : old.entries)
-    if (!replaced.contains(&entry) && !covers(entry.unit)) baseline.entries.push_back(entry);
+    if (!replaced.contains(&entry) && !covers(entry.unit())) baseline.entries.push_back(entry);
+  const bool isWhole = baseline.entries.empty() &&
+                       llvm::none_of(report.coroutines, [](const Coroutine& c) { return c.basis == Basis::Binary; });
+  std::map<std::pair<std::string, std::string>, unsigned> layouts;
+  for (const Coroutine& coroutine : report.coroutines) ++layouts[{coroutine.location.file, coroutine.symbol}];
   const AwaitGraph graph(report);
   for (const auto [coroutine, node, findings, earlier] :
        llvm::zip(report.coroutines, graph.nodes(), verdicts, entries)) {
@@ -212,8 +237,11 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
     }
     if (findings.empty() && !(old.tracksAll && isTracked(coroutine, policy))) continue;
     const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary && !coroutine.isPlain;
-    BaselineEntry entry{snapshotOf(coroutine), coroutine.units.empty() ? coroutine.location.file : coroutine.units[0],
-                        coroutine.approximate};
+    BaselineEntry entry{snapshotOf(coroutine), coroutine.approximate};
+    if (coroutine.units.empty() || layouts[{coroutine.location.file, coroutine.symbol}] == 1)
+      entry.frame.units.resize(1, coroutine.location.file);
+    for (const Member& part : partsOfPromise(coroutine, report))
+      baseline.members[part.path] = std::max(baseline.members[part.path], part.size);
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
     if (tracksChain || entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
     if (entry.accepted.contains(kLargeStack.text.id.str())) entry.stack = coroutine.stack.value_or(0);
@@ -224,6 +252,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
     }
     baseline.entries.push_back(std::move(entry));
   }
+  if (!isWhole) baseline.members.insert(old.members.begin(), old.members.end());
   return baseline;
 }
 

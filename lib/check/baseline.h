@@ -4,15 +4,15 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "check/check.h"
-#include "diff/snapshot.h"
+#include "check/records.h"
+#include "diff/objects.h"
 
 namespace corosize {
 
 constexpr int kBaselineVersion = 1;
 
 struct BaselineEntry {
-  Snapshot frame;
-  std::string unit;  ///< One that compiles it.
+  Snapshot frame;  ///< It lists only the first of its units, unless they give the coroutine several sizes.
   bool approximate = false;
   Bytes chain = 0;                             ///< Its peak, if that is tracked or large-chain is accepted.
   Bytes stack = 0;                             ///< Likewise for large-stack,
@@ -20,6 +20,7 @@ struct BaselineEntry {
   std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
   std::map<std::string, Bytes> accepted;       ///< The number of findings of each rule.
 
+  const std::string& unit() const { return frame.units.front(); }
   auto operator<=>(const BaselineEntry&) const = default;
 };
 
@@ -27,6 +28,8 @@ struct Baseline {
   bool tracksAll = false;  ///< Every coroutine has an entry, and none of its figures may grow.
   Settings budgets;        ///< What the command line set when it was made.
   std::vector<BaselineEntry> entries;
+  std::map<std::string, Bytes> members;  ///< The parts of the entries' promises: "Class::member", at its largest.
+  UnitRecords units;
 };
 
 /// Fills in what `given` leaves unset.

@@ -18,6 +18,14 @@ std::map<std::string, Bytes> numbersAt(const Json& entry, const char* key) {
   return numbers;
 }
 
+std::string wordsAt(const Json& object, const char* key) { return object.contains(key) ? stringAt(object, key) : ""; }
+
+constexpr std::array<std::pair<const char*, std::string UnitRecord::*>, 5> kRecord{{{"inputs", &UnitRecord::inputs},
+                                                                                    {"summary", &UnitRecord::summary},
+                                                                                    {"seal", &UnitRecord::seal},
+                                                                                    {"gives", &UnitRecord::gives},
+                                                                                    {"needs", &UnitRecord::needs}}};
+
 constexpr std::array<std::pair<const char*, std::optional<Bytes> Settings::*>, 4> kBudgets{
     {{"max-frame", &Settings::maxFrame},
      {"max-chain", &Settings::maxChain},
@@ -71,15 +79,17 @@ BaselineEntry readEntry(const Json& json, const Json& document) {
                                 .name = stringAt(json, "name"),
                                 .size = numberAt(json, "size"),
                                 .objects = numbersAt(json, "objects"),
-                                .id = json.contains("id") ? stringAt(json, "id") : "",
+                                .id = wordsAt(json, "id"),
+                                .digest = wordsAt(json, "digest"),
+                                .units = {stringAt(json, json.contains("unit") ? "unit" : "file")},
                                 .isBuilt = flag("built")},
-                      .unit = stringAt(json, json.contains("unit") ? "unit" : "file"),
                       .approximate = flag("approximate"),
                       .chain = number("chain"),
                       .stack = number("stack"),
                       .allocations = number("allocations"),
                       .calls = numbers("calls"),
                       .accepted = numbers("accepted")};
+  if (json.contains("other_units")) llvm::append_range(entry.frame.units, stringsAt(json, "other_units"));
   for (const auto& [key, part] : kToolchain)
     entry.frame.toolchain.*part = stringAt(json.contains(key) ? json : document, key);
   return entry;
@@ -95,23 +105,29 @@ Json writeEntry(const BaselineEntry& entry, const Toolchain* usual) {
   if (!entry.calls.empty()) json["calls"] = entry.calls;
   if (!entry.accepted.empty()) json["accepted"] = entry.accepted;
   json["objects"] = frame.objects;
-  if (entry.unit != frame.file) json["unit"] = entry.unit;
+  if (entry.unit() != frame.file) json["unit"] = entry.unit();
+  for (const std::string& unit : llvm::drop_begin(frame.units)) json["other_units"].push_back(unit);
   if (!frame.id.empty()) json["id"] = frame.id;
+  if (!frame.digest.empty()) json["digest"] = frame.digest;
   if (frame.isBuilt) json["built"] = true;
   for (const auto& [key, part] : kToolchain)
     if (!usual || usual->*part != frame.toolchain.*part) json[key] = frame.toolchain.*part;
   return json;
 }
 
-/// An entry takes one line. The comma between two has a line too, so that Git merges changes to neighbours.
-std::string printCompactly(Json document, llvm::ArrayRef<BaselineEntry> entries) {
-  const Toolchain& usual = entries.front().frame.toolchain;
-  for (const auto& [key, part] : kToolchain) document[key] = usual.*part;
-  std::vector<std::string> lines;
-  for (const BaselineEntry& entry : entries)
-    lines.push_back(writeEntry(entry, &usual).dump(-1, ' ', false, Json::error_handler_t::replace));
-  return llvm::StringRef(printDocument(document)).drop_back(std::strlen("\n}\n")).str() + ",\n \"baseline\": [\n" +
-         llvm::join(lines, "\n,\n") + "\n ]\n}\n";
+Json writeRecord(const std::string& name, const UnitRecord& record) {
+  Json json{{"unit", name}};
+  for (const auto& [key, part] : kRecord)
+    if (!(record.*part).empty()) json[key] = record.*part;
+  if (!record.also.empty()) json["also"] = record.also;
+  return json;
+}
+
+/// An item takes one line. The comma between two has a line too, so that Git merges changes to neighbours.
+std::string printList(llvm::StringRef key, llvm::ArrayRef<Json> items) {
+  const auto lines = llvm::map_range(
+      items, [](const Json& item) { return item.dump(-1, ' ', false, Json::error_handler_t::replace); });
+  return items.empty() ? "" : text(",\n \"{0}\": [\n{1}\n ]", key, llvm::join(lines, "\n,\n"));
 }
 
 }  // namespace
@@ -123,6 +139,15 @@ llvm::Expected<Baseline> parseBaseline(llvm::StringRef contents) try {
   if (document->contains("options")) readOptions(memberOf(*document, "options", Json::value_t::object), baseline);
   for (const Json& entry : memberOf(*document, "baseline", Json::value_t::array))
     baseline.entries.push_back(readEntry(entry, *document));
+  if (document->contains("members"))
+    for (const Json& member : memberOf(*document, "members", Json::value_t::array))
+      baseline.members[stringAt(member, "name")] = numberAt(member, "size");
+  if (document->contains("units"))
+    for (const Json& unit : memberOf(*document, "units", Json::value_t::array)) {
+      UnitRecord& record = baseline.units[stringAt(unit, "unit")];
+      for (const auto& [key, part] : kRecord) record.*part = wordsAt(unit, key);
+      if (unit.contains("also")) record.also = stringsAt(unit, "also");
+    }
   return baseline;
 } catch (const std::runtime_error& error) {
   return failure("not a corosize baseline: {0}", error.what());
@@ -132,10 +157,22 @@ std::string printBaseline(Baseline baseline) {
   llvm::sort(baseline.entries);
   Json document{{"schema_version", kBaselineVersion}};
   if (Json options = writeOptions(baseline); !options.empty()) document["options"] = std::move(options);
-  if (baseline.tracksAll && !baseline.entries.empty()) return printCompactly(std::move(document), baseline.entries);
-  Json& entries = document["baseline"] = Json::array();
-  for (const BaselineEntry& entry : baseline.entries) entries.push_back(writeEntry(entry, nullptr));
-  return printDocument(document);
+  std::vector<Json> entries;
+  std::vector<Json> members;
+  std::vector<Json> units;
+  if (baseline.tracksAll && !baseline.entries.empty()) {
+    const Toolchain& usual = baseline.entries.front().frame.toolchain;
+    for (const auto& [key, part] : kToolchain) document[key] = usual.*part;
+    for (const BaselineEntry& entry : baseline.entries) entries.push_back(writeEntry(entry, &usual));
+  } else {
+    Json& spacious = document["baseline"] = Json::array();
+    for (const BaselineEntry& entry : baseline.entries) spacious.push_back(writeEntry(entry, nullptr));
+  }
+  for (const auto& [name, size] : baseline.members) members.push_back({{"name", name}, {"size", size}});
+  for (const auto& [name, record] : baseline.units) units.push_back(writeRecord(name, record));
+  constexpr llvm::StringLiteral kEnd = "\n}\n";
+  return llvm::StringRef(printDocument(document)).drop_back(kEnd.size()).str() + printList("baseline", entries) +
+         printList("members", members) + printList("units", units) + kEnd.str();
 }
 
 }  // namespace corosize

@@ -16,7 +16,9 @@ Verdicts check(const Report& report, const Policy& policy, Wording word) {
     for (const Rule* rule : reportRules())
       if (std::optional<Finding> finding = rule->judge({coroutine, node, limits, word}))
         findings.emplace_back(std::move(*finding)).rule = rule->text.id;
-    std::erase_if(findings, [&](const Finding& f) { return !limits.reports(f.rule, coroutine, f.location); });
+    std::erase_if(findings, [&](const Finding& f) {
+      return coroutine.isOnlyTracked || !limits.reports(f.rule, coroutine, f.location);
+    });
   }
   return verdicts;
 }
@@ -27,7 +29,7 @@ std::vector<Finding> collectFindings(const Report& report, Verdicts verdicts, Wo
   for (auto [coroutine, findings] : llvm::zip_equal(report.coroutines, verdicts))
     for (Finding& finding : findings) {
       if (isSourceRule(finding.rule) && !hazards.emplace(finding.rule, finding.location).second) continue;
-      if (finding.rule == kLargeFrame.text.id) {
+      if (finding.rule == kLargeFrame.text.id && !finding.isShared) {
         finding.fixes = coroutine.fixes;
         for (const Remark& note : coroutine.refusals)
           finding.notes.push_back({note.location, "no fix: " + word(note.reason)});

@@ -40,13 +40,8 @@ class Ratchet {
       add(kLargeFrame, std::move(finding));
     }
     const bool isReported = llvm::any_of(findings, [](const Finding& f) { return f.rule == kLargeFrame.text.id; });
-    if (const Bytes growth = peakGrowth(node); growth > (isReported ? excess(entry.frame.size, coroutine.size) : 0)) {
-      const Bytes below = excess(isReported ? excess(entry.frame.size, coroutine.size) : 0, growth);
-      if (!isCalleesFault(node, [&](const Node& callee) {
-            return callee.chain.peakBytes < node.chain.peakBytes && peakGrowth(callee) >= below;
-          }))
-        add(kLargeChain, blamePeak(entry, node));
-    }
+    if (peakGrowth(node) > (isReported ? excess(entry.frame.size, coroutine.size) : 0) + calleesGrowth(node))
+      add(kLargeChain, blamePeak(entry, node));
     if (const std::uint64_t growth = allocationGrowth(node); growth != 0 && !allocationsAreCallees(entry, node)) {
       Finding finding =
           findingFor(coroutine, text("one call of {0} allocates {1}, up from {2}", quotedName(coroutine.name),
@@ -83,9 +78,13 @@ class Ratchet {
     return skipForwarders(node.calls->sites[site], costliest(node.callees[site])).callee;
   }
 
-  static bool isCalleesFault(const Node& node, llvm::function_ref<bool(const Node&)> grewAsMuch) {
-    return llvm::any_of(node.worst,
-                        [&](unsigned site) { return calleeAt(node, site) && grewAsMuch(*calleeAt(node, site)); });
+  /// What the callees that are alive at its peak are reported for.
+  Bytes calleesGrowth(const Node& node) const {
+    Bytes growth = 0;
+    for (const unsigned site : node.worst)
+      if (const Node* callee = calleeAt(node, site); callee && callee->chain.peakBytes < node.chain.peakBytes)
+        growth += peakGrowth(*callee);
+    return growth;
   }
 
   /// Whether the calls that it had add no more than they did, but for what their callees are reported for.

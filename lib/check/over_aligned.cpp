@@ -7,20 +7,38 @@
 namespace corosize {
 namespace {
 
+std::string adviceFor(const Coroutine& coroutine) {
+  const char* remedy = coroutine.toolchain.compiler.starts_with("gcc") ? "; GCC has no flag that aligns a frame"
+                       : coroutine.ownAllocator
+                           ? ", or give the promise's operator new a std::align_val_t parameter, which Clang passes "
+                             "with -fcoro-aligned-allocation"
+                           : ", or compile with Clang's -fcoro-aligned-allocation";
+  return text("advice: put the object on the heap{0}", remedy);
+}
+
 std::optional<Finding> judge(const Case& subject) {
   const Coroutine& coroutine = subject.coroutine;
-  if (!coroutine.allocates || coroutine.allocatorAlign == 0 || coroutine.align <= coroutine.allocatorAlign)
-    return std::nullopt;
-  Finding finding = findingFor(
-      coroutine, text("the frame of {0} needs an alignment of {1}, but its allocation function promises only {2} B",
-                      quotedName(coroutine.name), describeSize(coroutine.align, coroutine), coroutine.allocatorAlign));
+  if (!coroutine.allocates) return std::nullopt;
+  // GCC leaves a variable's alignas out of the frame's type, so the objects count as well.
+  const Bytes promised = coroutine.allocatorAlign == 0 ? kNoBudget : coroutine.allocatorAlign;
+  Bytes needed = coroutine.align;
+  std::vector<Note> notes;
   for (const Slot& slot : coroutine.slots)
-    for (const Occupant& occupant : slot.occupants)
-      if (occupant.align > coroutine.allocatorAlign)
-        finding.notes.push_back(
-            {occupant.location, text("{0} is aligned to {1} B", quotedName(occupant.name), occupant.align)});
-  finding.notes.push_back(
-      {{}, "advice: put the object on the heap, or compile with Clang's -fcoro-aligned-allocation"});
+    for (const Occupant& occupant : slot.occupants) {
+      const bool isMisplaced = coroutine.toolchain.compiler.starts_with("gcc") && !coroutine.approximate &&
+                               occupant.align > coroutine.align && slot.offset % occupant.align != 0;
+      if (occupant.align <= promised && !isMisplaced) continue;
+      needed = std::max(needed, occupant.align);
+      notes.push_back({occupant.location, text("{0} is aligned to {1} B", quotedName(occupant.name), occupant.align)});
+    }
+  if (needed <= promised && notes.empty()) return std::nullopt;
+  Finding finding =
+      findingFor(coroutine, text("the frame of {0} needs an alignment of {1}, but {2}", quotedName(coroutine.name),
+                                 describeSize(needed, coroutine),
+                                 needed > promised ? text("its allocation function promises only {0} B", promised)
+                                                   : "the compiler has placed an object off it"));
+  finding.notes = std::move(notes);
+  finding.notes.push_back({{}, adviceFor(coroutine)});
   return finding;
 }
 

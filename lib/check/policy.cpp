@@ -50,6 +50,7 @@ llvm::Expected<Policy::Layer> Policy::read(const std::string& path) {
   assumptions_.wholeProgram = assumptions_.wholeProgram || config->assumptions.wholeProgram;
   llvm::append_range(assumptions_.calls, config->assumptions.calls);
   libraries_[path] = config->library;
+  sources_[realPath(path)] = *contents;
   return Layer{realPath(path::parent_path(path)), std::make_shared<const Config>(std::move(*config))};
 }
 
@@ -70,6 +71,15 @@ llvm::Expected<Policy::Layers> Policy::layersAt(const std::string& directory) {
 
 llvm::Expected<Policy> Policy::load(const Report& report, const std::string& root, Settings commandLine,
                                     const std::string& configFile) {
+  std::set<std::string> names;
+  for (const Coroutine& coroutine : report.coroutines)
+    if (coroutine.listed || coroutine.isVendored()) names.insert(coroutine.location.file);
+  for (const PlainFunction& function : report.functions) names.insert(function.location.file);
+  return load(names, root, std::move(commandLine), configFile);
+}
+
+llvm::Expected<Policy> Policy::load(const std::set<std::string>& names, const std::string& root, Settings commandLine,
+                                    const std::string& configFile) {
   Policy policy;
   policy.commandLine_ = std::move(commandLine);
   // Read even if no coroutine needs it, so that a mistake in it never goes unseen.
@@ -77,10 +87,6 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
   if (llvm::Error error = configFile.empty() ? policy.layersAt(root).moveInto(atRoot)
                                              : policy.read(configFile).moveInto(atRoot.emplace_back()))
     return error;
-  std::set<std::string> names;
-  for (const Coroutine& coroutine : report.coroutines)
-    if (coroutine.listed) names.insert(coroutine.location.file);
-  for (const PlainFunction& function : report.functions) names.insert(function.location.file);
   for (const std::string& name : names) {
     File file{realPath(name, root)};
     if (configFile.empty())
@@ -141,17 +147,24 @@ Limits Policy::limitsFor(const Coroutine& coroutine) const {
   return limits;
 }
 
-bool Policy::enablesOptionalRule() const {
-  const auto enables = [](const Settings& settings) {
-    return llvm::any_of(settings.rules,
-                        [](const auto& rule) { return rule.second && optionalRules().contains(rule.first); });
-  };
+bool Policy::anySettings(bool (*holds)(const Settings&)) const {
   for (const auto& [name, file] : files_)
     for (const Layer& layer : file.layers)
-      if (enables(layer.config->settings) ||
-          llvm::any_of(layer.config->overrides, [&](const Override& entry) { return enables(entry.settings); }))
+      if (holds(layer.config->settings) ||
+          llvm::any_of(layer.config->overrides, [&](const Override& entry) { return holds(entry.settings); }))
         return true;
-  return enables(commandLine_);
+  return holds(commandLine_);
+}
+
+bool Policy::enablesOptionalRule() const {
+  return anySettings([](const Settings& settings) {
+    return llvm::any_of(settings.rules,
+                        [](const auto& rule) { return rule.second && optionalRules().contains(rule.first); });
+  });
+}
+
+bool Policy::limitsStack() const {
+  return anySettings([](const Settings& settings) { return settings.maxStack.has_value(); });
 }
 
 Bytes Policy::frameBudget(const Coroutine& coroutine) const {

@@ -34,6 +34,10 @@ class Policy {
   static llvm::Expected<Policy> load(const Report& report, const std::string& root, Settings commandLine,
                                      const std::string& configFile = "");
 
+  /// The same for these files, by their names in a report.
+  static llvm::Expected<Policy> load(const std::set<std::string>& names, const std::string& root, Settings commandLine,
+                                     const std::string& configFile);
+
   /// Gives each unit the `library` entries of the files that hold for any unit or for the root. Errors are for load().
   static void addLibrary(Project& project, const std::string& configFile);
 
@@ -49,6 +53,12 @@ class Policy {
   /// Whether the command line or any file turns on a rule that is otherwise off.
   bool enablesOptionalRule() const;
 
+  /// Likewise, whether any gives the stack a budget.
+  bool limitsStack() const;
+
+  /// The contents of each file that was read, by its path.
+  const std::map<std::string, std::string>& sources() const { return sources_; }
+
   /// Those of all the files that were read.
   const Assumptions& assumptions() const { return assumptions_; }
 
@@ -63,12 +73,14 @@ class Policy {
     Layers layers;
   };
 
+  bool anySettings(bool (*holds)(const Settings&)) const;
   llvm::Expected<Layer> read(const std::string& path);
   llvm::Expected<Layers> layersAt(const std::string& directory);
 
   Settings commandLine_;
   Assumptions assumptions_;
   std::map<std::string, Library> libraries_;  ///< By the path of each file that was read.
+  std::map<std::string, std::string> sources_;
   std::map<std::string, Layers> directories_;
   std::map<std::string, File> files_;  ///< By their names in the report.
 };

@@ -40,12 +40,18 @@ Diff diff(const Report& before, const Report& after) {
   const Listed old = listedIn(before, result.before);
   const Listed current = listedIn(after, result.after);
   std::vector<bool> survives(old.coroutines.size());
-  for (const auto [now, index] : llvm::zip(current.coroutines, findPredecessors(old.snapshots, current.snapshots))) {
-    if (!index) {
-      result.changes.push_back({ChangeKind::Appeared, nullptr, now, objectChanges({}, *now)});
+  const auto isSmaller = [](const Coroutine& was, const Coroutine& now) {
+    return roundedLike(now, was.size) < roundedLike(was, now.size);
+  };
+  for (const auto [now, lineage] : llvm::zip(current.coroutines, findLineages(old.snapshots, current.snapshots))) {
+    const Coroutine* other = lineage.others.empty() ? nullptr : old.coroutines[lineage.others.front()];
+    if (other && !isSmaller(*other, *now)) other = nullptr;
+    if (!lineage.same) {
+      result.changes.push_back({ChangeKind::Appeared, nullptr, now, objectChanges({}, *now), other});
       continue;
     }
-    survives[*index] = true;
+    const std::optional<std::size_t> index = other ? lineage.others.front() : lineage.same;
+    survives[*lineage.same] = survives[*index] = true;
     const Coroutine* was = old.coroutines[*index];
     const bool haveChains = was->basis != Basis::Binary && now->basis != Basis::Binary;
     if (roundedLike(*now, was->size) != roundedLike(*was, now->size))

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "diff/snapshot.h"
+#include "diff/objects.h"
 
 namespace corosize {
 
@@ -22,6 +22,7 @@ struct Change {
   const Coroutine* before = nullptr;
   const Coroutine* after = nullptr;
   std::vector<ObjectChange> objects;
+  const Coroutine* mayHaveBeen = nullptr;  ///< A smaller one from which it may have grown, though that is not certain.
 
   const Coroutine& latest() const { return after ? *after : *before; }
 };

@@ -26,17 +26,6 @@ llvm::StringRef takeField(llvm::StringRef& rest) {
   return field;
 }
 
-std::string withoutRoot(llvm::StringRef words, llvm::StringRef root) {
-  std::string result;
-  for (std::size_t at = 0; !root.empty() && (at = words.find(root)) != llvm::StringRef::npos;) {
-    const llvm::StringRef after = words.substr(at + root.size());
-    const bool whole = after.empty() || llvm::StringRef("/: ").contains(after.front());
-    result += words.take_front(at).str() + (whole ? "<root>" : root.str());
-    words = after;
-  }
-  return result + words.str();
-}
-
 /// Tells one build of a loaded file from another: by the linker's hash of it, or else by our own.
 std::string fingerprintOf(const std::string& path) {
   if (auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(path)))
@@ -63,11 +52,39 @@ std::string programFingerprint() {
 
 }  // namespace
 
+std::string withoutRoot(llvm::StringRef words, llvm::StringRef root) {
+  std::string result;
+  for (std::size_t at = 0; !root.empty() && (at = words.find(root)) != llvm::StringRef::npos;) {
+    const llvm::StringRef after = words.substr(at + root.size());
+    const bool whole = after.empty() || llvm::StringRef("/: ").contains(after.front());
+    result += words.take_front(at).str() + (whole ? "<root>" : root.str());
+    words = after;
+  }
+  return result + words.str();
+}
+
+std::string commandDigestOf(const Unit& unit, llvm::StringRef root) {
+  const Compiler& compiler = unit.compiler;
+  Arguments words{unit.spelling,
+                  unit.name,
+                  compiler.program,
+                  compiler.version,
+                  compiler.problem,
+                  compiler.identity,
+                  text("{0} {1}", unit.linkTimeOptimization, unit.namedByUser)};
+  llvm::append_range(words, compiler.launcher);
+  llvm::append_range(words, unit.flags);
+  llvm::append_range(words, compiler.parseFlags);
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  std::string all;
+  for (const std::string& word : words) all += kSeparator + withoutRoot(word, root);
+  return hashContents(all);
+}
+
 Cache::Cache(std::string directory, std::string root) : directory_(std::move(directory)), root_(std::move(root)) {
   static const std::string program = programFingerprint();
   salt_ = program;
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
-    salt_ += kSeparator + withoutRoot(llvm::sys::Process::GetEnv(variable).value_or(""), root_);
 }
 
 std::string Cache::defaultDirectory() {
@@ -77,16 +94,8 @@ std::string Cache::defaultDirectory() {
 }
 
 std::string Cache::pathOf(const Unit& unit, llvm::StringRef settings) const {
-  const Compiler& compiler = unit.compiler;
-  Arguments words{unit.directory,    unit.spelling,
-                  unit.name,         compiler.program,
-                  compiler.version,  compiler.problem,
-                  compiler.identity, text("{0} {1}", unit.linkTimeOptimization, unit.namedByUser)};
-  llvm::append_range(words, compiler.launcher);
-  llvm::append_range(words, unit.flags);
-  llvm::append_range(words, compiler.parseFlags);
-  std::string key = salt_ + kSeparator + settings.str();
-  for (const std::string& word : words) key += kSeparator + withoutRoot(word, root_);
+  const std::string key =
+      llvm::join_items(kSeparator, salt_, settings, withoutRoot(unit.directory, root_), commandDigestOf(unit, root_));
   return directory_ + "/llvmcache-" + hashContents(key);  // llvm::pruneCache touches only files with this prefix.
 }
 

@@ -17,6 +17,12 @@
 
 namespace corosize {
 
+/// `words` with "<root>" in place of that path.
+std::string withoutRoot(llvm::StringRef words, llvm::StringRef root);
+
+/// A hash of its compiler and command, which is the same in another checkout.
+std::string commandDigestOf(const Unit& unit, llvm::StringRef root);
+
 class Cache {
  public:
   Cache(std::string directory, std::string root);

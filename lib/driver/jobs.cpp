@@ -19,6 +19,7 @@ namespace {
 constexpr char kReport = 'R';
 constexpr char kFromObject = 'O';
 constexpr char kNames = 'N';
+constexpr char kPlainNames = 'P';
 constexpr char kNotStored = '!';
 
 Report failed(const Unit& unit, llvm::Error error) {
@@ -27,8 +28,8 @@ Report failed(const Unit& unit, llvm::Error error) {
 
 /// What a job's result depends on besides the unit and the files that it reads.
 std::string settingsOf(const Job& job, const std::string& root) {
-  std::string settings =
-      text("{0} {1} {2}", static_cast<int>(job.purpose), static_cast<int>(job.depth), job.withSystem);
+  std::string settings = text("{0} {1} {2} {3}", static_cast<int>(job.purpose), static_cast<int>(job.depth),
+                              job.withSystem, job.withVendored);
   for (const std::string& warning : job.unit.warnings) settings += " " + warning;
   settings += hashContents(job.unit.library->spelling());
   if (!job.ignored.empty()) settings += hashContents(llvm::join(job.ignored, "\n"));
@@ -36,14 +37,26 @@ std::string settingsOf(const Job& job, const std::string& root) {
   return settings;
 }
 
+std::vector<std::string> filesIn(const Inputs& inputs, const std::string& root) {
+  std::set<std::string> files;
+  for (const auto& [path, observation] : inputs)
+    if (isFile(observation)) files.insert((wasRead(observation) ? "" : "?") + relativeTo(root, realPath(path)));
+  return {files.begin(), files.end()};
+}
+
 llvm::Expected<std::string> perform(const Job& job, const std::string& root, Inputs& inputs) {
-  if (job.depth != Depth::Always && !job.unit.namedByUser) {
-    const Screening screening = screenUnit(job.unit, root, inputs);
-    if (screening.verdict == Screening::Nothing) return kReport + packReport({});
+  if (job.purpose == Purpose::Files) {
+    if (!scanUnit(job.unit, root, inputs)) return failure("it cannot be scanned");
+    return kReport + packReport({.files = filesIn(inputs, root)});
+  }
+  if ((job.depth == Depth::IfAny || job.depth == Depth::IfOwn) && !job.unit.namedByUser) {
+    const Screening screening = screenUnit(job.unit, root, job.withVendored, inputs);
+    if (screening.verdict == Screening::Nothing) return kPlainNames + screening.names;
     if (screening.verdict == Screening::OnlySystem && job.depth == Depth::IfOwn) return kNames + screening.names;
   }
   llvm::Expected<Report> report = analyzeUnit(job, root, inputs);
   if (report && anyUnitFailed(*report)) recordMishap(inputs);
+  if (report && job.purpose == Purpose::Explanation) report->files = filesIn(inputs, root);
   if (report) return kReport + packReport(*report);
   // That our parser rejects an edit is worth remembering. Other failures may be the machine's.
   if (job.overlay.empty()) return report.takeError();
@@ -51,7 +64,8 @@ llvm::Expected<std::string> perform(const Job& job, const std::string& root, Inp
 }
 
 Outcome decode(const Unit& unit, llvm::StringRef result) {
-  if (result.starts_with(kNames)) return {.unparsedNames = result.substr(1).str()};
+  if (result.starts_with(kNames) || result.starts_with(kPlainNames))
+    return {.unparsedNames = result.substr(1).str(), .knowsCoroutines = result.starts_with(kNames)};
   llvm::Expected<Report> report = unpackReport(result.substr(1));
   return {.report = report ? std::move(*report) : failed(unit, report.takeError()),
           .from = result.starts_with(kFromObject) ? Outcome::Object : Outcome::Source};

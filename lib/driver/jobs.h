@@ -21,7 +21,8 @@ struct RunOptions {
 
 struct Outcome {
   Report report;                             ///< If the unit failed, that is all that it says.
-  std::optional<std::string> unparsedNames;  ///< Screening::names, if Depth::IfOwn is why it was not parsed.
+  std::optional<std::string> unparsedNames;  ///< Screening::names, if the job's depth is why it was not parsed.
+  bool knowsCoroutines = true;
   enum { Cache, Source, Object } from = Source;
 };
 

@@ -17,6 +17,7 @@ Code codeOf(Aspect aspect) {
     case Aspect::Await: return Code::AwaitChanges;
     case Aspect::Relocation: return Code::ObjectRelocates;
     case Aspect::Exceptions: return Code::ChildEndsOtherwise;
+    case Aspect::Nesting: return Code::ChildStartsByCall;
   }
   return Code::Unclassified;
 }

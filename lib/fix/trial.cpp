@@ -5,44 +5,9 @@
 
 #include "fix/stack.h"
 #include "model/edits.h"
-#include "support/names.h"
+#include "model/identity.h"
 
 namespace corosize {
-namespace {
-
-/// A coroutine that is moved into a lambda gets that lambda in its name.
-std::string withoutLambdas(std::string name) {
-  for (std::size_t at = 0; (at = name.find("(lambda)::")) != std::string::npos;) name.erase(at, 10);
-  return name;
-}
-
-/// A macro can change the template arguments in a name.
-std::string withoutNumbers(std::string name) {
-  std::erase_if(name, llvm::isDigit);
-  return name;
-}
-
-enum class Fit { None, ButForNumbers, ByName, Exact };
-
-Fit nameFit(const Coroutine& candidate, const Coroutine& frame) {
-  if (candidate.toolchain.compiler != frame.toolchain.compiler ||
-      candidate.toolchain.target != frame.toolchain.target ||
-      llvm::none_of(frame.units, [&](const std::string& unit) { return llvm::is_contained(candidate.units, unit); }))
-    return Fit::None;
-  if (candidate.symbol == frame.symbol && candidate.name == frame.name) return Fit::Exact;
-  if (withoutLambdas(candidate.name) == withoutLambdas(frame.name)) return Fit::ByName;
-  return bareName(candidate.name) == bareName(frame.name) &&
-                 withoutNumbers(candidate.name) == withoutNumbers(frame.name)
-             ? Fit::ButForNumbers
-             : Fit::None;
-}
-
-/// One file may be built at two levels of optimisation, and a trial's flags may change the level.
-std::pair<Fit, bool> fitOf(const Coroutine& candidate, const Coroutine& frame) {
-  return {nameFit(candidate, frame), candidate.toolchain == frame.toolchain};
-}
-
-}  // namespace
 
 std::vector<std::vector<const Coroutine*>> Workbench::focusOn(const Report& report,
                                                               llvm::function_ref<bool(const Coroutine&)> wanted) {
@@ -52,7 +17,7 @@ std::vector<std::vector<const Coroutine*>> Workbench::focusOn(const Report& repo
   });
   // An edit can make a lambda, or move one, so that it takes the name of another.
   for (const Coroutine& coroutine : report.coroutines)
-    if (!llvm::StringRef(coroutine.name).contains("(lambda)")) ignored.insert(coroutine.name);
+    if (!mentionsLambda(coroutine.name)) ignored.insert(coroutine.name);
   for (const Coroutine& coroutine : report.coroutines) {
     if (isSourceFile(coroutine.location.file))
       readers[pathOf(coroutine.location.file)].insert(coroutine.units.begin(), coroutine.units.end());
@@ -161,10 +126,9 @@ std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> fram
   // Where several fit equally, the largest counts, so that no saving is promised that one of them lacks.
   std::vector<const Coroutine*> successors;
   for (const Coroutine* frame : frames) {
-    const auto found = llvm::max_element(
-        nearby, [&](const Coroutine* a, const Coroutine* b) { return fitOf(*a, *frame) < fitOf(*b, *frame); });
-    if (found == nearby.end() || nameFit(**found, *frame) == Fit::None || (*found)->approximate) return {};
-    successors.push_back(*found);
+    const Coroutine* found = successorAmong(nearby, *frame);
+    if (!found || found->approximate) return {};
+    successors.push_back(found);
   }
   return successors;
 }

@@ -1,19 +1,9 @@
 #include "inspect/catalog.h"
 
-#include <llvm/Support/Path.h>
-
 #include "support/error.h"
 
 namespace corosize {
 namespace {
-
-namespace path = llvm::sys::path;
-
-std::optional<Allocator> allocatorWith(llvm::StringRef symbol) {
-  if (symbol == "mallctl") return Allocator::Jemalloc;
-  if (symbol == "tc_malloc" || symbol == "TCMallocInternalMalloc") return Allocator::Tcmalloc;
-  return symbol == "mi_malloc" ? std::optional(Allocator::Mimalloc) : std::nullopt;
-}
 
 Catalog::Strand strandOfTable(llvm::StringRef symbol) {
   if (!symbol.consume_front("_ZTVN8corosize6detail")) return Catalog::Strand::None;
@@ -23,21 +13,6 @@ Catalog::Strand strandOfTable(llvm::StringRef symbol) {
 }
 
 }  // namespace
-
-const Coroutine* counterpartOf(const Coroutine& built, const Report& report) {
-  std::vector<const Coroutine*> all;
-  for (const Coroutine& coroutine : report.coroutines)
-    if (coroutine.symbol == built.symbol && (built.size == 0 || roundedLike(built, coroutine.size) == built.size))
-      all.push_back(&coroutine);
-  const auto isElsewhere = [&](const Coroutine* c) {
-    return path::filename(c->location.file) != path::filename(built.location.file);
-  };
-  if (built.size != 0) std::erase_if(all, isElsewhere);
-  const auto isLikeFirst = [&](const Coroutine* c) {
-    return c->size == all[0]->size && c->location == all[0]->location;
-  };
-  return !all.empty() && llvm::all_of(all, isLikeFirst) ? all.front() : nullptr;
-}
 
 llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection& inspection) {
   const std::string program = memory.mappingOf(memory.inProgram)->path;
@@ -60,7 +35,7 @@ llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection&
     if (!module) inspection.unread.emplace_back(mapping.path, llvm::toString(module.takeError()));
     if (!module || !*module) continue;
     if (isProgram && (*module)->isStripped()) stripped = file;
-    add(*modules_.emplace_back(std::move(*module)), inspection);
+    add(*modules_.emplace_back(std::move(*module)), memory);
   }
   if (!unused.empty()) return failure("{0} is none of the libraries that were loaded", unused.front());
   if (!stripped.empty()) {
@@ -79,14 +54,17 @@ llvm::Error Catalog::load(Memory& memory, const Arguments& binaries, Inspection&
   return llvm::Error::success();
 }
 
-void Catalog::add(Module& module, Inspection& inspection) {
+void Catalog::add(Module& module, const Memory& memory) {
+  // With two, nothing says which is used, so neither is relied on.
+  if (const auto found = replacementIn(module, memory))
+    replacement_ = replacement_ ? Replacement{found->allocator} : found;
+  threadLocalBytes_ += module.threadLocalBytes();
   module.forEachSymbol([&](const Module::Symbol& symbol) {
     const Part part = partNamed(symbol.name);
     const Strand strand = strandOfTable(symbol.name);
     if (part.kind != Part::Other) parts_[symbol.address].push_back({&module, symbol, part});
     if (strand != Strand::None) strands_[symbol.address + 2 * kWord] = strand;
     hasNested_ = hasNested_ || part.kind == Part::Cleanup || strand != Strand::None;
-    inspection.allocator = allocatorWith(symbol.name).value_or(inspection.allocator);
   });
 }
 

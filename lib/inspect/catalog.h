@@ -8,6 +8,7 @@
 
 #include "inspect/inspection.h"
 #include "inspect/module.h"
+#include "model/identity.h"
 
 namespace corosize {
 
@@ -42,6 +43,11 @@ class Catalog {
   /// The coroutines whose frames pass for another's, since the linker has dropped their symbols with their code.
   std::vector<std::string> foldedAway() const;
 
+  /// What stands in for glibc's malloc, if anything does.
+  const std::optional<Replacement>& replacement() const { return replacement_; }
+  /// What the thread-local variables of all modules take in each thread.
+  Bytes threadLocalBytes() const { return threadLocalBytes_; }
+
   const std::deque<Kind>& kinds() const { return kinds_; }
 
  private:
@@ -53,7 +59,7 @@ class Catalog {
 
   static std::uint16_t hashOf(std::uint64_t word) { return word >> 3; }
   static const Entry* resumeOf(const Entry& end, llvm::ArrayRef<Entry> entries);
-  void add(Module& module, Inspection& inspection);
+  void add(Module& module, const Memory& memory);
   void completeFromReport(Shape& shape) const;
 
   const BuiltContext& context_;
@@ -64,13 +70,12 @@ class Catalog {
   llvm::DenseMap<std::pair<Address, Address>, Match> matches_;
   std::map<Address, unsigned> numbers_;
   std::deque<Kind> kinds_;
+  std::optional<Replacement> replacement_;
+  Bytes threadLocalBytes_ = 0;
   Address lowest_ = 0;
   Bytes span_ = 0;
   bool hasNested_ = false;
   std::bitset<1 << 16> filter_;
 };
-
-/// The report's account of a coroutine that a program has, or null. If its size is known, it must agree.
-const Coroutine* counterpartOf(const Coroutine& built, const Report& report);
 
 }  // namespace corosize

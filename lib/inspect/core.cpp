@@ -55,6 +55,10 @@ class Core : public Memory {
     }
     for (auto& [begin, mapping] : found)
       if (mappings.empty() || mappings.back().end <= begin) mappings.push_back(std::move(mapping));
+    for (const Mapping& mapping : mappings)
+      if (const auto segment = segments_.find(mapping.begin);
+          mapping.isWritable && mapping.path.empty() && segment != segments_.end())
+        leftOut += mapping.end - mapping.begin - segment->second.size;
     isCore = true;
     const Mapping* program = mappingOf(inProgram);
     return program && !program->path.empty() ? llvm::Error::success()
@@ -79,10 +83,13 @@ class Core : public Memory {
 
   // Pages that were never touched are holes in the file.
   void forEachResident(const Mapping& mapping, llvm::function_ref<void(Address, Address)> visit) override {
-    for (auto at = segments_.lower_bound(mapping.begin); at != segments_.end() && at->first < mapping.end; ++at) {
+    auto at = segments_.upper_bound(mapping.begin);
+    for (at = at == segments_.begin() ? at : std::prev(at); at != segments_.end() && at->first < mapping.end; ++at) {
       const auto start = static_cast<off_t>(at->second.offset);
       const off_t end = start + static_cast<off_t>(at->second.size);
-      for (off_t first = start, last = 0; (first = lseek(file_, first, SEEK_DATA)) >= 0 && first < end; first = last) {
+      const Bytes skipped = std::min(mapping.begin - std::min(mapping.begin, at->first), at->second.size);
+      for (off_t first = start + static_cast<off_t>(skipped), last = 0;
+           (first = lseek(file_, first, SEEK_DATA)) >= 0 && first < end; first = last) {
         last = std::clamp(lseek(file_, first, SEEK_HOLE), first + 1, end);
         visit(at->first + llvm::alignDown(first - start, kWord), at->first + llvm::alignTo(last - start, kWord));
       }

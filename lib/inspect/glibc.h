@@ -1,10 +1,11 @@
 // Which of glibc's chunks are in use? A chunk that is merged into a free neighbour keeps its contents, and its old
 // header too, so only a walk from the start of its heap tells.
 //
-// Chunks in the per-thread caches and fast bins pass for used, but their first word has been overwritten.
+// A heap is known by its chunks alone: each size leads to the next, and a free one repeats its size at its end. So no
+// symbol is needed, nor the size of an arena, which differs between releases. Chunks in the per-thread caches and fast
+// bins pass for used, but their first word has been overwritten.
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include "inspect/window.h"
@@ -21,23 +22,28 @@ class GlibcHeaps {
  public:
   GlibcHeaps(const Mapping& mapping, const Window& window) : mapping_(mapping), window_(window) {}
 
-  /// Call it with each piece that the window shows.
-  void findHeaps();
-
-  /// None where no heap is, or where the walk has lost its way. Addresses must not go down.
+  /// None where no heap is, or where the walk has lost its way. Addresses must not go down, and must be in the window.
   std::optional<Chunk> chunkOf(Address address);
+
+  /// Where each walk began that did not add up, and where it was lost.
+  std::vector<std::pair<Address, Address>> lost;
 
  private:
   struct Heap {
+    Address begin = 0;
     Address next = 0;  ///< The header of the chunk to come.
-    Address end = 0;
+    Address end = 0;   ///< It may end sooner, unless it is a thread's.
   };
 
-  void step(Heap& heap);
+  Bytes sizeAt(Address header, Address end) const;
+  bool leadsOn(Address header, Address end, unsigned least) const;
+  std::optional<Heap> heapAt(Address page) const;
+  void step();
 
   const Mapping& mapping_;
   const Window& window_;
-  std::deque<Heap> heaps_;
+  std::optional<Heap> heap_;
+  Address searched_ = 0;  ///< No heap that is still to be walked starts below this.
   Chunk chunk_;
 };
 

@@ -4,12 +4,10 @@
 #include <map>
 
 #include "binary/built.h"
-#include "inspect/memory.h"
+#include "inspect/allocator.h"
 #include "model/report.h"
 
 namespace corosize {
-
-enum class Allocator { Glibc, Jemalloc, Tcmalloc, Mimalloc };
 
 struct Parked {
   unsigned index = 0;
@@ -49,7 +47,9 @@ struct Inspection {
   bool isCore = false;
   std::vector<std::string> foldedAway;  ///< Coroutines whose frames, if any, are counted as another's.
   Bytes swapped = 0;
-  std::uint64_t copies = 0;                                 ///< What looked like a frame, and nothing points to.
+  Bytes unreadable = 0;      ///< Of writable memory that has contents, or that a core has left out.
+  unsigned lostWalks = 0;    ///< Heaps of glibc's whose chunks do not add up.
+  std::uint64_t copies = 0;  ///< What looked like a frame, and nothing points to.
   std::vector<std::pair<std::string, std::string>> unread;  ///< Files that may have coroutines, and the problem.
 };
 

@@ -22,9 +22,10 @@ struct Mapping {
   Address end = 0;
   bool isReadable = false;
   bool isWritable = false;
-  std::string path;      ///< Of the file that it maps, or a name such as "[heap]".
-  Bytes offset = 0;      ///< In that file.
-  bool isEmpty = false;  ///< No page of it is resident.
+  std::string path;         ///< Of the file that it maps, or a name such as "[heap]".
+  Bytes offset = 0;         ///< In that file.
+  std::uint64_t inode = 0;  ///< Of that file. A core does not tell.
+  bool isEmpty = false;     ///< No page of it is resident.
 
   bool contains(Address address) const { return begin <= address && address < end; }
 };
@@ -61,6 +62,7 @@ class Memory {
   Address inStack = 0;            ///< and within the first thread's stack.
   Arguments environment;          ///< A core does not tell.
   Bytes swapped = 0;
+  Bytes leftOut = 0;  ///< Writable memory of which a core has no contents.
   bool isRunning = false;
   bool isCore = false;
 

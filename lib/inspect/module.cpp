@@ -89,6 +89,14 @@ Module::Module(File file, File debug, Address bias, const BuiltContext& context)
 
 Module::~Module() = default;
 
+Bytes Module::threadLocalBytes() const {
+  // open() has read these.
+  for (const auto& header :
+       llvm::cantFail(llvm::cast<object::ELF64LEObjectFile>(file_.getBinary())->getELFFile().program_headers()))
+    if (header.p_type == llvm::ELF::PT_TLS) return header.p_memsz + header.p_align;
+  return 0;
+}
+
 const object::ELFObjectFileBase& Module::symbols() const {
   return *llvm::cast<object::ELFObjectFileBase>(debugFile_.getBinary() ? debugFile_.getBinary() : file_.getBinary());
 }
@@ -113,7 +121,8 @@ const FrameType* Module::typeOf(llvm::StringRef symbol, Address address) {
 
 Shape Module::describe(const Symbol& resume, Address own) {
   if (!debug_) {
-    for (FrameType& type : readFrameTypes(symbols()).frames) types_.emplace(type.symbol, std::move(type));
+    for (FrameType& type : readFrameTypes(symbols(), context_.debugDirectories).frames)
+      types_.emplace(type.symbol, std::move(type));
     debug_ = llvm::DWARFContext::create(symbols(), llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
                                         llvm::consumeError, llvm::consumeError);
   }

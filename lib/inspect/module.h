@@ -48,6 +48,8 @@ class Module {
   bool isStripped() const { return symbols().symbols().empty(); }
   void forEachSymbol(llvm::function_ref<void(const Symbol&)> visit) const;
 
+  Bytes threadLocalBytes() const;
+
   /// Whether the address is in its constants, among which Clang keeps each coroutine's two code pointers.
   bool isConstant(Address address) const { return constants_.contains(address); }
 

@@ -21,8 +21,6 @@
 namespace corosize {
 namespace {
 
-constexpr llvm::StringLiteral kDeleted = " (deleted)";
-
 /// The kernel's pm_scan_arg and page_region, which headers before Linux 6.7 lack.
 struct PageQuery {
   std::uint64_t size = sizeof(PageQuery), flags = 0, start = 0, end = 0, walkEnd = 0, results = 0, room = 0;
@@ -91,12 +89,17 @@ class Process : public Memory {
     }
   }
 
-  // The process may be in a container, and its file may have been replaced since.
+  // In a container, a path holds from the process's root. Under chroot it holds from ours. Its file may also have been
+  // replaced since, and then only the kernel's own link leads to it.
   std::string fileOf(const Mapping& mapping) const override {
-    if (!llvm::StringRef(mapping.path).ends_with(kDeleted))
-      return llvm::sys::fs::equivalent(mapping.path, directory_ + "root" + mapping.path)
-                 ? mapping.path
-                 : directory_ + "root" + mapping.path;
+    const std::string inside = directory_ + "root" + mapping.path;
+    const auto isMapped = [&](const std::string& path) {
+      llvm::sys::fs::UniqueID id{};
+      return !llvm::sys::fs::getUniqueID(path, id) && id.getFile() == mapping.inode;
+    };
+    if (isMapped(mapping.path) && (!isMapped(inside) || llvm::sys::fs::equivalent(mapping.path, inside)))
+      return mapping.path;
+    if (llvm::sys::fs::exists(inside)) return inside;
     return directory_ +
            (mapping.contains(inProgram) ? "exe" : text("map_files/{0:x-}-{1:x-}", mapping.begin, mapping.end));
   }
@@ -166,7 +169,7 @@ class Process : public Memory {
       const auto [begin, end] = words[0].split('-');
       Bytes kibibytes = 0;
       if (!begin.getAsInteger(16, mapping.begin) && !end.getAsInteger(16, mapping.end) &&
-          !words[2].getAsInteger(16, mapping.offset)) {
+          !words[2].getAsInteger(16, mapping.offset) && !words[4].getAsInteger(10, mapping.inode)) {
         mappings.push_back(std::move(mapping));
       } else if (!mappings.empty() && !words[1].getAsInteger(10, kibibytes) && kibibytes != 0) {
         if (words[0] == "Rss:" || words[0].ends_with("Hugetlb:")) mappings.back().isEmpty = false;

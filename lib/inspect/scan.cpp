@@ -6,6 +6,8 @@ namespace corosize {
 namespace {
 
 constexpr Bytes kMaxGuard = 64 << 10;
+constexpr Bytes kThreadRecord = 3 << 10;
+constexpr Bytes kMaxSlack = 64;
 constexpr Bytes kMaxPromise = 255 * kWord;
 
 /// Writable memory, with the parts of the main heap joined.
@@ -26,11 +28,14 @@ std::vector<Mapping> mappingsToRead(const Memory& memory) {
   return mappings;
 }
 
-/// Another thread's stack lies just above a small guard.
-bool isStack(const Memory& memory, const Mapping& mapping) {
+/// Another thread's stack lies just above a small guard. At its top is the thread's record, which says where that is.
+bool isThreadStack(Memory& memory, const Mapping& mapping) {
   const Mapping* below = memory.mappingOf(mapping.begin - 1);
-  return mapping.contains(memory.inStack) || (mapping.path.empty() && below && below->path.empty() &&
-                                              !below->isReadable && below->end - below->begin <= kMaxGuard);
+  std::array<std::uint64_t, kLeastPage / kWord> top{};
+  return mapping.path.empty() && below && below->path.empty() && !below->isReadable &&
+         below->end - below->begin <= kMaxGuard &&
+         memory.read(mapping.end - kLeastPage, {reinterpret_cast<char*>(top.data()), kLeastPage}) &&
+         llvm::is_contained(top, below->begin);
 }
 
 /// A program's variables that start as zeros follow the mapping of its file.
@@ -41,52 +46,54 @@ bool isStatic(const Memory& memory, const Mapping& mapping) {
           mapping.end - mapping.begin < (Bytes{1} << 20));
 }
 
-bool wipesFreedBlocks(const Memory& memory, Allocator allocator) {
-  return allocator != Allocator::Jemalloc || llvm::any_of(memory.environment, [](llvm::StringRef variable) {
-           return variable.starts_with("MALLOC_CONF=") &&
-                  (variable.contains("junk:free") || variable.contains("junk:true"));
-         });
-}
-
 class Scanner {
  public:
   Scanner(Memory& memory, Catalog& catalog, Inspection& inspection)
-      : memory_(memory),
-        catalog_(catalog),
-        inspection_(inspection),
-        wipes_(wipesFreedBlocks(memory, inspection.allocator)) {}
+      : memory_(memory), catalog_(catalog), inspection_(inspection) {}
 
   Census run() && {
     for (const Mapping& mapping : mappings_)
-      if (!isStack(memory_, mapping) || inspection_.allocator != Allocator::Glibc) scanMapping(mapping);
+      if (!mapping.contains(memory_.inStack)) scanMapping(mapping);
+    inspection_.unreadable = window_.unreadable + memory_.leftOut;
+    // The memory decides: a program may hold another allocator, and still have its frames from glibc.
+    if (catalog_.replacement() &&
+        (census_.frames.empty() || !llvm::all_of(census_.frames, [](const Found& frame) { return frame.isBlock; })))
+      inspection_.allocator = catalog_.replacement()->allocator;
     if (llvm::any_of(census_.frames, [](const Found& frame) { return frame.isDoubtful; })) dropCopies();
     dropNested();
     return std::move(census_);
   }
 
  private:
-  void scanMapping(const Mapping& mapping) {
-    if (mapping.contains(memory_.inStack)) return;
-    heaps_.reset();
-    if (inspection_.allocator == Allocator::Glibc) heaps_.emplace(mapping, window_);
-    isUnmanaged_ = heaps_ || isStatic(memory_, mapping) || isStack(memory_, mapping);
+  void scanMapping(Mapping mapping) {
+    const bool isStack = isThreadStack(memory_, mapping);
+    // Of a stack, only the thread's record and its thread-local variables are read.
+    if (isStack)
+      mapping.begin = mapping.end - std::min(mapping.end - mapping.begin,
+                                             llvm::alignTo(catalog_.threadLocalBytes() + kThreadRecord, kLeastPage));
+    GlibcHeaps heaps(mapping, window_);
+    const std::size_t first = census_.frames.size();
+    isReplacements_ = catalog_.replacement() && !isStatic(memory_, mapping) && !isStack;
     window_.slide(mapping, [&] {
-      if (heaps_) heaps_->findHeaps();
       const llvm::ArrayRef<std::uint64_t> words = window_.words();
       for (const auto* at = words.begin(); (at = catalog_.findStart(at, words.end())) != words.end();) {
         const Address address = window_.begin() + (at - words.begin()) * kWord;
-        visit(address, *at);
+        visit(address, *at, heaps.chunkOf(address));
         const Found* frame = census_.frames.empty() ? nullptr : &census_.frames.back();
         const bool isDone = frame && frame->address == address && frame->isBlock && !catalog_.hasNested() &&
                             !catalog_.kinds()[frame->kind].coroutine.approximate;
         at += std::min<std::size_t>(isDone ? frame->size / kWord : 1, words.end() - at);
       }
-      if (heaps_) heaps_->chunkOf(window_.end() - kWord);  // While their headers are at hand.
+      heaps.chunkOf(window_.end() - kWord);  // While their headers are at hand.
     });
+    for (const auto& [begin, end] : heaps.lost)
+      for (Found& frame : llvm::drop_begin(census_.frames, first))
+        if (frame.address >= begin && frame.address < end && !catalog_.kinds()[frame.kind].isGcc)
+          frame.isUncertain = true;
+    if (census_.frames.size() != first && !isReplacements_) inspection_.lostWalks += heaps.lost.size();
   }
 
-  void visit(Address address, std::uint64_t first) {
-    const std::optional<Chunk> chunk = heaps_ ? heaps_->chunkOf(address) : std::nullopt;
+  void visit(Address address, std::uint64_t first, const std::optional<Chunk>& chunk) {
     if (chunk && chunk->isFree) return;
     if (const Catalog::Strand strand = catalog_.strandWith(first); strand != Catalog::Strand::None)
       return census_.strands.push_back({address, strand == Catalog::Strand::Branch});
@@ -101,9 +108,13 @@ class Scanner {
     if ((chunk && !kind.coroutine.approximate && size > chunk->end - address) ||
         (!chunk && catalog_.isConstant(address)) || isInTable(address))
       return;
-    const bool isBlock = chunk && chunk->begin == address;
+    // The free top of a heap passes for a block if another heap follows it at once.
+    const bool mayBeTop = chunk && (chunk->end - kWord) % kLeastPage == 0 && chunk->end - address > size + kMaxSlack;
+    const bool isBlock = chunk && chunk->begin == address && !mayBeTop;
+    const bool isWiped =
+        isBlock || (isReplacements_ && kind.coroutine.size != 0 && size <= catalog_.replacement()->wipesUpTo);
     const bool isAligned = address % std::clamp<Bytes>(kind.coroutine.align, kWord, 2 * kWord) == 0;
-    const bool isDoubtful = !isBlock && (isUnmanaged_ || !isAligned);
+    const bool isDoubtful = !isBlock && (chunk || !isReplacements_ || !isAligned);
     Found frame{address,
                 static_cast<std::uint32_t>(census_.pointers.size()),
                 match->kind,
@@ -112,7 +123,7 @@ class Scanner {
                 0,
                 match->isElided,
                 isBlock,
-                !(kind.isGcc && kind.index.size != 0) && (isDoubtful || !wipes_),
+                !(kind.isGcc && kind.index.size != 0) && (isDoubtful || !isWiped),
                 isDoubtful && !match->isElided};
     for (Bytes at = 0; at + kWord <= std::min(kind.promise.size, kMaxPromise); at += kWord)
       if (const Address value = window_.at(address + kind.promise.offset + at);
@@ -170,11 +181,9 @@ class Scanner {
   Memory& memory_;
   Catalog& catalog_;
   Inspection& inspection_;
-  const bool wipes_;
   const std::vector<Mapping> mappings_ = mappingsToRead(memory_);
   Window window_{memory_};
-  std::optional<GlibcHeaps> heaps_;
-  bool isUnmanaged_ = false;  ///< In this mapping, what is not known as a block is in no allocator's care.
+  bool isReplacements_ = false;  ///< In this mapping, what is in no chunk of glibc's may be another allocator's.
   Census census_;
 };
 

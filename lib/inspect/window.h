@@ -19,11 +19,16 @@ class Window {
           begin_ = from;
           words_ = llvm::MutableArrayRef(buffer_).take_front((end - from) / kWord);
           if (words_.empty()) break;
-          if (memory_.read(from, {reinterpret_cast<char*>(words_.data()), words_.size() * kWord})) visit();
+          if (memory_.read(from, {reinterpret_cast<char*>(words_.data()), words_.size() * kWord}))
+            visit();
+          else
+            unreadable += words_.size() * kWord;
         }
       });
     words_ = {};
   }
+
+  Bytes unreadable = 0;
 
   Address begin() const { return begin_; }
   Address end() const { return begin_ + words_.size() * kWord; }

@@ -80,12 +80,15 @@ struct Run {
   Moment beside;
 };
 
+constexpr char kPointerCall = '*';
+
 struct Calls {
   std::vector<Call> sites;
   std::vector<Arm> arms;
   std::vector<Moment> moments;
   std::vector<Run> runs;
-  /// The symbols, sorted, of the plain functions in other units that it runs in other ways.
+  /// The symbols, sorted, of the plain functions in other units that it runs in other ways. One that starts with
+  /// kPointerCall is of a function that calls through a pointer, and stands for whatever that may reach.
   std::vector<std::string> outside;
   bool waits = false;  ///< It cannot finish without suspending. As for Call::certain, not every build says.
 };

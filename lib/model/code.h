@@ -74,6 +74,7 @@ enum class Code {
   OnlyGccCompiles,
   BadBudget,
   OverSizeClass,
+  UntestedCompiler,
 
   // Why something is skipped.
   AnalysisFailed,
@@ -123,6 +124,8 @@ enum class Code {
   MoreOverriders,
   TaskIsMember,
   Continuation,
+  MayStartUnseen,
+  CallsPointer,
 
   // What else to know of a chain.
   LoopGrowsStack,
@@ -196,6 +199,7 @@ enum class Code {
   AwaitChanges,
   ObjectRelocates,
   ChildEndsOtherwise,
+  ChildStartsByCall,
 
   // Why code does not become a coroutine of its own.
   NotSplit,

@@ -202,7 +202,8 @@ void fields(auto& io, Knob& v) {
 void fields(auto& io, Anatomy& v) {
   io.always("type", v.type);
   io.always("size", v.size);
-  io.always("members", v.members);
+  io.optional("members", v.members);
+  io.optional("parts", v.parts);
 }
 void fields(auto& io, Awaited& v) {
   io.optional("function", v.function);
@@ -252,6 +253,8 @@ void fields(auto& io, Coroutine& v) {
   io.always("size", v.size);
   io.always("align", v.align);
   io.optional("allocator_align", v.allocatorAlign);
+  io.optional("own_allocator", v.ownAllocator);
+  io.optional("digest", v.digest);
   io.always("basis", v.basis);
   io.always("approximate", v.approximate);
   io.always("estimate", v.estimate);

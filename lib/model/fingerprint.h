@@ -22,9 +22,10 @@ enum class Aspect {
   Line,          ///< One for each different line that `__LINE__` or a source location stands for.
   FunctionName,  ///< The function that `__func__` or a source location names.
   Await,         ///< The functions by which an await waits.
-  // These two are faults, which a fix may not add.
+  // These are faults, which a fix may not add.
   Relocation,  ///< A lambda returns an object that can be copied on its way, and that may know its own address.
   Exceptions,  ///< An awaited child ends an exception otherwise than its parent.
+  Nesting,     ///< A loop awaits a child that is started by a call, and whose end does not return to that call.
 };
 
 struct Fingerprint {

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <stdexcept>
 
 #include "model/fields.h"
@@ -193,13 +194,27 @@ llvm::Expected<Report> fromJson(const Json& document, bool isPacked, llvm::Array
   reader.always("skipped", report.skipped);
   if (isPacked) {
     reader.optional("knobs", report.knobs);
-    reader.optional("anatomies", report.anatomies);
+    reader.optional("files", report.files);
   }
+  reader.optional("promises", report.anatomies);
   for (const Coroutine& coroutine : report.coroutines) requireConsistent(coroutine);
   for (const Forwarder& forwarder : report.forwarders) requireConsistent(forwarder.calls);
   return report;
 } catch (const std::runtime_error& error) {
   return failure("not a corosize report: {0}", error.what());
+}
+
+/// What a baseline needs of the anatomies: those of the listed frames' promises, each once.
+std::vector<Anatomy> promisesOf(const Report& report) {
+  std::set<std::string> used;
+  for (const Coroutine& coroutine : report.coroutines)
+    if (const Occupant* promise = coroutine.listed ? promiseOf(coroutine) : nullptr) used.insert(promise->type);
+  std::map<std::pair<std::string, Bytes>, Anatomy> promises;
+  for (const Anatomy& anatomy : report.anatomies)
+    if (!anatomy.parts.empty() && used.contains(anatomy.type))
+      promises[{anatomy.type, anatomy.size}] = {.type = anatomy.type, .size = anatomy.size, .parts = anatomy.parts};
+  const auto all = llvm::make_second_range(promises);
+  return {all.begin(), all.end()};
 }
 
 Json documentOf(const Report& report, Wording word) {
@@ -208,7 +223,7 @@ Json documentOf(const Report& report, Wording word) {
   Json unlisted = Json::array();
   for (const Coroutine& coroutine : report.coroutines)
     (coroutine.listed ? listed : unlisted).push_back(writer.write(coroutine));
-  writer.object.get_ref<Json::object_t&>().reserve(10);  // Growing would copy the members.
+  writer.object.get_ref<Json::object_t&>().reserve(12);  // Growing would copy the members.
   writer.object["schema_version"] = kReportVersion;
   writer.object["coroutines"] = std::move(listed);
   writer.always("findings", report.findings);
@@ -219,8 +234,9 @@ Json documentOf(const Report& report, Wording word) {
   writer.optional("functions", report.functions);
   if (!word) {
     writer.optional("knobs", report.knobs);
-    writer.optional("anatomies", report.anatomies);
+    writer.optional("files", report.files);
   }
+  writer.optional("promises", word ? promisesOf(report) : report.anatomies);
   return std::move(writer.object);
 }
 

@@ -1,4 +1,4 @@
-// What shapes many frames from outside their coroutines. These pass between processes, and are in no report.
+// What shapes many frames from outside their coroutines. Knobs pass between processes, and are in no report.
 #pragma once
 
 #include "model/fix.h"
@@ -31,6 +31,7 @@ struct Anatomy {
   std::string type;
   Bytes size = 0;
   std::vector<Member> members;
+  std::vector<Member> parts;  ///< For a promise: its members and theirs, at any depth, each before its own parts.
 };
 
 }  // namespace corosize

@@ -132,6 +132,12 @@ Report merge(std::vector<Report> parts) {
   return report;
 }
 
+const Occupant* promiseOf(const Frame& frame) {
+  const auto slot =
+      llvm::find_if(frame.slots, [](const Slot& s) { return s.occupants.front().cause == Cause::Promise; });
+  return slot == frame.slots.end() ? nullptr : &slot->occupants.front();
+}
+
 const Slot* indexSlotOf(const Frame& frame) {
   const auto slot = llvm::find_if(frame.slots, [](const Slot& s) {
     return llvm::is_contained({"suspension index", "_Coro_resume_index", "_Coro_resume_at"}, s.occupants.front().name);

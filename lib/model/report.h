@@ -71,13 +71,17 @@ struct Definition {
   std::string name;
   Location location;
   unsigned endLine = 0;
-  bool system = false;       ///< Defined in a system header.
-  bool internal = false;     ///< Other units cannot call it.
-  bool lazy = false;         ///< It always suspends before its body.
-  Bytes allocatorAlign = 0;  ///< What its allocation function promises; 0 when that is not known.
+  bool system = false;        ///< Defined in a system header.
+  bool internal = false;      ///< Other units cannot call it.
+  bool lazy = false;          ///< It always suspends before its body.
+  Bytes allocatorAlign = 0;   ///< What its allocation function promises; 0 when that is not known.
+  bool ownAllocator = false;  ///< That function is the promise's own.
+  std::string digest;         ///< A short hash of the tokens of its body.
 
   /// The symbol as our own Clang mangles it.
   const std::string& ourSymbol() const { return linkName.empty() ? symbol : linkName; }
+  /// Whether it is in a system header that lies under the project's root.
+  bool isVendored() const { return system && !location.file.starts_with('/'); }
 };
 
 /// What one compiler makes of it, joined with the source.
@@ -120,8 +124,9 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
   Calls calls;
 
   // These need the whole project, and are set once the units are merged.
-  bool listed = true;    ///< Otherwise it is here only because a chain passes through it.
-  bool isPlain = false;  ///< It is no coroutine, and stands for a PlainFunction while the rules are applied.
+  bool listed = true;          ///< Otherwise it is here only because a chain passes through it.
+  bool isPlain = false;        ///< It is no coroutine, and stands for a PlainFunction while the rules are applied.
+  bool isOnlyTracked = false;  ///< It is listed while a baseline is applied, and no rule is asked about it.
   Chain chain;
   std::optional<std::uint64_t> live;  ///< How many a program held at once, if a measurement is given.
 
@@ -146,6 +151,7 @@ struct Finding {
   std::vector<Note> notes;
   std::vector<Fix> fixes;  ///< A fix that is not about size has both sizes 0.
   bool approximate = false;
+  bool isShared = false;  ///< It stands for many frames, so the fixes of this coroutine would not help.
 };
 
 enum class SkippedKind {
@@ -173,10 +179,15 @@ struct Report {
   std::vector<Skipped> skipped;
   std::vector<Knob> knobs;  ///< As each unit has them: one name can come up many times.
   std::vector<Anatomy> anatomies;
+  std::vector<std::string>
+      files;  ///< Those that one unit reads; or with a `?` in front, only finds. A merge drops them.
 };
 
 /// The occupants that set their slots' sizes, largest first, without header and padding.
 std::vector<const Occupant*> largestOccupants(const Frame& frame);
+
+/// Null if no slot shows it.
+const Occupant* promiseOf(const Frame& frame);
 
 /// The slot that says where it is suspended, or null.
 const Slot* indexSlotOf(const Frame& frame);

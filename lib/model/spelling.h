@@ -23,8 +23,8 @@ constexpr auto spellings(CallKind) { return std::array{"allocated", "elided", "d
 constexpr auto spellings(Dispatch) { return std::array{"direct", "internal", "open", "closed", "configured"}; }
 constexpr auto spellings(Safety) { return std::array{"safe", "unsafe", "heap", "split"}; }
 constexpr auto spellings(Aspect) {
-  return std::array{"name", "call",          "library-call", "conversion", "constant",
-                    "line", "function-name", "await",        "relocation", "exceptions"};
+  return std::array{"name",          "call",  "library-call", "conversion", "constant", "line",
+                    "function-name", "await", "relocation",   "exceptions", "nesting"};
 }
 constexpr auto spellings(KnobKind) { return std::array{"flag", "macro", "attribute", "type"}; }
 constexpr auto spellings(SkippedKind) { return std::array{"unit", "template", "coroutine"}; }

@@ -175,6 +175,13 @@ std::string identityOf(const Compiler& compiler, llvm::StringRef output, const A
 
 }  // namespace
 
+unsigned releaseOf(llvm::StringRef version) {
+  unsigned release = 0;
+  return version.split(' ').second.split('.').first.getAsInteger(10, release) ? 0 : release;
+}
+
+bool isNewerThanTested(llvm::StringRef version) { return releaseOf(version) > (version.starts_with("gcc") ? 16 : 23); }
+
 Compiler ourCompiler() { return {.program = COROSIZE_CLANG, .version = "clang " CLANG_VERSION_STRING}; }
 
 std::string ourResourceDirectory() { return clang::GetResourcesPath(COROSIZE_CLANG); }

@@ -11,6 +11,12 @@ namespace corosize {
 /// The Clang that corosize is linked with.
 Compiler ourCompiler();
 
+/// 22 for "clang 22.1.8"; 0 if it has no number.
+unsigned releaseOf(llvm::StringRef version);
+
+/// Whether it is past the newest that scripts/check-toolchains has tried.
+bool isNewerThanTested(llvm::StringRef version);
+
 /// Where that Clang keeps its built-in headers.
 std::string ourResourceDirectory();
 

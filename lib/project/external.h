@@ -12,7 +12,6 @@ struct Build {
   const std::string& root;
   const Overlay& overlay;
   Inputs& inputs;  ///< What our parser has read. What the compiler reads is added.
-  bool objectIsFresh = false;
 };
 
 class ExternalCompiler {

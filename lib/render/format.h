@@ -17,7 +17,8 @@ struct Context {
   Style style;
   TableOptions table;
   bool byType = false;
-  std::size_t accepted = 0;  ///< The findings that a baseline has taken out.
+  std::size_t accepted = 0;      ///< The findings that a baseline has taken out.
+  std::size_t skippedUnits = 0;  ///< Those that `check --built` has known to be good.
   bool estimates = false;
   FixSearch fixSearch = FixSearch::Unknown;
   const Measurement* measurement = nullptr;

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "model/identity.h"
 #include "support/error.h"
 #include "support/inputs.h"
 #include "support/names.h"
@@ -38,10 +39,10 @@ PageIndex::PageIndex(const Report& report, Sources& sources) {
     if (coroutine.listed) {
       positions_[&coroutine] = entries_.size();
       // The lambdas of a function share a name, and their symbols only count them, so their text must tell.
-      const bool isLambda = llvm::StringRef(bareName(coroutine.name)).ends_with("(lambda)");
-      entries_.push_back({.coroutine = &coroutine,
-                          .id = text("{0}\n{1}\n{2}", coroutine.location.file, coroutine.name,
-                                     isLambda ? textOf(coroutine, coroutine.location.line, sources) : "")});
+      entries_.push_back(
+          {.coroutine = &coroutine,
+           .id = text("{0}\n{1}\n{2}", coroutine.location.file, coroutine.name,
+                      isLambda(coroutine.name) ? textOf(coroutine, coroutine.location.line, sources) : "")});
       names.emplace_back(coroutine.name);
     }
   for (const auto [entry, name] : llvm::zip(entries_, tellApart(names))) entry.label = name.within(kLabelBytes);
@@ -64,7 +65,7 @@ PageIndex::PageIndex(const Report& report, Sources& sources) {
   }
   // An instantiation for a lambda has that lambda's number in its symbol, which the next report may give to another.
   refine(itself, [](const Coroutine& c) {
-    const bool isNumbered = llvm::StringRef(c.name).contains("(lambda)");
+    const bool isNumbered = mentionsLambda(c.name);
     return "~" + briefHash((isNumbered ? text("{0} {1}", c.size, c.chain.peakBytes) : c.symbol) +
                            (c.units.empty() ? "" : c.units.front()));
   });

@@ -139,7 +139,7 @@ std::string printLabels(const Inspection& inspection, std::size_t top, const Sty
 }  // namespace
 
 const char* nameOf(Allocator allocator) {
-  return std::array{"glibc", "jemalloc", "tcmalloc", "mimalloc"}[static_cast<int>(allocator)];
+  return std::array{"glibc", "jemalloc", "tcmalloc", "mimalloc", "seastar"}[static_cast<int>(allocator)];
 }
 
 std::vector<std::string> notesOn(const Inspection& inspection) {
@@ -151,13 +151,19 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
        inspection.allocator == Allocator::Jemalloc
            ? "counts are an upper bound: jemalloc leaves a cancelled frame as it was, unless the program runs with "
              "MALLOC_CONF=junk:free"
-           : "counts are an upper bound: some frames are not blocks of malloc, and may have been cancelled; they are "
-             "exact if their pool "
-             "overwrites the first word of what it takes back, as glibc does with MALLOC_PERTURB_=165");
+       : inspection.allocator != Allocator::Glibc
+           ? "counts are an upper bound: this allocator, or a pool, may leave a cancelled frame as it was"
+           : "counts are an upper bound: some frames are not known to be blocks of glibc's malloc, and may have been "
+             "cancelled; they are exact if their pool or allocator overwrites the first word of what it takes back");
+  if (inspection.lostWalks != 0)
+    notes.push_back(
+        text("the blocks of {0} do not add up, so frames there may be missed or miscounted; {1}",
+             counted(inspection.lostWalks, "heap"),
+             inspection.wasRunning ? "--stop keeps a heap from changing as it is read" : "is the heap corrupt?"));
   note([](const LiveFrames& live) { return live.coroutine.size == 0; },
        "some sizes and stacks are unknown; build with -g, by GCC or Clang 22, or give -p or --from");
   note([](const LiveFrames& live) { return live.coroutine.approximate; },
-       "a size with ~ is rounded up, or is from the report and not from the program");
+       "a size with ~ is rounded up, is from an untested compiler, or is from the report and not from the program");
   note(
       [](const LiveFrames& live) {
         return live.folded.empty() && llvm::any_of(live.states, [](const Parked& s) { return s.location.line == 0; });
@@ -179,6 +185,10 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
   if (inspection.copies != 0)
     notes.push_back(text("{0} of code pointers that nothing points to, outside malloc's blocks, did not count",
                          counted(inspection.copies, "pair")));
+  if (inspection.unreadable != 0)
+    notes.push_back(text("{0} of writable memory {1}, so any frames there are not counted",
+                         amount(inspection.unreadable),
+                         inspection.isCore ? "are not in the core" : "could not be read"));
   if (inspection.swapped != 0)
     notes.push_back(text("{0} are swapped out, and were not read", amount(inspection.swapped)));
   for (const auto& [file, problem] : inspection.unread) notes.push_back(text("{0} is left out: {1}", file, problem));

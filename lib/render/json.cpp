@@ -192,6 +192,7 @@ std::string renderInspection(const Inspection& inspection, const Context&) {
       {{"schema_version", kInspectionVersion},
        {"allocator", nameOf(inspection.allocator)},
        {"upper_bound", llvm::any_of(inspection.frames, [](const LiveFrames& live) { return live.uncertain != 0; })},
+       {"unread_bytes", inspection.unreadable + inspection.swapped},
        {"notes", notesOn(inspection)},
        {"bytes", bytes},
        {"frames", std::move(frames)},

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "model/identity.h"
 #include "model/size_class.h"
 #include "model/spelling.h"
 #include "render/columns.h"
@@ -195,7 +196,7 @@ std::vector<TypeCost> costsByType(const Report& report) {
                                : type.empty()                       ? "(unknown)"
                                                                     : type.str();
       // Lambdas share their name.
-      const std::string key = llvm::StringRef(name).contains("(lambda)") ? text("{0} {1}", name, occupant->size) : name;
+      const std::string key = mentionsLambda(name) ? text("{0} {1}", name, occupant->size) : name;
       TypeCost& cost = types.try_emplace(key, TypeCost{name}).first->second;
       cost.bytes += occupant->size;
       cost.size = std::max(cost.size, occupant->size);

@@ -16,15 +16,21 @@ std::string renderFrames(const Report& report, const Context& context) {
   return (context.byType ? printTypes : printCoroutines)(report, context.table, context.style);
 }
 
-std::string summarize(const Report& report, std::size_t accepted) {
-  const std::size_t listed = llvm::count_if(report.coroutines, [](const Coroutine& c) { return c.listed; });
-  if (listed == 0) return "No coroutines found.\n";
-  return text("{0} in {1}{2}.\n", report.findings.empty() ? "No findings" : counted(report.findings.size(), "finding"),
-              counted(listed, "coroutine"), accepted == 0 ? "" : text("; the baseline accepts {0} more", accepted));
+std::string summarize(const Report& report, const Context& context) {
+  const auto listed = llvm::count_if(report.coroutines, [](const Coroutine& c) { return c.listed; });
+  const std::size_t skipped = context.skippedUnits;
+  if (listed == 0 && report.findings.empty() && skipped == 0) return "No coroutines found.\n";
+  std::string summary = report.findings.empty() ? "No findings" : counted(report.findings.size(), "finding");
+  if (listed != 0 || skipped == 0) summary += " in " + counted(listed, "coroutine");
+  if (context.accepted != 0) summary += text("; the baseline accepts {0} more", context.accepted);
+  if (skipped != 0)
+    summary += skipped == 1 ? "; 1 unit is as the baseline has recorded it"
+                            : text("; {0} units are as the baseline has recorded them", skipped);
+  return summary + ".\n";
 }
 
 std::string renderFindings(const Report& report, const Context& context) {
-  return printDiagnostics(report.findings, context.sources, context.style) + summarize(report, context.accepted);
+  return printDiagnostics(report.findings, context.sources, context.style) + summarize(report, context);
 }
 
 std::string renderChanges(const Diff& diff, const Context& context) { return printChanges(diff, context.style); }

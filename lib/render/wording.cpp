@@ -75,6 +75,9 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::CompilerFailed: return "{0}";
     case Code::NotEmitted: return "{0} gave no frame for it, which usually means that nothing uses it";
     case Code::RoundedSize: return "approximate: {0} gave only a size rounded up to the alignment";
+    case Code::UntestedCompiler:
+      return "approximate: {0} is newer than any that corosize was tested with, and only its description of the frame "
+             "gives this size";
     case Code::WithoutLto: return "measured without link-time optimisation, whose inlining may change the size";
     case Code::WithoutCfi:
       return "measured without -fsanitize=cfi, whose checks need that optimisation and may change the size";
@@ -130,6 +133,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::MayKeepTask: return "it may keep a task in a way that is not followed";
     case Code::RunsStarter: return "it runs a plain function that starts a coroutine";
     case Code::StartsCoroutine: return "it is a plain function that starts a coroutine";
+    case Code::MayStartUnseen: return "no analysed unit defines it, so it may start a coroutine";
+    case Code::CallsPointer: return "it calls through a pointer, to a function that may start a coroutine";
     case Code::SourceNotAnalysed: return "its source was not analysed";
     case Code::MoreOverriders: return "it is a virtual call, and --whole-program does not rule out other overriders";
     case Code::TaskIsMember: return "this task belongs to an object, and is made elsewhere";
@@ -164,7 +169,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::NameMayChangeMeaning: return "a name in its declaration might mean something else after :{0}";
     case Code::NameLeavesScope: return "a name that is declared on :{0} would go out of scope with it";
     case Code::StillPointedTo: return "`{0}` may still point to `{1}`";
-    case Code::CannotCarry: return "`{0}` is declared among its uses and is needed later, and cannot be carried out";
+    case Code::CannotCarry:
+      return "`{0}` is declared among its uses and is needed later, and no edit can hand it out of the new scope";
     case Code::SuspensionWithinUses: return "a lambda cannot hold the suspension that lies within its uses";
     case Code::ComputedJump: return "a computed jump cannot move into a lambda";
     case Code::DependsOnCaller: return "`{0}` depends on the function that calls it";
@@ -209,6 +215,10 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::AwaitChanges: return "after the edit that was tried, the await{0? on :#} would wait by other functions";
     case Code::ObjectRelocates:
       return "a lambda would return an object that may keep its own address, and the compiler may copy it on the way";
+    case Code::ChildStartsByCall:
+      return "this task type starts a child by a call, so each pass through the loop that does not suspend would "
+             "deepen "
+             "the stack";
     case Code::ChildEndsOtherwise: return "the child's task type treats an exception otherwise than this one does";
 
     case Code::NotSplit: return "--split cannot move the code on {0}: {1}";
@@ -255,7 +265,7 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::BystanderEnds: return "`{0}` would end with it, and cannot be carried out";
     case Code::MovesIntoLoop:
       return "`{0}` would move into the loop, and lose any value that it carries from one iteration to the next";
-    case Code::NamesTheLambda: return "`__func__` or a source location would name the lambda instead";
+    case Code::NamesTheLambda: return "`__func__`, a source location or the name of a local type would name the lambda";
     case Code::ThrowMayCopy: return "a thrown variable might be copied instead of moved";
     case Code::DependsOnArguments: return "the code on :{0} may differ in another instantiation";
     case Code::MacroMayDiffer: return "a macro on :{0} may do more in another build";

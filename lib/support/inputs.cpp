@@ -103,6 +103,9 @@ std::string observe(const std::string& path, llvm::StringRef like) {
   return buffer ? kContents + hashContents((*buffer)->getBuffer()) : "missing";
 }
 
+bool isFile(llvm::StringRef observation) { return wasRead(observation) || observation == "file"; }
+bool wasRead(llvm::StringRef observation) { return observation.starts_with(kContents); }
+
 void recordFile(const std::string& path, Inputs& inputs) {
   if (std::string& seen = inputs[path]; !seen.starts_with(kContents)) seen = observe(path, kContents);
 }

@@ -25,6 +25,9 @@ std::string hashContents(llvm::StringRef contents);
 /// What is at `path` now, in as much detail as the earlier observation `like`.
 std::string observe(const std::string& path, llvm::StringRef like);
 
+bool isFile(llvm::StringRef observation);
+bool wasRead(llvm::StringRef observation);
+
 /// Notes the present contents of a file that another program has read.
 void recordFile(const std::string& path, Inputs& inputs);
 

@@ -2,31 +2,13 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
-#include <llvm/Support/Path.h>
 
 #include <map>
 #include <set>
 
+#include "model/identity.h"
+
 namespace corosize {
-namespace {
-
-bool isBuiltIn(const Coroutine& coroutine, llvm::StringRef unit) {
-  return llvm::any_of(coroutine.units, [&](llvm::StringRef own) {
-    return llvm::sys::path::filename(own) == llvm::sys::path::filename(unit);
-  });
-}
-
-/// Several can have one symbol: those of internal linkage, and one that units lay out differently, of which the
-/// linker keeps any.
-const Coroutine* choose(std::vector<const Coroutine*> candidates, const MeasuredFrame& frame) {
-  const auto isElsewhere = [&](const Coroutine* c) { return c->internal && !isBuiltIn(*c, frame.unit); };
-  if (!frame.unit.empty() && !llvm::all_of(candidates, isElsewhere)) std::erase_if(candidates, isElsewhere);
-  if (candidates.empty()) return nullptr;
-  const auto rank = [&](const Coroutine* c) { return std::pair(c->size == frame.size, c->chain.peakBytes); };
-  return *llvm::max_element(candidates, [&](const Coroutine* a, const Coroutine* b) { return rank(a) < rank(b); });
-}
-
-}  // namespace
 
 Bytes Comparison::weight() const { return llvm::SaturatingMultiply(measured->size, measured->peakAlive); }
 
@@ -37,7 +19,7 @@ Validation validate(const Report& report, const Measurement& measurement) {
   Validation validation{.peakBytes = measurement.peakBytes};
   std::set<std::pair<std::string, Location>> allocated;
   for (const MeasuredFrame& frame : measurement.frames) {
-    const Comparison comparison{&frame, choose(bySymbol[frame.symbol], frame)};
+    const Comparison comparison{&frame, counterpartAmong(bySymbol[frame.symbol], frame.unit, frame.size)};
     if (comparison.coroutine) allocated.emplace(comparison.coroutine->symbol, comparison.coroutine->location);
     validation.matching += comparison.sizeMatches();
     validation.exceeding += comparison.exceedsChain();

@@ -19,7 +19,6 @@
 #include "worker/layout/lower.h"
 #include "worker/lifetime/describe.h"
 #include "worker/lint/source_rule.h"
-#include "worker/object.h"
 #include "worker/tasks/calls.h"
 #include "worker/tweaks/child.h"
 #include "worker/tweaks/meaning.h"
@@ -37,13 +36,15 @@ class Analyzer : public clang::ASTFrontendAction {
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
-    return lowering_.emplace(compiler).consumer(/*generates=*/unit_.compiler.family != Family::Gcc);
+    return lowering_.emplace(compiler).consumer(/*generates=*/lowers());
   }
 
   void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
     if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) analyze(getCompilerInstance().getASTContext());
   }
+
+  bool lowers() const { return unit_.compiler.family != Family::Gcc && job_.depth != Depth::Calls; }
 
   FrameModel model() {
     if (unit_.compiler.family == Family::Gcc) return FrameModel::Gcc;
@@ -55,15 +56,16 @@ class Analyzer : public clang::ASTFrontendAction {
     const Naming naming(ast, root_, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
     // Another compiler lays them all out anyway.
-    auto [functions, consumers] =
-        unit_.compiler.family == Family::Ours ? findOwnChains(naming, definitions) : OwnChains{definitions.coroutines};
+    auto [functions, consumers] = unit_.compiler.family == Family::Ours
+                                      ? findOwnChains(naming, definitions, job_.withVendored)
+                                      : OwnChains{definitions.coroutines};
     if (job_.withSystem) functions = definitions.coroutines;
     if (job_.purpose != Purpose::Explanation || model() != FrameModel::ClangOptimized) consumers.clear();
     if (unit_.compiler.family == Family::Ours && !job_.ignored.empty())
       std::erase_if(functions,
                     [&](const clang::FunctionDecl* f) { return job_.ignored.contains(naming.function(*f)); });
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
-    Layouts lowered = unit_.compiler.family == Family::Gcc ? Layouts() : lowering_->lower(functions, consumers);
+    Layouts lowered = lowers() ? lowering_->lower(functions, consumers) : Layouts();
 
     std::vector<Definition> declared;
     std::vector<bool> instantiated;
@@ -71,9 +73,9 @@ class Analyzer : public clang::ASTFrontendAction {
       declared.emplace_back(describeCoroutine(*function, naming)).symbol = lowering_->symbolOf(*function);
       instantiated.push_back(function->isTemplateInstantiation());
     }
-    const bool objectIsFresh = model() == FrameModel::Gcc && job_.overlay.empty() && hasFreshObject(unit_, root_);
-    std::vector<Measured> measured =
-        measure({unit_, root_, job_.overlay, inputs_, objectIsFresh}, lowered, declared, instantiated, report.skipped);
+    std::vector<Measured> measured;
+    if (job_.depth != Depth::Calls)
+      measured = measure({unit_, root_, job_.overlay, inputs_}, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
     if (job_.purpose == Purpose::Explanation)

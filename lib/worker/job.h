@@ -12,6 +12,7 @@ enum class Depth {
   Always,  ///< Parse the unit.
   IfAny,   ///< Parse it if any of its files knows of coroutines.
   IfOwn,   ///< Parse it if a file that is no system header can define one.
+  Calls,   ///< It knows nothing of coroutines. Parse it for what its functions call.
 };
 
 /// A worker does only what its job is for.
@@ -20,6 +21,7 @@ enum class Purpose {
   Trial,        ///< Slots, calls and proposals, to judge an edit and to go on from it.
   Explanation,  ///< Also what chains and rules need.
   Stack,        ///< Only the unit's compiler runs. The result has a symbol and a stack for each function.
+  Files,        ///< Only its directives are run. The result lists the files that it reads.
 };
 
 struct Job {
@@ -28,6 +30,7 @@ struct Job {
   Overlay overlay;
   Depth depth = Depth::Always;
   bool withSystem = false;        ///< Also measure the coroutines of system headers that are on no chain of the others.
+  bool withVendored = false;      ///< The same, for those under the project's root.
   std::set<std::string> ignored;  ///< Names of coroutines that may be left out, which spares optimising their callees.
   bool mayUseObject = false;      ///< Unless the cache has a result, what the unit's object file says will do.
 };

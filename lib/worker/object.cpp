@@ -31,8 +31,6 @@ std::optional<Arguments> filesReadBy(const Unit& unit, const std::string& root) 
   return files;
 }
 
-}  // namespace
-
 bool hasFreshObject(const Unit& unit, const std::string& root) {
   const auto built = modificationTime(unit.object);
   const auto isOlder = [&](const std::string& file) {
@@ -42,6 +40,8 @@ bool hasFreshObject(const Unit& unit, const std::string& root) {
   const std::optional<Arguments> files = isOlder(unit.file) ? filesReadBy(unit, root) : std::nullopt;
   return files && llvm::all_of(*files, isOlder);
 }
+
+}  // namespace
 
 std::optional<Report> readObjectOf(const Unit& unit, const std::string& root) {
   if (!hasFreshObject(unit, root)) return std::nullopt;

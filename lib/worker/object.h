@@ -6,10 +6,7 @@
 
 namespace corosize {
 
-/// Whether it is newer than all that the unit reads.
-bool hasFreshObject(const Unit& unit, const std::string& root);
-
-/// None unless the object is fresh, is its compiler's, and has every size.
+/// None unless the object is newer than all that the unit reads, is its compiler's, and has every size.
 std::optional<Report> readObjectOf(const Unit& unit, const std::string& root);
 
 }  // namespace corosize

@@ -121,17 +121,46 @@ TEST_CASE("archives, shared libraries and separate debug files are read, and dam
   built.refuses("app", "a.dwo is missing");
 }
 
-TEST_CASE("GCC's slots are the same with and without the build's object, which then saves generating code") {
+TEST_CASE("an optimisation record that is older than its object is not read") {
   const Workspace workspace;
-  workspace.write("a.cpp", kPrelude + coroutineOf("f", 500));
-  workspace.write("g++", "#!/bin/sh\necho \"$@\" >>log; exec g++ \"$@\"");
-  const std::string command = "./g++ -std=c++20 -O2 -g -c a.cpp";
-  workspace.database({{"a.cpp", command}});
-  const std::string report = "rm -f log; corosize report --format json --no-cache";
-  const std::string without = workspace.output("chmod +x g++; touch -d '1 minute ago' *.?pp; " + report);
-  CHECK(has(workspace.read("log"), "-flto"));
-  CHECK(workspace.output(command + "; " + report) == without);
-  CHECK(workspace.read("log").find("-flto") == std::string::npos);
+  const auto build = [&](unsigned bytes) {
+    workspace.write("a.cpp", kPrelude + coroutineOf("f", bytes));
+    workspace.output(kOtherClang + " -std=c++20 -O2 -fsave-optimization-record -c a.cpp");
+  };
+  build(4000);
+  workspace.output("cp a.o cached.o");
+  build(100);
+  CHECK(named(workspace.report("--binary a.o"), "f").size < 200);
+  workspace.output("sleep 0.05; cp cached.o a.o");
+  CHECK(workspace.run("corosize report --binary a.o").status == 2);
+}
+
+TEST_CASE("debug information that dwz has shared between programs is read") {
+  const Workspace workspace;
+  workspace.write("both.hpp", kPrelude + "inline " + coroutineOf("shared", 300));
+  for (const char* name : {"a", "b"}) {
+    workspace.write(
+        text("{0}.cpp", name),
+        text("#include \"both.hpp\"\n{0}void use(const void*) {{}\nint main() {{ run(shared()); run({1}()); }",
+             coroutineOf(name, 700), name));
+    workspace.output(text("g++ -std=c++20 -O2 -g {0}.cpp -o {0}", name));
+  }
+  const std::string report = "corosize report --binary a --format json";
+  const std::string sizes = " | grep -E '^ {3}\"(name|size|file|line|compiler)\"'";
+  const std::string before = workspace.output(report + sizes);
+  CHECK(has(before, "shared()"));
+  CHECK(workspace.output("dwz -m common.debug a b && " + report + sizes) == before);
+  CHECK(
+      has(workspace.run("mkdir debug && mv common.debug debug && " + report).err, "common.debug, which holds a part"));
+  CHECK(workspace.output(report + " --debug-dir debug" + sizes) == before);
+}
+
+TEST_CASE("a size that a compiler newer than any tested one has only described is marked") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + coroutineOf("f", 100));
+  workspace.output(kClang + " -std=c++20 -g -c a.cpp && sed 's/clang version 22/clang version 99/g' a.o >new.o");
+  CHECK_FALSE(named(workspace.report("--binary a.o"), "f").approximate);
+  CHECK(named(workspace.report("--binary new.o"), "f").approximate);
 }
 
 TEST_CASE("an object for another target gives that target's sizes") {

@@ -121,7 +121,7 @@ TEST_CASE("a plain function that starts no coroutine is a leaf, and a continuati
   workspace.write("a.cpp", kPrelude + kLeaves + R"(#include "far.hpp"
       struct Node { virtual Task get() = 0; virtual ~Node() = default; };
       template <class F> struct Later : Node { F f; Later(F f) : f(f) {} Task get() override { return f(); } };
-      void post(Node*);
+      [[gnu::leaf]] void post(Node*);
       Task ready() { return Task({}); }
       template <class F> Task then(Task, F f) { post(new Later<F>(f)); return ready(); }
       template <class F> Task for_each(int, F f) { post(new Later<F>(f)); return ready(); }
@@ -170,7 +170,7 @@ TEST_CASE("only a parameter is counted by the caller") {
 TEST_CASE("a launch is a root unless something waits for it") {
   const Report report = reportOf(kLeaves + R"(
       #include <memory>
-      void enqueue(Task);
+      [[gnu::leaf]] void enqueue(Task);
       struct Job { Task task; void start() { enqueue(std::move(task)); } };
       struct Latch { void wait(); };
       struct Spawning : Tick { void await_suspend(std::coroutine_handle<>) { enqueue(large()); } };

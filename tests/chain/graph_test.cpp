@@ -98,7 +98,7 @@ TEST_CASE("an unknown callee or count makes the bound a lower one, and is named"
 TEST_CASE("a container that other code can fill makes the bound a lower one") {
   const Report report = reportOf(std::string("#include <vector>\n") + kLeaf + R"(
       void add(std::vector<Task>&);
-      void count(const std::vector<Task>&);
+      [[gnu::leaf]] void count(const std::vector<Task>&);
       Task helper() { std::vector<Task> all; all.push_back(leaf()); add(all); for (Task& t : all) co_await t; }
       Task lambda() { std::vector<Task> all; [&] { all.push_back(leaf()); }(); co_await Tick{}; }
       Task reader() { std::vector<Task> all; all.push_back(leaf()); count(all); for (Task& t : all) co_await t; })");
@@ -120,7 +120,8 @@ TEST_CASE("tasks are followed into structured bindings and through constant poin
 }
 
 TEST_CASE("a spawned task is a new root") {
-  const Report report = reportOf(std::string(kLeaf) + "void spawn(Task); Task f() { spawn(leaf()); co_await Tick{}; }");
+  const Report report =
+      reportOf(std::string(kLeaf) + "[[gnu::leaf]] void spawn(Task); Task f() { spawn(leaf()); co_await Tick{}; }");
   CHECK(named(report, "f").calls.sites.at(0).kind == CallKind::Detached);
   CHECK(named(report, "f").chain.peakBytes == named(report, "f").size);
   CHECK(named(report, "f").chain.bound == Bound::Complete);

@@ -6,7 +6,8 @@ namespace {
 
 TEST_CASE("a chain with a hidden child is what the program counts, or says that it is less") {
   const Workspace workspace;
-  for (const auto& [file, count] : {std::pair("hidden_children.cpp", 5U), {"more_hidden_children.cpp", 31U}})
+  for (const auto& [file, count] :
+       {std::pair("hidden_children.cpp", 5U), {"more_hidden_children.cpp", 31U}, {"implicit_children.cpp", 5U}})
     for (const std::string& compiler : {kClang, std::string("g++")}) {
       workspace.write(file, testdata(file));
       // GCC 12 would copy the operand of this co_await.
@@ -37,6 +38,67 @@ TEST_CASE("a task that is only referred to, or made in another unit's constructo
       Task built() { Server server; co_await Tick{}; })");
   CHECK(named(report, "lent").chain.bound == Bound::AtLeast);
   CHECK(named(report, "built").chain.bound == Bound::AtLeast);
+}
+
+TEST_CASE("whatever the compiler calls for a coroutine may start another") {
+  const Report report =
+      reportOf("#include <functional>\n#include <iostream>\n#include <variant>\n" + coroutineOf("leaf", 500) + R"(
+      void wait(const void* = nullptr) { run(leaf()); }
+      struct Moved { Moved(); Moved(Moved&&) { wait(); } };
+      struct Copied { Copied(const Copied&) { wait(); } };
+      struct Ends { ~Ends() { wait(); } };
+      struct Made { static void* operator new(std::size_t n) { wait(); return ::operator new(n); } };
+      extern thread_local int elsewhere;
+      void (*hook)();
+      std::function<void()> callback;
+      void undefined();
+      void drive(Task);
+      Task moves(Moved) { co_return; }
+      Task ends(Ends) { co_return; }
+      Task catches() { try { use(nullptr); } catch (Copied) {} co_return; }
+      Task throws() { try { throw leaf(); } catch (Task& task) { run(task); } co_return; }
+      Task allocates() { use(new Made); co_return; }
+      Task cleans() { [[gnu::cleanup(wait)]] int guard = 0; co_return; }
+      Task initialises() { use(&elsewhere); co_return; }
+      Task hooks() { hook(); co_return; }
+      Task invokes() { std::invoke(hook); co_return; }
+      Task calls_back() { callback(); co_return; }
+      Task leaves() { undefined(); co_return; }
+      Task gives() { drive(leaf()); co_return; }
+      Task quiet(std::variant<int, long> v) { std::visit([](auto n) { std::cout << n << std::endl; }, v); co_return; })");
+  for (const Coroutine& coroutine : report.coroutines) {
+    const bool isPlain = bareName(coroutine.name) == "leaf" || bareName(coroutine.name) == "quiet";
+    CHECK_MESSAGE(coroutine.chain.bound == (isPlain ? Bound::Complete : Bound::AtLeast), coroutine.name);
+  }
+}
+
+TEST_CASE(
+    "a plain function is followed through units that know no coroutine, and to the end of a task that it is given") {
+  const Workspace workspace;
+  workspace.write("lib/plain.hpp", "void first(); void second(); void third(); void idle(); void lost();");
+  workspace.write("all.hpp", "#include <plain.hpp>\n" + kPrelude + "Task leaf(); void drive(Task); void spawn(Task);");
+  workspace.write("a.cpp", "#include \"all.hpp\"\n" + coroutineOf("leaf", 500) + R"(
+      void third() { run(leaf()); }
+      Task relayed() { first(); co_return; }
+      Task driven() { drive(leaf()); co_return; }
+      Task unknown() { lost(); co_return; }
+      Task spawns() { idle(); spawn(leaf()); co_return; })");
+  workspace.write("b.cpp", "#include <plain.hpp>\nvoid first() { second(); }\nvoid idle() {}");
+  workspace.write("c.cpp", "#include <plain.hpp>\nvoid second() { third(); }");
+  workspace.write("d.cpp",
+                  "#include \"all.hpp\"\nvoid drive(Task task) { run(task); }\n"
+                  "Task* kept; void spawn(Task task) { kept = new Task(std::move(task)); }");
+  std::vector<std::pair<std::string, std::string>> commands;
+  for (const char* file : {"a.cpp", "b.cpp", "c.cpp", "d.cpp"})
+    commands.emplace_back(file, text("{0} -std=c++20 -isystem lib -c {1}", kClang, file));
+  workspace.database(commands);
+  const Report report = workspace.report("");
+  for (const char* name : {"relayed", "driven", "unknown"})
+    CHECK_MESSAGE(named(report, name).chain.bound == Bound::AtLeast, name);
+  CHECK(named(report, "relayed").chain.unknown.at(0).code() == Code::StartsCoroutine);
+  CHECK(named(report, "spawns").chain.bound == Bound::Complete);
+  workspace.write(".corosize.yaml", "calls: {lost: []}");
+  CHECK(named(workspace.report(""), "unknown").chain.bound == Bound::Complete);
 }
 
 TEST_CASE("a task that is taken away is a root, also by way of a plain function") {

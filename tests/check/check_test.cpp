@@ -38,6 +38,18 @@ TEST_CASE("over-aligned is reported unless the allocation is told the alignment"
   CHECK(flagged(workspace, "a.cpp" + kFlags + " -fcoro-aligned-allocation").empty());
 }
 
+TEST_CASE("over-aligned sees what GCC leaves out of a frame's type, and advises only what can help") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + coroutineOf("plain", 100) +
+                               "Task f() { alignas(64) char line[64]; use(line); co_await Tick{}; use(line); }");
+  for (const auto& advice : {std::pair("g++", "GCC has no flag"), {COROSIZE_CLANG, "a std::align_val_t parameter"}}) {
+    const std::vector<Finding> findings = findingsOf(workspace, text("a.cpp --compiler {0}{1}", advice.first, kFlags));
+    REQUIRE(findings.size() == 1);
+    CHECK(has(findings[0].message, "`f()` needs an alignment of 64 B"));
+    CHECK(has(findings[0].notes.back().message, advice.second));
+  }
+}
+
 TEST_CASE("large-chain follows the worst path, of which only one arm of a branch is part") {
   const Workspace workspace;
   workspace.write("a.cpp", kPrelude + coroutineOf("small", 100) + coroutineOf("big", 900) +

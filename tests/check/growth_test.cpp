@@ -1,4 +1,4 @@
-// The gate: a baseline that tracks everything, from sources or from the build's objects.
+// The gate: a baseline that tracks everything, from sources or from built files.
 #include <set>
 
 #include "harness/checking.h"
@@ -97,44 +97,6 @@ TEST_CASE("diff fails on what it is asked to, and names the line") {
   CHECK(has(workspace.output("corosize diff old.o new.o"), "fresh()"));
 }
 
-TEST_CASE("--built parses only the units whose objects are stale or have a finding") {
-  for (const std::string& compiler :
-       {kClang + " -g", std::string("g++ -g -MD"), kOtherClang + " -fsave-optimization-record"}) {
-    INFO(compiler);
-    const Workspace workspace;
-    const std::string a = compiler + " -std=c++20 -O2 -c a.cpp -o a.o";
-    const std::string b = compiler + " -std=c++20 -O2 -c b.cpp -o b.o";
-    workspace.database({{"a.cpp", a}, {"b.cpp", b}});
-    workspace.write("a.cpp", server(450));
-    workspace.write("size.hpp", "#define SIZE 64\n");
-    workspace.write("b.cpp", "#include \"size.hpp\"\n" + kPrelude + R"(
-        Task far() { char bytes[SIZE]; use(bytes); co_await Tick{}; use(bytes); }
-        Task held() { return []() -> Task { co_await Tick{}; }(); })");
-    workspace.output(text("touch -d '1 minute ago' *.?pp; {0} && {1}", a, b));
-    workspace.output(kCheck + "--track all --update-baseline --no-cache");
-    const std::string check = kCheck + "--built --no-cache";
-
-    Ran ran = workspace.run(check);
-    CHECK_MESSAGE(ran.status == 0, ran.out);
-    CHECK(has(ran.err, "for 4 coroutines, built files gave only the size"));
-    CHECK(llvm::count(ran.err, '\n') == 1);
-
-    workspace.write("a.cpp", server(950));
-    workspace.output("touch -d '1 minute ago' a.cpp; " + a);
-    ran = workspace.run(check);
-    CHECK(ran.status == 1);
-    CHECK(has(ran.out, "a.cpp:4:8: warning: `buf` grew from 450 B to 950 B"));
-    CHECK(has(ran.err, "for 2 coroutines"));
-
-    workspace.write("size.hpp", "#define SIZE 640\n");
-    workspace.output("rm a.o");
-    ran = workspace.run(check);
-    CHECK(has(ran.out, "`bytes` grew from 64 B to 640 B"));
-    CHECK(has(ran.out, "`buf` grew"));
-    CHECK(has(ran.err, "2 of 2 units came from the source"));
-  }
-}
-
 TEST_CASE("growth in one unit fails, whether the units then agree or differ") {
   const Workspace workspace;
   workspace.write("h.hpp", kPrelude + "inline Task serve() { char b[N]; use(b); co_await Tick{}; use(b); }");
@@ -184,10 +146,96 @@ TEST_CASE("an object is stale once a header that GCC has precompiled is edited")
   workspace.database({{"a.cpp", command}});
   workspace.write("pch.hpp", kPrelude + "#define N 100\n");
   workspace.write("a.cpp", "Task f() { char b[N]; use(b); co_await Tick{}; use(b); }");
-  workspace.output("touch -d '1 minute ago' *.?pp; g++ -std=c++20 -g pch.hpp && " + command +
-                   " && corosize check --built");
+  workspace.output("touch -d '1 minute ago' *.?pp; g++ -std=c++20 -g pch.hpp && " + command);
+  CHECK(named(workspace.report("--built"), "f").basis == Basis::Binary);
   workspace.write("pch.hpp", kPrelude + "#define N 5000\n");
-  CHECK(workspace.run("corosize check --built --no-fixes").status == 1);
+  CHECK(named(workspace.report("--built"), "f").size > 5000);
+}
+
+TEST_CASE("growth fails through a move, a new name and a change among siblings, and their absence passes") {
+  const auto lambda = [](unsigned bytes, const char* more = "") {
+    return text("run([]() -> Task {{ char buf[{0}]; use(buf); {1} co_await Tick{{}; use(buf); }());\n", bytes, more);
+  };
+  const auto in = [](const std::string& body) { return "void host() {\n" + body + "}\n"; };
+  const auto overload = [](const char* type, unsigned bytes) {
+    return text("Task f({0}) {1}\n", type, holding(bytes));
+  };
+  const std::string both = coroutineOf("a", 100) + coroutineOf("b", 900);
+  const std::string lambdas = in(lambda(900) + lambda(100, "use(nullptr);"));
+  const std::vector<std::tuple<std::string, std::string, int>> commits{
+      {both, coroutineOf("c", 900) + coroutineOf("b", 900), 1},
+      {both, coroutineOf("c", 100) + coroutineOf("d", 900), 0},
+      {both, coroutineOf("b", 900) + coroutineOf("a", 100) + coroutineOf("c", 500), 0},
+      {lambdas, in(lambda(100) + lambda(900, "use(nullptr);")), 1},
+      {lambdas, in(lambda(900, "use(nullptr);")), 1},
+      {lambdas, in(lambda(900) + lambda(100) + lambda(900, "use(nullptr);")), 1},
+      {lambdas, in(lambda(900)), 0},
+      {lambdas, in(lambda(100, "use(nullptr);") + lambda(500) + lambda(900)), 0},
+      {lambdas, in(lambda(900, "use(\"a\");") + lambda(100, "use(\"b\");")), 0},
+      {overload("int", 100) + overload("char", 900), overload("long", 880), 1},
+      {overload("int", 100) + overload("char", 900), overload("unsigned", 100) + overload("bool", 900), 0}};
+  for (const auto& commit : commits) {
+    const auto& [before, after, status] = commit;
+    for (const char* file : {"a.cpp", "moved.cpp"}) {
+      const Workspace workspace;
+      const auto check = [&](const char* name, const std::string& source, const char* options) {
+        workspace.output("rm -f *.cpp");
+        workspace.write(name, kPrelude + source);
+        workspace.database({{name, text("{0} -std=c++20 -c {1}", kClang, name)}});
+        return workspace.run(kCheck + options).status;
+      };
+      REQUIRE(check("a.cpp", before, "--track all --update-baseline") == 0);
+      CHECK_MESSAGE(check(file, after, "") == status, std::string(file), "\n", std::get<1>(commit));
+    }
+  }
+}
+
+TEST_CASE("one source that is built at two levels is held to each") {
+  const Workspace workspace;
+  workspace.database({{"a.cpp", kClang + " -std=c++20 -O0 -c a.cpp"}, {"a.cpp", kClang + " -std=c++20 -O2 -c a.cpp"}});
+  workspace.write("a.cpp", server(100));
+  workspace.output(kCheck + "--track all --update-baseline");
+  workspace.write("a.cpp", server(500));
+  CHECK(findingsOf(workspace, "--baseline b.json").size() == 2);
+}
+
+TEST_CASE("coroutines are tracked in a header that CMake precompiles, and in a system header of the project") {
+  const Workspace workspace;
+  workspace.write("cmake_pch.hxx", "#pragma clang system_header\n#include \"own.hpp\"\n");
+  workspace.write("a.cpp", "#include <lent.hpp>\nint main() { run(own()); run(lent()); }");
+  workspace.database({{"a.cpp", kClang + " -std=c++20 -include cmake_pch.hxx -isystem lib -c a.cpp"}});
+  const auto check = [&](unsigned own, unsigned lent, const char* options) {
+    workspace.write("own.hpp", kPrelude + "inline " + coroutineOf("own", own));
+    workspace.write("lib/lent.hpp", "inline " + coroutineOf("lent", lent));
+    return workspace.run(kCheck + options).status;
+  };
+  CHECK(check(200, 2000, "--track all --update-baseline") == 0);
+  CHECK_MESSAGE(workspace.read("b.json").find("accepted") == std::string::npos, "a system header has no budget");
+  CHECK(workspace.report("").coroutines.front().name == "own()");
+  CHECK(check(200, 2000, "--built") == 0);
+  CHECK(check(400, 2000, "--built") == 1);
+  CHECK(check(200, 3000, "--built") == 1);
+}
+
+TEST_CASE("a member that is added to the promise is one finding, at that member") {
+  const Workspace workspace;
+  const auto write = [&](const char* member) {
+    std::string task = testdata("task.hpp");
+    task.insert(task.find("std::coroutine_handle<> parent ="), "Trace trace; ");
+    workspace.write("task.hpp", text("struct Trace {{ long id;\n{0} };\n{1}", member, task));
+  };
+  workspace.write("a.cpp", server(450, "Task top() { Task a = serve(), b = other(); co_await a; co_await b; }"));
+  write("");
+  workspace.output(kCheck + "--track all --update-baseline a.cpp" + kFlags);
+  write("char span[48];");
+  workspace.output("corosize report --format json -o saved.json a.cpp" + kFlags);
+  for (const std::string& input : {"a.cpp" + kFlags, std::string("--from saved.json")}) {
+    const std::vector<Finding> findings = findingsOf(workspace, "--baseline b.json " + input);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].location == Location{"task.hpp", 2, 6});
+    CHECK(has(findings[0].message, "`Trace::span` (48 B) was added"));
+    CHECK(findings[0].notes.size() == 3);
+  }
 }
 
 TEST_CASE("a baseline from a built file serves a check of the source") {

@@ -29,6 +29,49 @@ TEST_CASE("each program of testdata/rewrites still exits with 0 after fix --spli
     }
 }
 
+TEST_CASE("a loop is not split where a task starts its child by a call") {
+  for (const bool byCall : {false, true}) {
+    const Workspace workspace;
+    std::string task = testdata("task.hpp");
+    if (byCall) task.replace(task.find("return handle;"), 14, "handle.resume(); return std::noop_coroutine();");
+    workspace.write("task.hpp", task);
+    workspace.write(".corosize.yaml", "library: {tasks: [Task], awaitables: [Tick]}");
+    workspace.write("a.cpp", R"(#include "task.hpp"
+        int sum;
+        Task f(int n) {
+          co_await Tick{};
+          while (n-- > 0) {
+            co_await Tick{};
+            if (n % 2) {
+              volatile char b[2048];
+              b[n] = 1;
+              co_await Tick{};
+              sum += b[n];
+            }
+          }
+        })");
+    const Ran ran = workspace.run("corosize fix a.cpp --split -- -std=c++20 -O2");
+    CHECK(has(ran.out + ran.err, byCall ? "starts a child by a call" : "Shrank 1 frame"));
+  }
+}
+
+TEST_CASE("under GCC, arguments keep their order") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include <cstdio>
+      #include "task.hpp"
+      struct Page { char bytes[2048]; int number; };
+      int counter;
+      Page load() { return {{}, ++counter}; }
+      int numberOf(const Page& page) { return page.number; }
+      int next() { return ++counter; }
+      Task put(int page, int id) { std::printf("%d %d", page, id); co_return; }
+      Task f() { co_await put(numberOf(load()), next()); }
+      int main() { run(f()); })");
+  const std::string before = buildAndRun(workspace, "g++", "a.cpp -O2").out;
+  workspace.output("corosize fix a.cpp --compiler g++ -- -std=c++20 -O2");
+  CHECK(buildAndRun(workspace, "g++", "a.cpp -O2").out == before);
+}
+
 /// What the comparison says of each pair of an original and a rewrite. Both are the body of a member coroutine.
 std::string changesIn(const std::vector<std::pair<std::string, std::string>>& rewrites) {
   const auto fingerprintsOf = [&](bool rewritten) {
@@ -41,7 +84,8 @@ std::string changesIn(const std::vector<std::pair<std::string, std::string>>& re
       struct Asks : Tick { void await_resume(std::source_location = std::source_location::current()); };
       struct Ring { Ring* next = this; }; struct Pair { int a, b; };
       struct Text { Text(); Text(const Text&); Text(Text&&); };
-      void use(const void*); void take(Text); int outer;
+      void use(const void*); void take(Text); int outer; constexpr int twice(int v) { return 2 * v; }
+      void post(auto) { use(__PRETTY_FUNCTION__); }
     )";
     for (const auto [index, each] : llvm::enumerate(rewrites))
       source += text("struct C{0} {{ char buf[16]; Io f(int n); };\nIo C{0}::f(int n) {{ {1} co_return 0; }\n", index,
@@ -80,9 +124,15 @@ TEST_CASE("the comparison sees each kind of change") {
            {"co_await Asks(); use(__func__);", "co_await Asks(); [&] { use(__func__); }();"},
            {"Ring r = Ring{}; use(&r);", "Ring r = [&] { return Ring{}; }(); use(&r);"},
            {"Text t; take(static_cast<Text&&>(t));", "Text t; take(t);"},
+           {"struct L {} l; use(&l);", "[&] { struct L {} l; use(&l); }();"},
+           {"post([] {});", "[&] { post([] {}); }();"},
+           {"while (n--) outer = twice(n);", "const int w = twice(n); while (n--) outer = w;"},
+           {"try { outer = twice(n); } catch (int) {}", "const int w = twice(n); try { outer = w; } catch (int) {}"},
+           {"int v = 1; const int w = twice(v);", "const int w = [&] { int v = 1; return twice(v); }();"},
            {"Text t; use(&t);", "auto t = [&] { Text t; return t; }(); use(&t);"}}) ==
       "call-changes name-changes name-changes constant-changes lines-merge lines-merge names-the-lambda "
-      "object-relocates call-changes call-changes ");
+      "object-relocates call-changes names-the-lambda names-the-lambda call-changes call-changes call-changes "
+      "call-changes ");
 }
 
 TEST_CASE("the comparison accepts what only moves") {
@@ -91,7 +141,7 @@ TEST_CASE("the comparison accepts what only moves") {
                    {"auto g = [&] { return n; }; for (char c : buf) outer += g() + c;",
                     "[&] { auto g = [&] { return n; }; for (char c : buf) outer += g() + c; }();"},
                    {"struct L { void run() {} }; std::optional<L> l(L{}); l->run();",
-                    "[&] { struct L { void run() {} }; std::optional<L> l(L{}); l->run(); }();"},
+                    "struct L { void run() {} }; [&] { std::optional<L> l(L{}); l->run(); }();"},
                    {"const int v = n; use(&v);",
                     "const auto v = [&] { const int v_result = n; return v_result; }(); use(&v);"}}) ==
         "same same same same same ");
@@ -132,7 +182,10 @@ TEST_CASE("a construct that no proof knows is a doubt") {
 TEST_CASE("under GCC, a temporary is not wrapped where that could reorder its neighbours") {
   checkEach({{"int count; int next() { return ++count; } At both(int a, int b) { return {{}, a, b}; }\n"
               "Task f() { co_await both(next(), digest(make(next()))); }",
-              "co_await [&]() __attribute__((noinline)) { return both(next(), digest(make(next()))); }();"}},
+              "in another order", kStays},
+             {"int next(int n) { return n; } At both(int a, int b) { return {{}, a, b}; }\n"
+              "Task f() { co_await both(1, digest(make(next(2)))); }",
+              "[&]() __attribute__((noinline))"}},
             "--compiler g++");
 }
 

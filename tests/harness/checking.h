@@ -11,7 +11,7 @@
 namespace corosize::test {
 
 /// Two lines, so what follows it starts on line 3.
-inline const std::string kPrelude = "#include \"task.hpp\"\nvoid use(const void*);\n";
+inline const std::string kPrelude = "#include \"task.hpp\"\n[[gnu::leaf]] void use(const void*);\n";
 inline const std::string kFlags = " -- -std=c++20 -O2 -I.";
 
 /// A body that needs a buffer of this size across a suspension.

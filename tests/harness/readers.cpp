@@ -6,6 +6,7 @@
 #include "binary/gcc.h"
 #include "chain/graph.h"
 #include "check/baseline.h"
+#include "inspect/scan.h"
 #include "model/json.h"
 #include "render/explain.h"
 #include "render/format.h"
@@ -114,11 +115,26 @@ bool readBinary(llvm::StringRef contents) {
   return !read->coroutines.empty();
 }
 
+/// Its program is not at hand, so the heaps are walked with nothing to look for.
+bool readCore(llvm::StringRef contents) {
+  const Scratch scratch = llvm::cantFail(Scratch::create());
+  llvm::cantFail(writeFile(scratch / "core", contents));
+  const auto memory = llvm::expectedToOptional(openCore(scratch / "core"));
+  if (!memory) return false;
+  const BuiltContext context{kNowhere};
+  const Report report;
+  Catalog catalog(context, report);
+  Inspection inspection;
+  require(scan(**memory, catalog, inspection).frames.empty());
+  return true;
+}
+
 }  // namespace
 
 const std::map<std::string, bool (*)(llvm::StringRef)> kReaders{
-    {"report", readReport}, {"baseline", readBaseline},       {"measurement", readMeasurement},
-    {"config", readConfig}, {"compiler", readCompilerOutput}, {"binary", readBinary},
-    {"tuning", readTuning}};
+    {"report", readReport},           {"baseline", readBaseline},
+    {"measurement", readMeasurement}, {"config", readConfig},
+    {"compiler", readCompilerOutput}, {"binary", readBinary},
+    {"tuning", readTuning},           {"core", readCore}};
 
 }  // namespace corosize::test

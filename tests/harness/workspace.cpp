@@ -86,7 +86,7 @@ const Coroutine& named(const Report& report, const std::string& name) {
 
 Report reportOf(const std::string& source, const std::string& flags) {
   const Workspace workspace;
-  workspace.write("prelude.hpp", "#include \"task.hpp\"\nvoid use(const void*);\n");
+  workspace.write("prelude.hpp", "#include \"task.hpp\"\n[[gnu::leaf]] void use(const void*);\n");
   workspace.write("a.cpp", source);
   return workspace.report("a.cpp --no-cache -- -std=c++20 -include prelude.hpp " + flags);
 }

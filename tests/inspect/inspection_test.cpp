@@ -102,6 +102,33 @@ TEST_CASE("counts, lines and stacks are exact, with each compiler and allocator"
   }
 }
 
+TEST_CASE("glibc's heaps are walked in a static program, on huge pages, and beside another allocator's symbol") {
+  const Inspected program("plain.cpp");
+  program.write("b.cpp", "extern \"C\" void* mi_malloc(unsigned long) { return nullptr; }");
+  program.output(kClang + " -std=c++20 -g -pthread -static a.cpp b.cpp -o app");
+  program.start();
+  const Json result = program.inspectBothWays();
+  checkPlain(program, result);
+  CHECK(result["allocator"] == "glibc");
+  // Here one heap follows another, and the free end of the first can pass for a block.
+  program.start("GLIBC_TUNABLES=glibc.malloc.hugetlb=2");
+  const Json session = frameOf(program.inspect(), "session");
+  CHECK(session["count"].get<int>() - session.value("uncertain", 0) == 550);
+}
+
+TEST_CASE("frames are found in a thread's full heaps and in its thread-local pool") {
+  const Inspected program("threads.cpp");
+  program.output(kClang + " -std=c++20 -g -pthread a.cpp -o app");
+  program.start();
+  const Json result = program.inspect();
+  CHECK(frameOf(result, "large")["count"] == 8000);
+  CHECK_FALSE(frameOf(result, "large").contains("uncertain"));
+  CHECK(frameOf(result, "pooled")["count"] == 100);
+  CHECK(result["unread_bytes"] == 0);
+  program.start("LD_PRELOAD=libtcmalloc_minimal.so.4");
+  CHECK_MESSAGE(frameOf(program.inspect(), "large").contains("uncertain"), "only a small block is wiped");
+}
+
 TEST_CASE("a line is the one at which the program stopped, or unknown; with the report it is always known") {
   const Inspected program("lines.cpp");
   for (const std::string& compiler :

@@ -42,7 +42,7 @@ TEST_CASE("JSON has a code beside each sentence, and decisions on a saved report
   CHECK(f["calls"][0]["code"] == "defined-elsewhere");
   CHECK(f["chain"]["unknown_codes"] == Json{"not-defined"});
   CHECK(f["note_codes"] == Json{"without-lto"});
-  CHECK(g["fixes"][0]["doubt_codes"] == Json::array({"passed-to-unknown", "unseen-may-nest"}));
+  CHECK(g["fixes"][0]["doubt_codes"] == Json{"passed-to-unknown"});
 
   f["notes"][0] = "in other words";
   workspace.write("saved.json", report.dump());

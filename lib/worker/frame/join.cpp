@@ -31,7 +31,7 @@ Occupant occupantOf(const SourceObject& object, Bytes size) {
   return {.name = object.name,
           .type = object.type,
           .size = size,
-          .align = object.align,
+          .align = std::max(object.typeAlign, object.statedAlign),
           .location = object.location,
           .held = object.reserved,
           .needed = object.needed,

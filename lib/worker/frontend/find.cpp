@@ -28,6 +28,9 @@ struct Finder {
     if (const auto* befriended = dyn_cast<FriendDecl>(decl)) return visit(befriended->getFriendDecl());
     if (const auto* functions = dyn_cast<FunctionTemplateDecl>(decl)) return visitTemplate(*functions);
     if (const auto* classes = dyn_cast<ClassTemplateDecl>(decl)) return visitTemplate(*classes);
+    if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->getTLSKind() == VarDecl::TLS_Dynamic &&
+                                                        !variable->isStaticLocal() && !variable->isTemplated())
+      found.threadLocals.push_back(variable);
     const auto* function = dyn_cast<FunctionDecl>(decl);
     if (const auto* method = dyn_cast<CXXMethodDecl>(decl); method && isOverrider(*method))
       addOverrider(*method, *method);

@@ -7,6 +7,7 @@
 namespace clang {
 class ASTContext;
 class FunctionDecl;
+class VarDecl;
 }  // namespace clang
 
 namespace corosize {
@@ -16,6 +17,8 @@ struct Definitions {
   std::vector<const clang::FunctionDecl*> templates;   ///< Coroutines that have no instantiation here.
   std::vector<const clang::FunctionDecl*> exported;    ///< Plain functions that another unit may call without a body.
   std::vector<const clang::FunctionDecl*> own;         ///< Plain functions outside system headers.
+  std::vector<const clang::VarDecl*>
+      threadLocals;  ///< Those outside functions, which the first use of any initialises.
   /// For the first declaration of each virtual function, all that a call of it can reach.
   llvm::MapVector<const clang::FunctionDecl*, std::vector<const clang::FunctionDecl*>> overriders;
 };

@@ -8,7 +8,9 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "project/compiler.h"
 #include "project/flags.h"
@@ -106,6 +108,16 @@ void silence(CompilerInvocation& invocation) {
   frontend.DisableFree = true;
 }
 
+/// CMake's precompiled header calls itself a system header, which would make one of each header that it includes.
+Overlay withoutSystemPragmas(const Arguments& forced, llvm::vfs::FileSystem& files) {
+  static const llvm::Regex pragma("#[ \t]*pragma[ \t]+(clang|GCC)[ \t]+system_header");
+  Overlay overlay;
+  for (const std::string& path : forced)
+    if (const auto file = files.getBufferForFile(path); file && pragma.match((*file)->getBuffer()))
+      overlay[path] = pragma.sub("", (*file)->getBuffer());
+  return overlay;
+}
+
 void applyLlvmOptions(const std::vector<std::string>& options) {
   std::vector<const char*> words{"corosize"};
   for (const std::string& option : options) words.push_back(option.c_str());
@@ -162,7 +174,9 @@ llvm::Expected<FrontEnd> FrontEnd::create(const Unit& unit, const std::string& r
 }
 
 llvm::Error FrontEnd::run(FrontendAction& action, const Overlay& overlay) {
-  for (const auto& [path, contents] : overlay)
+  Overlay remapped = overlay;
+  remapped.merge(withoutSystemPragmas(invocation().getPreprocessorOpts().Includes, *state_->files));
+  for (const auto& [path, contents] : remapped)
     invocation().getPreprocessorOpts().addRemappedFile(path,
                                                        llvm::MemoryBuffer::getMemBufferCopy(contents, path).release());
   if (state_->unit.compiler.family != Family::Gcc) applyLlvmOptions(invocation().getFrontendOpts().LLVMArgs);

@@ -42,8 +42,42 @@ class Directives : public DependencyDirectivesGetter {
   std::map<const FileEntry*, Scan> scanned_;
 };
 
+/// Finds each `name(...) ... {` of one file. Another unit can call what a header defines only if it is an overrider.
+class DefinitionFinder {
+ public:
+  DefinitionFinder(bool isHeader, llvm::StringSet<>& found) : isHeader_(isHeader), found_(found) {}
+
+  void see(const Token& token) {
+    const llvm::StringRef word = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
+    if (token.is(tok::l_paren) && depth_++ == 0 && !previous_.empty()) names_.push_back(previous_);
+    if (token.is(tok::r_paren) && depth_ != 0) --depth_;
+    if (word == "operator") names_.push_back(word);
+    overrides_ = overrides_ || word == "override" || word == "final";
+    if ((token.is(tok::l_brace) || word == "default") && (!isHeader_ || overrides_)) found_.insert_range(names_);
+    if (token.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
+      names_.clear();
+      depth_ = 0;
+      overrides_ = false;
+    }
+    previous_ = word;
+  }
+
+ private:
+  bool isHeader_;
+  llvm::StringSet<>& found_;
+  llvm::SmallVector<llvm::StringRef> names_;
+  llvm::StringRef previous_;
+  unsigned depth_ = 0;
+  bool overrides_ = false;
+};
+
 class Screen : public PreprocessorFrontendAction {
  public:
+  using IsOwn = std::function<bool(llvm::StringRef systemHeader)>;
+
+  /// With no `isOwn`, it only runs the directives.
+  explicit Screen(IsOwn isOwn) : isOwn_(std::move(isOwn)) {}
+
   Screening result;
 
  private:
@@ -54,10 +88,12 @@ class Screen : public PreprocessorFrontendAction {
     preprocessor.IgnorePragmas();
     preprocessor.EnterMainSourceFile();
     preprocessor.LexTokensUntilEOF();
+    if (!isOwn_) return;
 
     // No coroutine compiles without std::coroutine_traits, and no task type does without a promise.
     bool knowsCoroutines = false;
     llvm::StringSet<> words;
+    llvm::StringSet<> defined;
     llvm::DenseSet<const void*> seen;
     for (unsigned index = 0; index < sources.local_sloc_entry_size(); ++index) {
       const SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
@@ -67,8 +103,11 @@ class Screen : public PreprocessorFrontendAction {
       const SourceLocation start = SourceLocation::getFromRawEncoding(entry.getOffset());
       const llvm::StringRef code = sources.getBufferData(sources.getFileID(start));
       knowsCoroutines = knowsCoroutines || code.contains("coroutine_traits") || code.contains("promise_type");
-      if (SrcMgr::isSystem(entry.getFile().getFileCharacteristic())) continue;
+      const llvm::StringRef path = entry.getFile().getName();
+      if (SrcMgr::isSystem(entry.getFile().getFileCharacteristic()) && !isOwn_(path)) continue;
+      DefinitionFinder definitions(!isSourceFile(path), defined);
       forEachToken(preprocessor, start, code.size(), [&](const Token& token) {
+        definitions.see(token);
         if (token.is(tok::raw_identifier)) addWithExpansions(token.getRawIdentifier(), preprocessor, words);
       });
     }
@@ -78,32 +117,36 @@ class Screen : public PreprocessorFrontendAction {
     if (hasKeyword || words.contains("co_") || words.contains("import")) return;
     result.verdict =
         knowsCoroutines && preprocessor.getLangOpts().Coroutines ? Screening::OnlySystem : Screening::Nothing;
+    for (const llvm::StringRef word : defined.keys()) result.names += word.str() + "{ ";
     if (result.verdict == Screening::Nothing) return;
-    result.names = " ";
     for (const llvm::StringRef word : words.keys()) result.names += word.str() + " ";
   }
 
+  IsOwn isOwn_;
   std::optional<Directives> directives_;
 };
 
-std::optional<Screening> scan(const Unit& unit, const std::string& root, Inputs& inputs) {
+std::optional<Screening> scan(const Unit& unit, const std::string& root, Screen::IsOwn isOwn, Inputs& inputs) {
   auto frontEnd = llvm::expectedToOptional(FrontEnd::create(unit, root, inputs));
-  Screen screen;
+  Screen screen(std::move(isOwn));
   if (!frontEnd || llvm::errorToBool(frontEnd->run(screen, {}))) return std::nullopt;
   return screen.result;
 }
 
 }  // namespace
 
-Screening screenUnit(const Unit& unit, const std::string& root, Inputs& inputs) {
+Screening screenUnit(const Unit& unit, const std::string& root, bool withVendored, Inputs& inputs) {
   const std::string code = llvm::expectedToOptional(readFile(unit.file)).value_or("");
   if (llvm::any_of(kKeywords, [&](llvm::StringRef keyword) { return llvm::StringRef(code).contains(keyword); }))
     return {};
-  return scan(unit, root, inputs).value_or(Screening());
+  const auto isOwn = [&](llvm::StringRef path) {
+    return withVendored && isUnder(realPath(path, unit.directory), root);
+  };
+  return scan(unit, root, isOwn, inputs).value_or(Screening());
 }
 
 bool scanUnit(const Unit& unit, const std::string& root, Inputs& inputs) {
-  return scan(unit, root, inputs).has_value();
+  return scan(unit, root, nullptr, inputs).has_value();
 }
 
 }  // namespace corosize

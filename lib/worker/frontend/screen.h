@@ -15,11 +15,14 @@ struct Screening {
     MayHaveOwn,
   };
   Verdict verdict = MayHaveOwn;
-  std::string names;  ///< For OnlySystem: the identifiers of the other files, with a space before and after each.
+  /// Separated by spaces. The functions that the files outside system headers seem to define, each with a `{` after its
+  /// name; and for OnlySystem, all their identifiers too.
+  std::string names;
 };
 
-/// A unit that cannot be scanned is one to parse, which then reports the error.
-Screening screenUnit(const Unit& unit, const std::string& root, Inputs& inputs);
+/// A unit that cannot be scanned is one to parse, which then reports the error. `withVendored` counts the system
+/// headers under `root` as the project's own.
+Screening screenUnit(const Unit& unit, const std::string& root, bool withVendored, Inputs& inputs);
 
 /// Adds the files that it reads to `inputs`. Returns whether it could be scanned.
 bool scanUnit(const Unit& unit, const std::string& root, Inputs& inputs);

@@ -18,6 +18,12 @@ const CXXRecordDecl* recordOf(QualType type) {
   return record ? record->getDefinition() : nullptr;
 }
 
+Member memberOf(const FieldDecl& field, const Naming& naming) {
+  const auto nameOf = [](const NamedDecl& decl) { return decl.getName().empty() ? "(unnamed)" : decl.getName(); };
+  return {text("{0}::{1}", nameOf(*field.getParent()), nameOf(field)), naming.type(field.getType()),
+          naming.sizeOf(field.getType()), naming.locate(field.getLocation())};
+}
+
 void addMembers(const CXXRecordDecl& record, const Naming& naming, std::vector<Member>& members) {
   if (isStandard(record)) return;  // Its insides mean nothing to a reader, who cannot change them.
   for (const CXXBaseSpecifier& base : record.bases())
@@ -25,10 +31,18 @@ void addMembers(const CXXRecordDecl& record, const Naming& naming, std::vector<M
       addMembers(*inner, naming, members);
   for (const FieldDecl* field : record.fields())
     if (!field->isBitField() && !field->isZeroSize(naming.ast()) && !record.isUnion())
-      members.push_back({text("{0}::{1}", record.getName().empty() ? "(unnamed)" : record.getName(),
-                              field->getName().empty() ? "(unnamed)" : field->getName()),
-                         naming.type(field->getType()), naming.sizeOf(field->getType()),
-                         naming.locate(field->getLocation())});
+      members.push_back(memberOf(*field, naming));
+}
+
+void addParts(const CXXRecordDecl& record, const Naming& naming, llvm::DenseSet<const Decl*>& seen,
+              std::vector<Member>& parts) {
+  if (!seen.insert(&record).second) return;
+  for (const CXXBaseSpecifier& base : record.bases())
+    if (const CXXRecordDecl* inner = recordOf(base.getType())) addParts(*inner, naming, seen, parts);
+  for (const FieldDecl* field : record.fields()) {
+    if (!isStandard(record) && !field->isZeroSize(naming.ast())) parts.push_back(memberOf(*field, naming));
+    if (const CXXRecordDecl* inner = recordOf(field->getType())) addParts(*inner, naming, seen, parts);
+  }
 }
 
 }  // namespace
@@ -36,6 +50,10 @@ void addMembers(const CXXRecordDecl& record, const Naming& naming, std::vector<M
 void KnobFinder::noteFrame(const Body& body, llvm::ArrayRef<Placement> placements) {
   const QualType promise = coroutineBodyOf(*body.function)->getPromiseDecl()->getType();
   noteMachinery(promise);
+  if (const CXXRecordDecl* record = recordOf(promise); record && anatomies_[record].parts.empty()) {
+    llvm::DenseSet<const Decl*> seen;
+    addParts(*record, naming_, seen, anatomies_[record].parts);
+  }
   for (const Placement& placement : placements) {
     if (!placement.object) continue;
     const Object& object = body.objects[*placement.object];

@@ -3,15 +3,15 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <set>
 
+#include "project/compiler.h"
 #include "support/error.h"
+#include "worker/layout/other_code.h"
 
 namespace corosize {
 namespace {
@@ -36,10 +36,10 @@ struct Dumps {
   StringRef after;   ///< and the next.
 };
 
-void unround(const Dumps& dumps, Layout& layout) {
+void unround(const Dumps& dumps, bool trustsRemark, Layout& layout) {
   const std::size_t asks = dumps.before.find("@llvm.coro.size.i");
   const Bytes step = dumps.before.substr(asks).starts_with("@llvm.coro.size.i64") ? 8 : 4;
-  layout.rounded = layout.align > step;
+  layout.rounded = layout.align > step || !trustsRemark;
   if (!layout.rounded || asks == StringRef::npos) return;
   llvm::StringSet<> after;
   for (const StringRef line : llvm::split(dumps.after, '\n')) after.insert(normalized(line));
@@ -81,14 +81,7 @@ std::map<std::string, Dumps> dumpsIn(StringRef printed) {
   std::map<std::string, Dumps> dumps;
   for (const StringRef code : llvm::drop_begin(llvm::split(printed, "\ndefine "))) {
     const StringRef body = code.split("\n}").first;
-    std::string symbol;
-    // Bytes beyond ASCII are printed as \C3.
-    for (StringRef name = body.split('@').second.split('(').first.trim('"'); !name.empty();) {
-      const bool escaped = name.size() >= 3 && name.front() == '\\';
-      symbol += escaped ? static_cast<char>(llvm::hexFromNibbles(name[1], name[2])) : name.front();
-      name = name.drop_front(escaped ? 3 : 1);
-    }
-    Dumps& dump = dumps[symbol];
+    Dumps& dump = dumps[symbolDefinedBy(body)];
     if (body.contains("@llvm.coro.size.i"))
       dump = {body};
     else if (dump.after.empty())
@@ -128,37 +121,8 @@ Location placeOfRemark(StringRef line) {
   return number.getAsInteger(10, place.line) || column.getAsInteger(10, place.column) ? Location() : place;
 }
 
-struct Address {
-  std::set<std::string> names;
-  Bytes accessed = 0;  ///< The size of a value that is loaded or stored there.
-};
-
-std::map<Bytes, Address> addressesIn(const llvm::Module& module, const std::string& symbol) {
-  std::map<Bytes, Address> addresses;
-  for (const char* part : {".resume", ".destroy", ".cleanup"}) {
-    const llvm::Function* function = module.getFunction(symbol + part);
-    if (!function || function->arg_empty()) continue;
-    for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
-      const StringRef name = instruction.getName();
-      const std::size_t end = std::min(
-          {name.find(".reload.addr"), name.find(".spill.addr"), name.starts_with("index.addr") ? 5 : StringRef::npos});
-      if (end == StringRef::npos || !llvm::isa<llvm::GetElementPtrInst>(instruction)) continue;
-      llvm::APInt offset(module.getDataLayout().getIndexTypeSizeInBits(instruction.getType()), 0);
-      if (instruction.stripAndAccumulateInBoundsConstantOffsets(module.getDataLayout(), offset) != function->getArg(0))
-        continue;
-      Address& address = addresses[offset.getZExtValue()];
-      address.names.insert(name.take_front(end).str());
-      for (const llvm::User* user : instruction.users())
-        if (llvm::getLoadStorePointerOperand(user) == &instruction)
-          address.accessed = module.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(user));
-    }
-  }
-  return addresses;
-}
-
 /// The fields at `addresses`. A value that we keep under the same name lends its description.
-void placeFields(const std::map<Bytes, Address>& addresses, const Layout& model, const std::vector<Origin>& origins,
-                 Layout& layout) {
+void placeFields(const Addresses& addresses, const Layout& model, const std::vector<Origin>& origins, Layout& layout) {
   std::multimap<std::string, const Resident*> known;
   for (const Field& field : model.fields)
     for (const Resident& resident : field.residents) {
@@ -189,11 +153,12 @@ void placeFields(const std::map<Bytes, Address>& addresses, const Layout& model,
   layout.gapsAreUnknown = true;
 }
 
-void readFields(const llvm::Module& module, const Layouts& ours, const std::string& symbol, Layout& layout,
+void readFields(const OtherCode& code, const Layouts& ours, const std::string& symbol, Layout& layout,
                 std::vector<Elision>& elisions) {
   const auto model = ours.frames.find(symbol);
   if (model == ours.frames.end()) return;
-  const std::map<Bytes, Address> addresses = addressesIn(module, symbol);
+  const bool resumes = code.frames.contains(symbol);
+  const Addresses addresses = resumes ? code.frames.at(symbol) : Addresses();
   // The code of an elided child addresses its own fields, inside the parent's.
   const auto inChild = [&](Bytes offset) {
     return llvm::any_of(model->second.fields, [&](const Field& field) {
@@ -203,15 +168,16 @@ void readFields(const llvm::Module& module, const Layouts& ours, const std::stri
   };
   std::set<Bytes> starts;
   for (const Field& field : model->second.fields) starts.insert(field.offset);
-  const bool alike = layout.rounded
-                         ? llvm::alignTo(model->second.size, layout.align) == layout.size && !model->second.allocates
-                         : layout.size == model->second.size;
+  // Since Clang 23 the padding up to the alignment is allocated too.
+  const bool isPadded = llvm::alignTo(model->second.size, layout.align) == layout.size;
+  const bool alike = layout.rounded ? isPadded && !model->second.allocates
+                                    : layout.size == model->second.size || (isPadded && !addresses.empty());
   if (alike && llvm::all_of(llvm::make_first_range(addresses),
                             [&](Bytes offset) { return starts.contains(offset) || inChild(offset); })) {
-    layout.size = model->second.size;
+    if (layout.rounded) layout.size = model->second.size;
     layout.fields = model->second.fields;
     if (const auto found = ours.elisions.find(symbol); found != ours.elisions.end()) elisions = found->second;
-    layout.allocates = model->second.allocates || module.getFunction(symbol + ".resume");
+    layout.allocates = model->second.allocates || resumes;
   } else {
     placeFields(addresses, model->second, ours.origins, layout);
   }
@@ -219,7 +185,7 @@ void readFields(const llvm::Module& module, const Layouts& ours, const std::stri
 
 }  // namespace
 
-Layouts parseClangOutput(StringRef printed) {
+Layouts parseClangOutput(StringRef printed, bool trustsRemarks) {
   std::map<std::string, Dumps> dumps = dumpsIn(printed);
   Layouts layouts;
   for (const StringRef line : llvm::split(printed, '\n')) {
@@ -232,7 +198,7 @@ Layouts parseClangOutput(StringRef printed) {
         rest.split("frame_size=").second.split(',').first.getAsInteger(10, layout.size) ||
         rest.split("align=").second.split(')').first.getAsInteger(10, layout.align) || layout.align == 0)
       continue;
-    unround(dumps[name.str()], layout);
+    unround(dumps[name.str()], trustsRemarks, layout);
     layouts.frames[name.str()] = std::move(layout);
   }
   return layouts;
@@ -242,27 +208,33 @@ llvm::Expected<Layouts> askOtherClang(const Build& build, const Layouts& ours) {
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
   std::string filter;  // In a file, since the symbols can be longer than a command may be.
-  for (const auto& [symbol, layout] : ours.frames) filter += text("-mllvm -filter-print-funcs={0}\n", symbol);
+  const std::string& version = build.unit.compiler.version;
+  const bool isNewer = releaseOf(version) > releaseOf(ourCompiler().version);
+  for (const auto& [symbol, layout] : ours.frames)  // The filter holds for the code that -S prints too.
+    filter += text(isNewer ? "-mllvm -filter-print-funcs={0},{0}.resume,{0}.destroy,{0}.cleanup\n"
+                           : "-mllvm -filter-print-funcs={0}\n",
+                   symbol);
   if (llvm::Error error = writeFile(compiler->output("filter"), filter)) return error;
-  auto printed = compiler->run({"-c", "-emit-llvm", "-fno-lto", "-fno-discard-value-names", "-fno-caret-diagnostics",
-                                "-fno-color-diagnostics", "-Rpass=coro-(split|elide|annotation-elide)", "-mllvm",
-                                "-print-before=coro-split", "-mllvm", "-print-after=coro-split",
-                                "@" + compiler->output("filter")});
+  auto printed = compiler->run({isNewer ? "-S" : "-c", "-emit-llvm", "-fno-lto", "-fno-discard-value-names",
+                                "-fno-caret-diagnostics", "-fno-color-diagnostics",
+                                "-Rpass=coro-(split|elide|annotation-elide)", "-mllvm", "-print-before=coro-split",
+                                "-mllvm", "-print-after=coro-split", "@" + compiler->output("filter")});
   if (!printed) return printed.takeError();
 
-  Layouts layouts = parseClangOutput(*printed);
+  Layouts layouts = parseClangOutput(*printed, !isNewerThanTested(version));
   llvm::LLVMContext context;
-  llvm::SMDiagnostic unreadable;  // A newer Clang's code may be. Its frames then have sizes and no slots.
-  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(compiler->output("unit.o"), unreadable, context);
+  llvm::SMDiagnostic unreadable;  // Its frames then have sizes and no slots.
+  const std::string output = compiler->output("unit.o");
+  const std::unique_ptr<llvm::Module> module = isNewer ? nullptr : llvm::parseIRFile(output, unreadable, context);
+  const OtherCode code =
+      module ? readCode(*module) : readPrintedCode(llvm::expectedToOptional(readFile(output)).value_or(""));
   if (layouts.frames.empty()) addUnremarked(*printed, module.get(), ours, layouts);
   for (auto& [symbol, layout] : layouts.frames) {
     layout.location.file = compiler->sourcePath(layout.location.file);
-    if (module) readFields(*module, ours, symbol, layout, layouts.elisions[symbol]);
+    if (module || isNewer) readFields(code, ours, symbol, layout, layouts.elisions[symbol]);
   }
   for (const std::string& symbol : llvm::make_first_range(ours.frames))
-    if (const llvm::Function* emitted = module ? module->getFunction(symbol) : nullptr;
-        emitted && !emitted->isDeclaration() && emitted->hasExternalLinkage())
-      layouts.frames.try_emplace(symbol);
+    if (code.exported.contains(symbol)) layouts.frames.try_emplace(symbol);
   return layouts;
 }
 

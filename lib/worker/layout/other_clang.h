@@ -13,7 +13,8 @@ namespace corosize {
 /// and whose size cannot be read, has a size of 0.
 llvm::Expected<Layouts> askOtherClang(const Build& build, const Layouts& ours);
 
-/// Sizes, places and elisions from what that run prints.
-Layouts parseClangOutput(llvm::StringRef printed);
+/// Sizes, places and elisions from what that run prints. Unless it `trustsRemarks`, a size that the code does not show
+/// is marked as rounded.
+Layouts parseClangOutput(llvm::StringRef printed, bool trustsRemarks = true);
 
 }  // namespace corosize

@@ -4,9 +4,11 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/error.h"
+#include "support/inputs.h"
 #include "worker/frontend/outline.h"
 #include "worker/lifetime/members.h"
 
@@ -72,6 +74,7 @@ SourceObject describeObject(const Object& object, const Body& body, const Naming
   } else if (object.variable) {
     if (described.size != 0 && !object.type->isReferenceType())
       described.align = naming.ast().getDeclAlign(object.variable).getQuantity();
+    described.statedAlign = object.variable->getMaxAlignment() / naming.ast().getCharWidth();
     described.location = naming.locate(object.variable->getLocation());
     if (object.statement) described.debugLocations.push_back(naming.debugLocation(object.statement->getBeginLoc()));
     described.debugLocations.push_back(naming.debugLocation(object.variable->getLocation()));
@@ -135,10 +138,25 @@ void markReordered(const Body& body, std::vector<SourceState>& states) {
   }
 }
 
-/// The alignment that the frame's allocation function promises, or 0 if it is the program's own.
-Bytes allocatorAlign(const CoroutineBodyStmt& body, const ASTContext& ast) {
+const FunctionDecl* allocatorOf(const CoroutineBodyStmt& body) {
   const auto* call = dyn_cast_or_null<CallExpr>(body.getAllocate() ? body.getAllocate()->IgnoreImplicit() : nullptr);
-  const FunctionDecl* allocator = call ? call->getDirectCallee() : nullptr;
+  return call ? call->getDirectCallee() : nullptr;
+}
+
+/// Of the tokens that are written for it, so that neither comments nor spacing count.
+std::string digestOf(const Stmt& body, const ASTContext& ast) {
+  const SourceManager& sources = ast.getSourceManager();
+  const CharSourceRange range = sources.getExpansionRange(body.getSourceRange());
+  const std::string code = Lexer::getSourceText(range, sources, ast.getLangOpts()).str();
+  Lexer lexer(range.getBegin(), ast.getLangOpts(), code.data(), code.data(), code.data() + code.size());
+  std::string tokens;
+  for (Token token{}; lexer.LexFromRawLexer(token), token.isNot(tok::eof);)
+    tokens.append(lexer.getBufferLocation() - token.getLength(), token.getLength()).push_back(' ');
+  return hashContents(tokens).substr(0, 8);
+}
+
+/// The alignment that the frame's allocation function promises, or 0 if it is told what the frame needs.
+Bytes alignmentFrom(const FunctionDecl* allocator, const ASTContext& ast) {
   if (!allocator ||
       llvm::any_of(allocator->parameters(), [](const ParmVarDecl* p) { return p->getType()->isAlignValT(); }))
     return 0;
@@ -230,7 +248,9 @@ Definition describeCoroutine(const FunctionDecl& function, const Naming& naming)
   const auto* initial = dyn_cast<CoroutineSuspendExpr>(cast<Expr>(body.getInitSuspendStmt())->IgnoreImplicit());
   Definition coroutine = describeDeclaration(function, naming);
   coroutine.lazy = initial && constantReadiness(*initial, naming.ast()) == false;
-  coroutine.allocatorAlign = allocatorAlign(body, naming.ast());
+  coroutine.allocatorAlign = alignmentFrom(allocatorOf(body), naming.ast());
+  coroutine.ownAllocator = isa_and_nonnull<CXXMethodDecl>(allocatorOf(body));
+  coroutine.digest = digestOf(*body.getBody(), naming.ast());
   return coroutine;
 }
 

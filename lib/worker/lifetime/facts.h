@@ -17,7 +17,8 @@ struct SourceObject {
   std::string type;
   Bytes size = 0;
   Bytes align = 1;
-  Bytes typeAlign = 1;  ///< Without what alignas or the ABI adds for this variable.
+  Bytes typeAlign = 1;    ///< Without what alignas or the ABI adds for this variable.
+  Bytes statedAlign = 0;  ///< What alignas asks for this variable.
   Location location;
   std::vector<Location> debugLocations;  ///< Where Clang's line table may put it, the likeliest first.
   std::vector<Member> members;

@@ -3,6 +3,8 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "worker/tasks/custody.h"
+
 namespace corosize {
 
 using namespace clang;
@@ -34,9 +36,10 @@ std::string CallFinder::refer(const FunctionDecl& function) {
   return symbolOf_(function);
 }
 
-std::vector<std::string> CallFinder::symbolsOf(llvm::ArrayRef<const FunctionDecl*> functions) const {
+std::vector<std::string> CallFinder::symbolsOf(const Starters::Outside& outside) const {
   std::set<std::string> symbols;
-  for (const FunctionDecl* function : functions) symbols.insert(symbolOf_(*function));
+  for (const FunctionDecl* function : outside.functions) symbols.insert(symbolOf_(*function));
+  for (const FunctionDecl* function : outside.pointerCallers) symbols.insert(kPointerCall + symbolOf_(*function));
   return {symbols.begin(), symbols.end()};
 }
 
@@ -59,8 +62,10 @@ std::vector<const FunctionDecl*> CallFinder::findConsumers() {
 
 /// Tells other units whether a function that returns no task starts one, or runs functions that may.
 Calls CallFinder::callsSeenFromOutside(const FunctionDecl& definition, bool inDetail) {
-  if (!starters_.leadsToStart(definition)) return {.outside = symbolsOf(starters_.outsideCallees(definition))};
-  if (inDetail && plainBody(definition).contains) return plainBody(definition).calls;
+  const bool runsGiven = mayRunGivenTask(definition, tasks_);
+  if (!runsGiven && !starters_.leadsToStart(definition))
+    return {.outside = symbolsOf(starters_.outsideCallees(definition))};
+  if (!runsGiven && inDetail && plainBody(definition).contains) return plainBody(definition).calls;
   return {.sites = {{.kind = CallKind::Unknown,
                      .name = naming_.function(definition),
                      .location = naming_.locate(definition.getLocation()),
@@ -80,14 +85,13 @@ std::vector<Forwarder> CallFinder::takeForwarders() {
   for (const auto& [method, overriders] : definitions_.overriders)
     for (const FunctionDecl* overrider : overriders) {
       if (isInSystemHeader(*overrider)) continue;
-      const FunctionDecl* body = options_.acrossUnits && overrider != method ? plainBodyOf(overrider) : nullptr;
+      const FunctionDecl* body = options_.acrossUnits ? plainBodyOf(overrider) : nullptr;
       if (tasks_.canOwn(method->getReturnType())) {
         refer(*overrider);
       } else if (body && isShared(*method)) {
         // Other units know it only by what it overrides.
-        if (Calls calls = callsSeenFromOutside(*body, /*inDetail=*/false);
-            !calls.sites.empty() || !calls.outside.empty())
-          add(*body, std::move(calls), method);
+        if (overrider != method || body->isInlined() || body->isTemplateInstantiation())
+          add(*body, callsSeenFromOutside(*body, /*inDetail=*/false), method);
       }
     }
   llvm::MapVector<const FunctionDecl*, Calls> others;
@@ -97,8 +101,7 @@ std::vector<Forwarder> CallFinder::takeForwarders() {
     else if (options_.acrossUnits)
       others[function] = callsSeenFromOutside(*function, !isa<CXXConstructorDecl, CXXDestructorDecl>(function));
   for (auto& [function, calls] : others)
-    if (!forwarders_.contains(function) && !(calls.sites.empty() && calls.outside.empty()))
-      add(*function, std::move(calls));
+    if (!forwarders_.contains(function)) add(*function, std::move(calls));
   for (const FunctionDecl* function : forwarders_) add(*function, std::move(bodies_[function].calls));
   return forwarders;
 }
@@ -107,14 +110,15 @@ std::vector<Overrider> CallFinder::overriders() {
   std::vector<Overrider> all;
   for (const auto& [method, overriders] : definitions_.overriders)
     if (method->isExternallyVisible() && tasks_.canOwn(method->getReturnType()))
-      for (std::string& symbol : symbolsOf(overriders)) all.push_back({symbolOf_(*method), std::move(symbol)});
+      for (std::string& symbol : symbolsOf({overriders})) all.push_back({symbolOf_(*method), std::move(symbol)});
   return all;
 }
 
-OwnChains findOwnChains(const Naming& naming, const Definitions& definitions) {
+OwnChains findOwnChains(const Naming& naming, const Definitions& definitions, bool withVendored) {
   llvm::SetVector<const FunctionDecl*> reached;
   for (const FunctionDecl* coroutine : definitions.coroutines)
-    if (!isInSystemHeader(*coroutine) || !isDiscardableGVALinkage(naming.ast().GetGVALinkageForFunction(coroutine)))
+    if (!isInSystemHeader(*coroutine) || !isDiscardableGVALinkage(naming.ast().GetGVALinkageForFunction(coroutine)) ||
+        (withVendored && !naming.locate(coroutine->getLocation()).file.starts_with('/')))
       reached.insert(coroutine);
   // The finder asks for the symbol of each function that it finds to be called.
   const auto reach = [&](const FunctionDecl& callee) {

@@ -28,7 +28,7 @@ class CallFinder {
   /// The project's own plain functions that start a coroutine and destroy it. They become forwarders.
   std::vector<const clang::FunctionDecl*> findConsumers();
 
-  /// The plain functions that those calls lead to, and those through which other units may get or start a task.
+  /// The plain functions that those calls lead to, and those that other units may call.
   std::vector<Forwarder> takeForwarders();
 
   std::vector<Overrider> overriders();
@@ -48,7 +48,7 @@ class CallFinder {
   /// Its symbol. If it is a plain function with a body here, it becomes a forwarder.
   std::string refer(const clang::FunctionDecl& function);
   Calls callsSeenFromOutside(const clang::FunctionDecl& definition, bool inDetail);
-  std::vector<std::string> symbolsOf(llvm::ArrayRef<const clang::FunctionDecl*> functions) const;
+  std::vector<std::string> symbolsOf(const Starters::Outside& outside) const;
 
   const Naming& naming_;
   const Definitions& definitions_;
@@ -69,6 +69,6 @@ struct OwnChains {
   std::vector<const clang::FunctionDecl*> coroutines;
   std::vector<const clang::FunctionDecl*> consumers;
 };
-OwnChains findOwnChains(const Naming& naming, const Definitions& definitions);
+OwnChains findOwnChains(const Naming& naming, const Definitions& definitions, bool withVendored);
 
 }  // namespace corosize

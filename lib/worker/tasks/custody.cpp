@@ -84,6 +84,19 @@ bool isTakenBy(const Invocation& call, const Stmt* argument, unsigned depth) {
 
 bool takesAway(const Invocation& call, const Stmt* argument) { return !blocks(call) && isTakenBy(call, argument, 0); }
 
+bool mayRunGivenTask(const FunctionDecl& definition, TaskTypes& tasks) {
+  return llvm::any_of(definition.parameters(), [&](const ParmVarDecl* parameter) {
+    const QualType type = parameter->getType();
+    if (type->isLValueReferenceType() || !tasks.canOwn(type.getNonReferenceType())) return false;
+    bool waits = false;
+    forEachEvaluated(definition.getBody(), [&](const Stmt& part) {
+      const auto call = invocationOf(part);
+      waits = waits || (call && (blocks(*call) || identifierOf(call->named) == "run"));
+    });
+    return waits || !Custody(definition, 0).leaves(parameter);
+  });
+}
+
 bool blocks(const Invocation& call) {
   const bool isObject = call.named && call.named->getOverloadedOperator() == OO_Call;  // folly's blockingWait is one.
   const llvm::StringRef name = identifierOf(isObject ? dyn_cast<NamedDecl>(call.named->getDeclContext()) : call.named);

@@ -6,11 +6,15 @@
 #pragma once
 
 #include "worker/frontend/syntax.h"
+#include "worker/tasks/tasks.h"
 
 namespace corosize {
 
 /// `argument` is one of `call.arguments`. A function whose body is not in this unit takes it away.
 bool takesAway(const Invocation& call, const clang::Stmt* argument);
+
+/// Whether it may run to its end a task that it is given to keep. Callers in other units take it to make a root.
+bool mayRunGivenTask(const clang::FunctionDecl& definition, TaskTypes& tasks);
 
 /// By its name, it holds the thread until a task is done: `sync_wait`, `blockingWait`, `join`. No body shows that.
 bool blocks(const Invocation& call);

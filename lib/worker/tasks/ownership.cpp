@@ -154,7 +154,7 @@ class Follower {
       }
       if (owned && isa<CXXNewExpr>(parent)) bare = cast<Expr>(parent);
       const bool isShared = tasks_.shares(cast<Expr>(at)->getType());
-      if (isShared && isa<LambdaExpr>(parent)) result_.hider = cast<Expr>(parent);
+      if ((isShared && isa<LambdaExpr>(parent)) || isa<CXXThrowExpr>(parent)) result_.hider = cast<Expr>(parent);
       const auto call = invocationOf(*parent);
       if (!call) continue;
       const auto& expr = *cast<Expr>(parent);

@@ -45,6 +45,7 @@ class CallFinder::Scanner {
         if (const auto call = invocationOf(*expr)) visitCall(*expr, *call);
     for (const Stmt* stmt : withoutCalleeNames(outline_.order()))
       if (!accounted_.contains(stmt)) visitOther(*stmt);
+    if (isCoroutine_) visitMachinery(*coroutineBodyOf(definition_));
     // A local container that other code can fill holds frames which no call here makes.
     if (isCoroutine_)
       for (const auto& [container, writer] : filledByOthers(made_, outline_, tasks_))
@@ -171,7 +172,7 @@ class CallFinder::Scanner {
     Ownership ownership = followTask(expr, outline_, tasks_);
     resolved_.insert_range(ownership.awaits);
     resolved_.insert_range(ownership.receivers);
-    if (ownership.detached) accounted_.insert_range(ownership.receivers);
+    if (ownership.detached) accounted_.insert_range(llvm::make_filter_range(ownership.receivers, isLibraryCall));
     if (ownership.hider) hiders_.insert(ownership.hider);
     if (ownership.detached) site.kind = CallKind::Detached;
     const QualType result = definition_.getReturnType();
@@ -232,6 +233,7 @@ class CallFinder::Scanner {
   /// What makes no task may still run a plain function that starts one.
   void visitOther(const Stmt& stmt) {
     const auto call = isa<CallExpr>(stmt) ? invocationOf(stmt) : std::nullopt;
+    if (!isKnownKind(stmt)) return addUnfollowed(stmt, Code::SourceNotAnalysed);
     if (!finder_.starters_.startsCoroutine(stmt)) return others_.push_back(&stmt);
     const FunctionDecl* body = call ? plainBodyOf(call->callee) : nullptr;
     if (!body || !finder_.plainBody(*body).contains) return addUnfollowed(stmt, Code::RunsStarter);
@@ -239,6 +241,13 @@ class CallFinder::Scanner {
     Call site = callOf(*body);
     site.bindings = bindingsOf(*call);
     add(std::move(site), stmt, {.from = outline_[&stmt].end, .until = outline_[&stmt].end, .started = true});
+  }
+
+  /// What the compiler adds to a coroutine: its allocation, the moves of its parameters, and the calls of its promise.
+  void visitMachinery(const CoroutineBodyStmt& body) {
+    if (!finder_.starters_.startsCoroutine(body)) return others_.push_back(&body);
+    add({.kind = CallKind::Unknown, .name = "its promise or its parameters", .reason = Code::RunsStarter},
+        *body.getBody(), {.awaitedAtOnce = true});
   }
 
   /// Says whether the tasks that a callee gets, by themselves or inside objects, are counted.
@@ -327,7 +336,7 @@ class CallFinder::Scanner {
                              momentAt(outline_[stmt].end, owners_, outline_, isCoroutine_)});
       return true;
     });
-    calls_.outside = finder_.symbolsOf(finder_.starters_.outsideCallees(others_));
+    calls_.outside = finder_.symbolsOf(finder_.starters_.outsideCallees(others_, definition_));
   }
 
   CallFinder& finder_;

@@ -1,7 +1,9 @@
 #include "worker/tasks/starters.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "worker/tasks/ownership.h"
 
@@ -16,7 +18,38 @@ const FunctionDecl* destructorOf(QualType type) {
   return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
 }
 
+bool callsParameter(const Stmt* stmt) {
+  bool does = false;
+  if (const auto* call = dyn_cast<CallExpr>(stmt); call && !invocationOf(*call)->named)
+    forEachEvaluated(call->getCallee(), [&](const Stmt& part) {
+      const auto* name = dyn_cast<DeclRefExpr>(&part);
+      const QualType type = name && isa<ParmVarDecl>(name->getDecl()) ? name->getType() : QualType();
+      does |= !type.isNull() &&
+              (type->isFunctionType() || type->isFunctionPointerType() || type->isMemberFunctionPointerType());
+    });
+  return does;
+}
+
+/// Our own runtime starts a coroutine only as a root, or as the child of a call that a chain follows.
+bool isRuntimes(const Decl& decl) {
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return identifierOf(outermost) == "corosize";
+}
+
+/// Whether it is in a system header, or in our own runtime.
+bool isLibrarys(const FunctionDecl& function) {
+  const SourceManager& sources = function.getASTContext().getSourceManager();
+  return sources.isInSystemHeader(sources.getFileLoc(function.getLocation())) || isRuntimes(function);
+}
+
 }  // namespace
+
+bool isLibraryCall(const Stmt* call) {
+  const FunctionDecl* named = invocationOf(*call)->named;
+  return named && isLibrarys(*named) && (named->isDefined() || !isOutside(*named));
+}
 
 const FunctionDecl* plainBodyOf(const FunctionDecl* function) {
   const FunctionDecl* body = function ? function->getDefinition() : nullptr;
@@ -29,7 +62,12 @@ bool isShared(const FunctionDecl& function) {
 }
 
 bool isOutside(const FunctionDecl& function) {
-  return !function.isDefined() && !function.isImplicit() && isShared(function);
+  const FunctionDecl& last = *function.getMostRecentDecl();
+  return !function.isDefined() && !function.isImplicit() && !function.isTemplated() && function.isExternallyVisible() &&
+         !function.isDefaulted() && !function.isPureVirtual() && !isStandard(function) && !isRuntimes(function) &&
+         !function.getBuiltinID() && !function.isReplaceableGlobalAllocationFunction() &&
+         !(function.isExternC() && !isShared(function)) && !last.isNoReturn() && !last.hasAttr<LeafAttr>() &&
+         !last.hasAttr<PureAttr>() && !last.hasAttr<ConstAttr>();
 }
 
 bool Starters::makesTask(const Stmt& stmt) {
@@ -44,13 +82,45 @@ bool Starters::makesTask(const Stmt& stmt) {
 
 void Starters::addDispatch(const FunctionDecl& method, Functions& targets, Summary& summary) const {
   llvm::append_range(targets, definitions_.overriders.lookup(method.getCanonicalDecl()));
-  if (isShared(method) && !tasks_.canOwn(method.getReturnType())) summary.virtuals.push_back(&method);
+  if (isShared(method) && !isRuntimes(method) && !tasks_.canOwn(method.getReturnType()))
+    summary.virtuals.push_back(&method);
+}
+
+/// Code that no statement shows, and whose tasks are not followed.
+void Starters::addImplicit(const Stmt* code, Summary& summary) {
+  std::vector<const Stmt*> parts;
+  forEachEvaluated(code, [&](const Stmt& part) { parts.push_back(&part); });
+  for (const Stmt* part : withoutCalleeNames(std::move(parts))) {
+    summary.starts = summary.starts || makesTask(*part);
+    addCallees(*part, summary);
+  }
+}
+
+void Starters::addVariable(const VarDecl& variable, Summary& summary) {
+  if (variable.hasLocalStorage()) summary.callees.push_back(destructorOf(variable.getType()));
+  if (const auto* cleanup = variable.getAttr<CleanupAttr>()) summary.callees.push_back(cleanup->getFunctionDecl());
+  if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))
+    for (const BindingDecl* binding : bindings->flat_bindings())
+      if (const VarDecl* holder = binding->getHoldingVar()) addImplicit(holder->getInit(), summary);
+}
+
+void Starters::addThreadLocals(const ValueDecl& named, Summary& summary) {
+  const auto* variable = dyn_cast<VarDecl>(&named);
+  if (!variable || variable->getTLSKind() != VarDecl::TLS_Dynamic || variable->isStaticLocal() || inThreadLocals_)
+    return;
+  // Another unit's initialiser is reached through a weak symbol, which is much like a pointer.
+  if (!variable->hasDefinition() && !variable->hasAttr<ConstInitAttr>()) summary.callsPointer = true;
+  const llvm::SaveAndRestore inside(inThreadLocals_, true);
+  addImplicit(variable->getAnyInitializer(), summary);
+  for (const VarDecl* other : definitions_.threadLocals) addImplicit(other->getInit(), summary);
 }
 
 void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   Functions& callees = summary.callees;
-  if (const auto call = invocationOf(stmt); call && call->named) {
-    if (isa<CXXDestructorDecl>(call->named))
+  if (const auto call = invocationOf(stmt)) {
+    if (!call->named)
+      summary.callsPointer |= !isa<CXXPseudoDestructorExpr>(cast<CallExpr>(stmt).getCallee()->IgnoreParens());
+    else if (isa<CXXDestructorDecl>(call->named))
       summary.deleters.push_back(call->named);
     else if (call->callee)
       callees.push_back(call->callee);
@@ -59,23 +129,34 @@ void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   } else if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt)) {
     for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
       forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, summary); });
+  } else if (const auto* body = dyn_cast<CoroutineBodyStmt>(&stmt)) {
+    for (const Stmt* step : body->childrenExclBody()) addImplicit(step, summary);
   } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(&stmt)) {
     callees.push_back(destructorOf(temporary->getType()));
+  } else if (const auto* thrown = dyn_cast<CXXThrowExpr>(&stmt); thrown && thrown->getSubExpr()) {
+    callees.push_back(destructorOf(thrown->getSubExpr()->getType()));
+  } else if (const auto* handler = dyn_cast<CXXCatchStmt>(&stmt); handler && handler->getExceptionDecl()) {
+    addImplicit(handler->getExceptionDecl()->getInit(), summary);
+    addVariable(*handler->getExceptionDecl(), summary);
   } else if (const auto* creation = dyn_cast<CXXNewExpr>(&stmt)) {
-    callees.push_back(destructorOf(creation->getAllocatedType()));
+    callees.append(
+        {destructorOf(creation->getAllocatedType()), creation->getOperatorNew(), creation->getOperatorDelete()});
   } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&stmt)) {
+    callees.push_back(deletion->getOperatorDelete());
     const FunctionDecl* destructor = summary.deleters.emplace_back(destructorOf(deletion->getDestroyedType()));
     if (destructor && cast<CXXMethodDecl>(destructor)->isVirtual()) addDispatch(*destructor, summary.deleters, summary);
   } else if (const auto* declaration = dyn_cast<DeclStmt>(&stmt)) {
     for (const Decl* decl : declaration->decls())
-      if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
-        callees.push_back(destructorOf(variable->getType()));
+      if (const auto* variable = dyn_cast<VarDecl>(decl)) addVariable(*variable, summary);
   } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&stmt)) {
     callees.push_back(inherited->getConstructor());
-  } else if (isa<DeclRefExpr>(stmt)) {
-    // std::function reaches its target through the address of a function that calls it.
+  } else if (const auto* member = dyn_cast<MemberExpr>(&stmt)) {
+    addThreadLocals(*member->getMemberDecl(), summary);
+  } else if (const auto* name = dyn_cast<DeclRefExpr>(&stmt)) {
+    addThreadLocals(*name->getDecl(), summary);
+    // A library reaches what it is given through its address.
     // A pointer to one that returns a task needs no such care, since each call through it is seen to make a task.
-    const auto* function = dyn_cast<FunctionDecl>(cast<DeclRefExpr>(stmt).getDecl());
+    const auto* function = dyn_cast<FunctionDecl>(name->getDecl());
     if (function && !tasks_.canOwn(function->getReturnType())) callees.push_back(function);
   }
 }
@@ -98,7 +179,7 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
     if (!ownership.detached || ownership.hider) return {.starts = true};
     summary.spawns = true;
     accounted.insert(stmt);
-    accounted.insert_range(ownership.receivers);
+    accounted.insert_range(llvm::make_filter_range(ownership.receivers, isLibraryCall));
   }
   for (const Stmt* stmt : withoutCalleeNames(parts))
     if (!accounted.contains(stmt)) addCallees(*stmt, summary);
@@ -111,6 +192,10 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
   }
   if (const auto* method = dyn_cast<CXXMethodDecl>(&definition); method && method->isLambdaStaticInvoker())
     summary.callees.push_back(method->getParent()->getLambdaCallOperator());
+  // A library's own tables lead to its own code. What a stream's operators are given is a manipulator.
+  if (const auto kind = definition.getOverloadedOperator();
+      summary.callsPointer && kind != OO_Call && isLibrarys(definition))
+    summary.callsPointer = kind == OO_None && llvm::any_of(parts, callsParameter);
   return summary;
 }
 
@@ -158,36 +243,38 @@ bool Starters::startsCoroutine(const Stmt& stmt) {
   addCallees(stmt, summary);
   Visits visits;
   addVisits(summary, false, visits);
-  return anyStarts(std::move(visits), /*countsRoots=*/isa<CoroutineSuspendExpr>(stmt));
+  return summary.starts ||
+         anyStarts(std::move(visits), /*countsRoots=*/isa<CoroutineSuspendExpr, CoroutineBodyStmt>(stmt));
 }
 
-std::vector<const FunctionDecl*> Starters::outsideBehind(const Summary& summary) {
+Starters::Outside Starters::outsideBehind(const Summary& summary, const FunctionDecl& function) {
   Visits visits;
-  std::vector<const FunctionDecl*> outside;
-  const auto enter = [&](const Summary& entered, bool isDispatched) {
+  Outside outside;
+  const auto enter = [&](const FunctionDecl& body, const Summary& entered, bool isDispatched) {
     addVisits(entered, isDispatched, visits);
-    llvm::copy_if(entered.virtuals, std::back_inserter(outside),
+    if (entered.callsPointer) outside.pointerCallers.push_back(&body);
+    llvm::copy_if(entered.virtuals, std::back_inserter(outside.functions),
                   [&](const FunctionDecl* method) { return !isDispatched || !isa<CXXDestructorDecl>(method); });
   };
-  enter(summary, false);
+  enter(function, summary, false);
   for (std::size_t next = 0; next < visits.size();) {  // Each may add more.
     const Visit visit = visits[next++];
     if (const FunctionDecl* body = plainBodyOf(visit.getPointer()))
-      enter(summaryOf(*body), visit.getInt());
+      enter(*body, summaryOf(*body), visit.getInt());
     else if (visit.getPointer() && isOutside(*visit.getPointer()))
-      outside.push_back(visit.getPointer());
+      outside.functions.push_back(visit.getPointer());
   }
   return outside;
 }
 
-std::vector<const FunctionDecl*> Starters::outsideCallees(llvm::ArrayRef<const Stmt*> statements) {
+Starters::Outside Starters::outsideCallees(llvm::ArrayRef<const Stmt*> statements, const FunctionDecl& function) {
   Summary summary;
   for (const Stmt* stmt : statements) addCallees(*stmt, summary);
-  return outsideBehind(summary);
+  return outsideBehind(summary, function);
 }
 
-std::vector<const FunctionDecl*> Starters::outsideCallees(const FunctionDecl& definition) {
-  return outsideBehind(summaryOf(definition));
+Starters::Outside Starters::outsideCallees(const FunctionDecl& definition) {
+  return outsideBehind(summaryOf(definition), definition);
 }
 
 std::vector<const Stmt*> withoutCalleeNames(std::vector<const Stmt*> statements) {

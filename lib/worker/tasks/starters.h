@@ -19,22 +19,28 @@ class Starters {
   Starters(TaskTypes& tasks, const Definitions& definitions) : tasks_(tasks), definitions_(definitions) {}
 
   /// Whether `stmt` itself, apart from its operands, runs a plain function that leads to such a start, or takes the
-  /// address of one. Only bodies in this unit are seen.
+  /// address of one, or makes a task in code that the compiler adds. Only bodies in this unit are seen.
   bool startsCoroutine(const clang::Stmt& stmt);
 
-  /// The plain functions that `statements` lead to and that another unit defines or may override. System headers' are
-  /// left out.
-  std::vector<const clang::FunctionDecl*> outsideCallees(llvm::ArrayRef<const clang::Stmt*> statements);
+  /// What a unit cannot see for itself.
+  struct Outside {
+    std::vector<const clang::FunctionDecl*> functions;       ///< Another unit defines or may override these.
+    std::vector<const clang::FunctionDecl*> pointerCallers;  ///< These call through a pointer.
+  };
+
+  /// What `statements` of `function` lead to.
+  Outside outsideCallees(llvm::ArrayRef<const clang::Stmt*> statements, const clang::FunctionDecl& function);
 
   /// The same two questions, of a whole plain function.
   bool leadsToStart(const clang::FunctionDecl& definition);
-  std::vector<const clang::FunctionDecl*> outsideCallees(const clang::FunctionDecl& definition);
+  Outside outsideCallees(const clang::FunctionDecl& definition);
 
  private:
   using Functions = llvm::SmallVector<const clang::FunctionDecl*, 2>;
   struct Summary {
     bool starts = false;
     bool spawns = false;
+    bool callsPointer = false;
     Functions callees;
     Functions overriders;
     Functions deleters;  ///< The destructors that it runs of objects other than its own.
@@ -47,17 +53,21 @@ class Starters {
   bool makesTask(const clang::Stmt& stmt);
   void addDispatch(const clang::FunctionDecl& method, Functions& targets, Summary& summary) const;
   void addCallees(const clang::Stmt& stmt, Summary& summary);
+  void addVariable(const clang::VarDecl& variable, Summary& summary);
+  void addThreadLocals(const clang::ValueDecl& named, Summary& summary);
+  void addImplicit(const clang::Stmt* code, Summary& summary);
   Summary summarize(const clang::FunctionDecl& definition);
   const Summary& summaryOf(const clang::FunctionDecl& definition);
   static void addVisits(const Summary& summary, bool isDispatched, Visits& visits);
   bool anyStarts(Visits visits, bool countsRoots);
-  std::vector<const clang::FunctionDecl*> outsideBehind(const Summary& summary);
+  Outside outsideBehind(const Summary& summary, const clang::FunctionDecl& function);
 
   TaskTypes& tasks_;
   const Definitions& definitions_;
   std::map<const clang::FunctionDecl*, Summary> summaries_;
   std::array<llvm::DenseSet<Visit>, 2> innocent_;  ///< What leads to no start; and to no root either.
-  unsigned unfinished_ = 0;                        ///< Summaries, from which nothing may be concluded for good.
+  bool inThreadLocals_ = false;
+  unsigned unfinished_ = 0;  ///< Summaries, from which nothing may be concluded for good.
 };
 
 /// Null unless it is a plain function with a body here.
@@ -66,8 +76,12 @@ const clang::FunctionDecl* plainBodyOf(const clang::FunctionDecl* function);
 /// Whether it is the project's own, and other units can name it.
 bool isShared(const clang::FunctionDecl& function);
 
-/// Whether it is shared, and another unit defines it.
+/// Whether another unit defines it, and it may start a coroutine there. The C and C++ libraries and our runtime start
+/// none.
 bool isOutside(const clang::FunctionDecl& function);
+
+/// Whether it calls a function of a system header or of our runtime. One that takes a task away may wrap it in others.
+bool isLibraryCall(const clang::Stmt* call);
 
 /// Leaves out the `f` of each `f()`, which is no use of its address.
 std::vector<const clang::Stmt*> withoutCalleeNames(std::vector<const clang::Stmt*> statements);

@@ -92,6 +92,46 @@ bool standsAlone(const Expr& expr, const Subject& subject) {
   return isStatement(expr, subject.outline) || (expr.isPRValue() && !expr.getType().hasQualifiers());
 }
 
+/// Whether it makes no difference when `part` is evaluated, against `moved`.
+bool commutes(const Stmt& part, Span moved, const Subject& subject) {
+  const auto* load = dyn_cast<CastExpr>(&part);
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&part))
+    return construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial();
+  if (const auto* member = dyn_cast<MemberExpr>(&part)) return !member->getMemberDecl()->getType()->isReferenceType();
+  if (!load || load->getCastKind() != CK_LValueToRValue)
+    return isa<CastExpr, DeclRefExpr, CXXThisExpr, IntegerLiteral, FloatingLiteral, CharacterLiteral, StringLiteral,
+               CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, InitListExpr, ImplicitValueInitExpr, ParenExpr,
+               CXXDefaultArgExpr, MaterializeTemporaryExpr>(part);
+  const auto* name = dyn_cast<DeclRefExpr>(load->getSubExpr());
+  const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  return variable && subject.objectOf(*variable) && isNeverAliased(subject, *variable) &&
+         subject.count(identifierOf(variable), moved) == 0;
+}
+
+/// The full expression, or the declaration or co_return that it belongs to.
+const Stmt* statementOf(const Expr& expr, const Outline& outline) {
+  const Stmt* at = &expr;
+  while (isa_and_nonnull<Expr, DeclStmt, CoreturnStmt>(outline[at].parent)) at = outline[at].parent;
+  return at;
+}
+
+/// Whether no two operands within `expr` can tell which of them is evaluated first.
+bool hasOneOrder(const Expr& expr, const Subject& subject) {
+  const auto matters = [&](const Stmt* operand) {
+    bool any = false;
+    forEachEvaluated(operand, [&](const Stmt& part) { any = any || !commutes(part, {}, subject); });
+    return any;
+  };
+  bool hasOne = true;
+  forEachEvaluated(&expr, [&](const Stmt& part) {
+    const auto* unary = dyn_cast<UnaryOperator>(&part);
+    const auto* binary = dyn_cast<BinaryOperator>(&part);
+    const bool writes = (unary && unary->isIncrementDecrementOp()) || (binary && binary->isAssignmentOp());
+    hasOne = hasOne && !writes && llvm::count_if(evaluatedChildren(part), matters) < 2;
+  });
+  return hasOne;
+}
+
 /// The doubts about ending the temporaries within `expr` as soon as it has its value.
 llvm::Expected<Doubts> proveIsolation(const Expr& expr, const Subject& subject) {
   std::vector<unsigned> inside;
@@ -115,30 +155,11 @@ llvm::Expected<Doubts> proveIsolation(const Expr& expr, const Subject& subject) 
   }
   requireSameInEveryBuild(subject, span, /*rewritten=*/true, doubts);
   requireKnownKinds(subject, &expr, doubts);
+  // GCC evaluates arguments from the left in a statement that suspends, and from the right in any other.
+  if (subject.model == FrameModel::Gcc && containsSuspension(statementOf(expr, subject.outline)) &&
+      !hasOneOrder(expr, subject))
+    addDoubt(reason(Code::OrderMayChange, subject.lineOf(span.begin)), doubts);
   return doubts;
-}
-
-/// Whether it makes no difference when `part` is evaluated, against `moved`.
-bool commutes(const Stmt& part, Span moved, const Subject& subject) {
-  const auto* load = dyn_cast<CastExpr>(&part);
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(&part))
-    return construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial();
-  if (const auto* member = dyn_cast<MemberExpr>(&part)) return !member->getMemberDecl()->getType()->isReferenceType();
-  if (!load || load->getCastKind() != CK_LValueToRValue)
-    return isa<CastExpr, DeclRefExpr, CXXThisExpr, IntegerLiteral, FloatingLiteral, CharacterLiteral, StringLiteral,
-               CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, InitListExpr, ImplicitValueInitExpr, ParenExpr,
-               CXXDefaultArgExpr, MaterializeTemporaryExpr>(part);
-  const auto* name = dyn_cast<DeclRefExpr>(load->getSubExpr());
-  const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  return variable && subject.objectOf(*variable) && isNeverAliased(subject, *variable) &&
-         subject.count(identifierOf(variable), moved) == 0;
-}
-
-/// The full expression, or the declaration or co_return that it belongs to.
-const Stmt* statementOf(const Expr& expr, const Outline& outline) {
-  const Stmt* at = &expr;
-  while (isa_and_nonnull<Expr, DeclStmt, CoreturnStmt>(outline[at].parent)) at = outline[at].parent;
-  return at;
 }
 
 /// Whether all that `statement` evaluates beside `expr` may as well come before it as after it.
@@ -226,7 +247,8 @@ std::optional<Split> splitAround(const Subject& subject, const VarDecl& variable
        at = subject.outline[at].parent) {
     const Expr& expr = *cast<Expr>(at);
     std::optional<Split> split = standsAlone(expr, subject) ? planSplit(expr, subject) : std::nullopt;
-    if (!split || llvm::any_of(mentions, [&](unsigned offset) {
+    // It is computed in front of `statement`, so no branch, loop or handler may lie between the two.
+    if (!split || statementOf(expr, subject.outline) != &statement || llvm::any_of(mentions, [&](unsigned offset) {
           return split->statement.contains(offset) && !split->moved.contains(offset);
         }))
       continue;
@@ -254,7 +276,7 @@ llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Su
     if (const Stmt* statement = statementOf(expr, subject.outline); subject.model == FrameModel::Gcc &&
                                                                     containsSuspension(statement) &&
                                                                     !commutesWithRest(expr, *statement, subject))
-      doubts->push_back(reason(Code::OrderMayChange, subject.lineOf(span.begin)));
+      addDoubt(reason(Code::OrderMayChange, subject.lineOf(span.begin)), *doubts);
     const auto add = [&](Variant variant, bool inLambda) {
       variant.doubts = *doubts;
       if (inLambda) llvm::append_range(variant.doubts, *more);

@@ -11,6 +11,8 @@
 
 #include <set>
 
+#include "worker/pointers/library_types.h"
+#include "worker/tasks/nesting.h"
 #include "worker/tasks/promise.h"
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/child.h"
@@ -79,6 +81,39 @@ bool mayKeepOwnAddress(const Expr& value, EffectTable& effects) {
   });
 }
 
+/// Whether it is the type of a lambda, or is made from one.
+bool hasClosure(QualType type) {
+  const CXXRecordDecl* record = type.getNonReferenceType()->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
+  return record && (record->isLambda() || llvm::any_of(templateTypes(record), hasClosure));
+}
+
+/// Whether `stmt` can show the name of a lambda's type, which has that of the function around it: by `typeid`, or
+/// through a template that names itself.
+bool showsClosure(const Stmt& stmt, llvm::DenseSet<const Decl*>& seen) {
+  if (const auto* id = dyn_cast<CXXTypeidExpr>(&stmt))
+    return hasClosure(id->isTypeOperand() ? id->getTypeOperandSourceInfo()->getType()
+                                          : id->getExprOperand()->getType());
+  const auto call = invocationOf(stmt);
+  const FunctionDecl* callee = call && call->callee ? call->callee->getDefinition() : nullptr;
+  if (!callee || !callee->isTemplateInstantiation() || isStandard(*callee) || isLambdaCallOperator(callee))
+    return false;
+  const TemplateArgumentList* given = callee->getTemplateSpecializationArgs();
+  const bool getsClosure =
+      llvm::any_of(call->arguments, [](const Expr* argument) { return argument && hasClosure(argument->getType()); }) ||
+      (given && llvm::any_of(given->asArray(), [](const TemplateArgument& argument) {
+         return argument.getKind() == TemplateArgument::Type && hasClosure(argument.getAsType());
+       }));
+  if (!getsClosure || !seen.insert(callee).second) return false;
+  for (Children work{writtenBodyOf(*callee)}; !work.empty();) {
+    const Stmt* part = work.pop_back_val();
+    if (!part || isFailedAssertion(*part)) continue;
+    if ((isa<PredefinedExpr, SourceLocExpr>(part) && namesItsFunction(*cast<Expr>(part))) || showsClosure(*part, seen))
+      return true;
+    llvm::append_range(work, evaluatedChildren(*part));
+  }
+  return false;
+}
+
 class Reader {
  public:
   Reader(const Naming& naming, EffectTable& effects)
@@ -131,8 +166,10 @@ class Reader {
     if (const auto* await = dyn_cast<CoroutineSuspendExpr>(stmt)) return suspend(*await);
     if (const auto* lambda = dyn_cast<LambdaExpr>(stmt)) return define(*lambda);
     if (const auto* exit = dyn_cast<CoreturnStmt>(stmt)) return leave(*exit);
-    if (const auto* declaration = dyn_cast<DeclStmt>(stmt))
-      for (const Decl* decl : declaration->decls()) declare(dyn_cast<VarDecl>(decl));
+    if (const auto* declaration = dyn_cast<DeclStmt>(stmt)) return declare(*declaration);
+    const llvm::SaveAndRestore loops(loops_, loops_ + isLoop(*stmt));
+    const llvm::SaveAndRestore handlers(handlers_, handlers_ + isa<CXXTryStmt>(stmt));
+    hasLabel_ = hasLabel_ || isa<LabelStmt>(stmt);
     if (const auto* exit = dyn_cast<ReturnStmt>(stmt)) hand(exit->getRetValue());
     const auto* expr = dyn_cast<Expr>(stmt);
     if (const LambdaExpr* lambda = isa<CallExpr>(stmt) ? calledInPlace(expr) : nullptr) {
@@ -144,6 +181,8 @@ class Reader {
       return visit(evaluatedChildren(*stmt).front());
     }
     if (expr) describe(*expr);
+    if (llvm::DenseSet<const Decl*> seen; expr && !expr->isTypeDependent() && showsClosure(*expr, seen))
+      note(Aspect::FunctionName, Hash().add(depth_), expr->getExprLoc());
     if (isa<PredefinedExpr>(stmt)) return;
     const llvm::SaveAndRestore assertion(inAssertion_, inAssertion_ || isFailedAssertion(*stmt));
     for (const Stmt* child : stmt->children()) visit(child);
@@ -180,10 +219,12 @@ class Reader {
     if (isa<VarDecl, BindingDecl>(decl) && decl.getParentFunctionOrMethod())
       return note(Aspect::Name, identityOf(decl), where);
     const auto* function = dyn_cast<FunctionDecl>(&decl);
+    // A call stays in its loops and under its handlers. Only a declaration or a co_return may move past those.
+    const bool stays = function && function != exit_ && !isa<CXXConstructorDecl>(function) && !isIdentity(function);
     note(!function                                        ? Aspect::Name
          : function->isTrivial() || isStandard(*function) ? Aspect::LibraryCall
                                                           : Aspect::Call,
-         Hash().add(decl), where);
+         Hash().add(decl).add(function && isConstant_).add(stays ? loops_ : 0).add(stays ? handlers_ : 0), where);
   }
 
   void constant(const Expr& expr) {
@@ -205,8 +246,22 @@ class Reader {
     if (isa<SourceLocExpr>(expr)) line(callSite_.isValid() ? callSite_ : expr.getExprLoc());
   }
 
+  void declare(const DeclStmt& declaration) {
+    for (const Decl* decl : declaration.decls())
+      if (const auto* variable = dyn_cast<VarDecl>(decl))
+        declare(variable);
+      else if (isa<TagDecl>(decl))  // The name of a local type has that of its function in it.
+        note(Aspect::FunctionName, Hash().add(depth_), decl->getLocation());
+    // A lambda can make an initialiser a constant, whose calls then never run.
+    const llvm::SaveAndRestore constant(
+        isConstant_, isConstant_ || llvm::any_of(declaration.decls(), [](const Decl* decl) {
+                       const auto* variable = dyn_cast<VarDecl>(decl);
+                       return variable && variable->hasInit() && variable->hasConstantInitialization();
+                     }));
+    for (const Stmt* child : declaration.children()) visit(child);
+  }
+
   void declare(const VarDecl* variable) {
-    if (!variable) return;
     const auto* bindings = dyn_cast<DecompositionDecl>(variable);
     llvm::SmallVector<const ValueDecl*> declared{variable};
     if (bindings) declared.assign(bindings->bindings().begin(), bindings->bindings().end());
@@ -238,6 +293,8 @@ class Reader {
   }
 
   void leave(const CoreturnStmt& exit) {
+    const auto call = exit.getPromiseCall() ? invocationOf(*exit.getPromiseCall()->IgnoreImplicit()) : std::nullopt;
+    exit_ = call ? call->named : nullptr;
     for (const Stmt* step : evaluatedChildren(exit))
       if (exit.getOperand() && (step == exit.getOperand() || !exit.getOperand()->getType()->isVoidType()))
         visit(step);
@@ -248,7 +305,11 @@ class Reader {
   void suspend(const CoroutineSuspendExpr& await) {
     const Expr* operand = await.getOperand();
     const auto call = invocationOf(*operand->IgnoreImplicit());
-    if (call && isChild(call->callee)) return awaitChild(*operand->IgnoreImplicit(), *call);
+    if (call && isChild(call->callee)) {
+      if ((loops_ != 0 || hasLabel_) && NestingTable().in(await.getSuspendExpr()).nesting == Nesting::Possible)
+        note(Aspect::Nesting, {}, await.getKeywordLoc());
+      return awaitChild(*operand->IgnoreImplicit(), *call);
+    }
     visit(operand);
     Hash functions;
     for (const Stmt* step :
@@ -292,6 +353,11 @@ class Reader {
   unsigned depth_ = 0;                       ///< Of lambdas and children.
   SourceLocation callSite_;                  ///< Where the default argument that is being read is used.
   bool inAssertion_ = false;
+  bool isConstant_ = false;     ///< The compiler evaluates what is being read.
+  bool hasLabel_ = false;       ///< A jump may lead back over it.
+  unsigned loops_ = 0;          ///< Those around it,
+  unsigned handlers_ = 0;       ///< and the `try` statements.
+  const Decl* exit_ = nullptr;  ///< The promise's function for the co_return that is being read.
 };
 
 }  // namespace

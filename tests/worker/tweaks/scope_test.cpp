@@ -29,7 +29,7 @@ TEST_CASE("a container that is only filled inside is carried out, whatever sees 
       {after("std::vector<int> v; if (n) v.push_back(peek(b)); co_await Tick{}; opaque(&v);"), "return v; }();"}};
   for (const std::string leak : {"opaque(&s);", "opaque(s.data());", "opaque(&s.append(b));", "[&] { opaque(&s); }();"})
     cases.push_back({after("std::string s(b, 3); " + leak + " s += b; co_await Tick{}; opaque(&s);"),
-                     "cannot be carried out", kStays});
+                     "no edit can hand it out", kStays});
   checkEach(cases);
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("several results are declared in front, or returned together") {
   checkEach({{after("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
               "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"},
              {after("const std::size_t v" + rest), "const auto [v, w] = [&] {"},
-             {after("auto v" + rest), "cannot be carried out", kStays}});
+             {after("auto v" + rest), "no edit can hand it out", kStays}});
 }
 
 TEST_CASE("a last use in the statement that suspends is split off, if the order cannot be seen") {
