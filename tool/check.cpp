@@ -120,7 +120,7 @@ llvm::Expected<Judgement> judge(const Options& options, Baseline& baseline, Load
     complain(text("{0} is left as it was, because some units could not be analysed", options.baseline));
   if (updates) baseline = updateBaseline(baseline, report, policy, covers, judgement.verdicts);
   if (llvm::Error error =
-          applyBaseline(baseline, report, policy, covers, judgement.verdicts).moveInto(judgement.warnings))
+          applyBaseline(baseline, report, policy, covers, word, judgement.verdicts).moveInto(judgement.warnings))
     return failure("{0}: {1}", options.baseline, llvm::toString(std::move(error)));
   if (updates && gate && countOf(judgement.verdicts) == 0) baseline.units = gate->record(baseline);
   if (llvm::Error error = updates ? writeFile(options.baseline, printBaseline(baseline)) : llvm::Error::success())

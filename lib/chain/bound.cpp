@@ -104,6 +104,23 @@ Chain chainOf(const Node& node) {
   return chain;
 }
 
+std::set<Reason> uncountedIn(const Node& root) {
+  std::set<Reason> uncounted;
+  if (root.chain.bound == Bound::Recursive) uncounted.emplace(Code::RecursiveCall);
+  if (!root.member.empty()) uncounted.insert(root.member);
+  llvm::DenseSet<const Node*> seen{&root};
+  for (std::vector<const Node*> open{&root}; !open.empty();) {
+    const Node& node = *open.back();
+    open.pop_back();
+    for (const Reason& gap : node.gaps)
+      if (!llvm::is_contained({Code::MayStartUnseen, Code::CallsPointer, Code::MoreOverriders}, gap.code()))
+        uncounted.insert(gap);
+    for (const Node* callee : node.successors)
+      if (!callee->chain.unknown.empty() && seen.insert(callee).second) open.push_back(callee);
+  }
+  return uncounted;
+}
+
 std::vector<Reason> unknownsOf(const Node& root, std::size_t most) {
   std::vector<Reason> unknown = chainOf(root).unknown;
   if (unknown.size() < kMaxNamed) return unknown;

@@ -58,9 +58,10 @@ std::vector<Entries> findEntries(const Baseline& baseline, const Report& report,
 }
 
 /// The entry to hold it to: one against which it has grown, if there is any. A guess that shows no growth is dropped.
-const BaselineEntry* strictestOf(const Entries& entries, const Coroutine& coroutine, const Limits& limits) {
+const BaselineEntry* strictestOf(const Entries& entries, const AwaitGraph::Node& node, const Limits& limits) {
+  const Coroutine& coroutine = *node.coroutine;
   const auto hasGrown = [&](const BaselineEntry* entry) {
-    return frameGrew(*entry, coroutine, limits) ||
+    return frameGrew(*entry, coroutine, limits) || newlyUncounted(*entry, node) ||
            (entry->chain != 0 && coroutine.basis != Basis::Binary &&
             (!limits.tolerance.allows(entry->chain, coroutine.chain.peakBytes) ||
              coroutine.chain.allocations > entry->allocations));
@@ -159,7 +160,8 @@ void inheritBudgets(const Settings& recorded, Settings& given) {
 }
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
-                                                       const Policy& policy, Coverage covers, Verdicts& verdicts) {
+                                                       const Policy& policy, Coverage covers, Wording word,
+                                                       Verdicts& verdicts) {
   const std::vector<Entries> found = findEntries(baseline, report, covers, verdicts);
   std::vector<const BaselineEntry*> entries;
   std::set<const BaselineEntry*> used;
@@ -190,9 +192,9 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       stale(*entry, text("no longer has a finding of {0}", rule));
   }
   if (baseline.tracksAll) {
-    for (auto [coroutine, its, entry] : llvm::zip_equal(report.coroutines, found, entries))
-      entry = strictestOf(its, coroutine, policy.limitsFor(coroutine));
-    ratchet(graph, entries, policy, verdicts);
+    for (auto [node, its, entry] : llvm::zip(graph.nodes(), found, entries))
+      entry = strictestOf(its, node, policy.limitsFor(*node.coroutine));
+    ratchet(graph, entries, policy, word, verdicts);
     for (auto [entry, findings] : llvm::zip_equal(entries, verdicts))
       for (Finding& finding : findings)
         if (entry && !used.contains(entry))
@@ -244,6 +246,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
       baseline.members[part.path] = std::max(baseline.members[part.path], part.size);
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
     if (tracksChain || entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
+    if (tracksChain) entry.uncounted = uncountedOf(node);
     if (entry.accepted.contains(kLargeStack.text.id.str())) entry.stack = coroutine.stack.value_or(0);
     if (tracksChain || entry.accepted.contains(kManyAllocations.text.id.str())) {
       entry.allocations = coroutine.chain.allocations;

@@ -18,6 +18,7 @@ struct BaselineEntry {
   Bytes stack = 0;                             ///< Likewise for large-stack,
   std::uint64_t allocations = 0;               ///< and for many-allocations,
   std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
+  std::vector<std::string> uncounted;          ///< For a tracked chain, a hash of each place that it cannot count.
   std::map<std::string, Bytes> accepted;       ///< The number of findings of each rule.
 
   const std::string& unit() const { return frame.units.front(); }
@@ -47,7 +48,8 @@ using Coverage = llvm::function_ref<bool(const std::string& unit)>;
 /// Removes the findings that `baseline` accepts, and rewrites those that grew to say what did. Returns warnings,
 /// such as for stale entries. Fails if the sizes are another compiler's, target's or optimisation level's.
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
-                                                       const Policy& policy, Coverage covers, Verdicts& verdicts);
+                                                       const Policy& policy, Coverage covers, Wording word,
+                                                       Verdicts& verdicts);
 
 /// Accepts all of `verdicts`, and keeps the options and the entries of `old` that this run says nothing about.
 Baseline updateBaseline(const Baseline& old, const Report& report, const Policy& policy, Coverage covers,

@@ -89,6 +89,7 @@ BaselineEntry readEntry(const Json& json, const Json& document) {
                       .allocations = number("allocations"),
                       .calls = numbers("calls"),
                       .accepted = numbers("accepted")};
+  if (json.contains("uncounted")) entry.uncounted = stringsAt(json, "uncounted");
   if (json.contains("other_units")) llvm::append_range(entry.frame.units, stringsAt(json, "other_units"));
   for (const auto& [key, part] : kToolchain)
     entry.frame.toolchain.*part = stringAt(json.contains(key) ? json : document, key);
@@ -103,6 +104,7 @@ Json writeEntry(const BaselineEntry& entry, const Toolchain* usual) {
   if (entry.stack != 0) json["stack"] = entry.stack;
   if (entry.allocations != 0) json["allocations"] = entry.allocations;
   if (!entry.calls.empty()) json["calls"] = entry.calls;
+  if (!entry.uncounted.empty()) json["uncounted"] = entry.uncounted;
   if (!entry.accepted.empty()) json["accepted"] = entry.accepted;
   json["objects"] = frame.objects;
   if (entry.unit() != frame.file) json["unit"] = entry.unit();

@@ -1,9 +1,12 @@
 #include "check/growth.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
+#include "chain/bound.h"
 #include "chain/peak.h"
 #include "support/error.h"
+#include "support/inputs.h"
 #include "support/names.h"
 
 namespace corosize {
@@ -15,9 +18,17 @@ constexpr std::size_t kMaxChangeNotes = 4;
 
 std::uint64_t excess(std::uint64_t before, std::uint64_t after) { return after - std::min(before, after); }
 
+std::string hashOf(const Reason& gap) {
+  std::string words;
+  for (const Clause& clause : gap.clauses)
+    words += spell(clause.code).str() + llvm::join(clause.facts, " ") + clause.saved;
+  return hashContents(words).substr(0, 6);
+}
+
 class Ratchet {
  public:
-  Ratchet(llvm::ArrayRef<const BaselineEntry*> entries, const Policy& policy) : entries_(entries), policy_(policy) {}
+  Ratchet(llvm::ArrayRef<const BaselineEntry*> entries, const Policy& policy, Wording word)
+      : entries_(entries), policy_(policy), word_(word) {}
 
   void judge(const Node& node, std::vector<Finding>& findings) const {
     const Coroutine& coroutine = *node.coroutine;
@@ -42,6 +53,11 @@ class Ratchet {
     const bool isReported = llvm::any_of(findings, [](const Finding& f) { return f.rule == kLargeFrame.text.id; });
     if (peakGrowth(node) > (isReported ? excess(entry.frame.size, coroutine.size) : 0) + calleesGrowth(node))
       add(kLargeChain, blamePeak(entry, node));
+    if (const std::optional<Reason> gap = newGap(node); gap && !hasCalleeWithNewGap(node))
+      add(kLargeChain,
+          findingFor(coroutine,
+                     text("the chain of {0} has new frames that cannot be counted, so it may have grown: {1}",
+                          quotedName(coroutine.name), word_(*gap))));
     if (const std::uint64_t growth = allocationGrowth(node); growth != 0 && !allocationsAreCallees(entry, node)) {
       Finding finding =
           findingFor(coroutine, text("one call of {0} allocates {1}, up from {2}", quotedName(coroutine.name),
@@ -72,6 +88,20 @@ class Ratchet {
   std::uint64_t allocationGrowth(const Node& node) const {
     const BaselineEntry* entry = entryOf(node, kManyAllocations);
     return entry ? excess(entry->allocations, node.coroutine->chain.allocations) : 0;
+  }
+
+  std::optional<Reason> newGap(const Node& node) const {
+    const BaselineEntry* entry = entryOf(node, kLargeChain);
+    return entry ? newlyUncounted(*entry, node) : std::nullopt;
+  }
+
+  /// One further down, so that not all of a recursion can leave the finding to each other.
+  bool hasCalleeWithNewGap(const Node& node) const {
+    for (unsigned site = 0; site < node.callees.size(); ++site)
+      if (const Node* callee = calleeAt(node, site); callee && node.calls->sites[site].kind != CallKind::Detached &&
+                                                     callee->chain.peakBytes < node.chain.peakBytes && newGap(*callee))
+        return true;
+    return false;
   }
 
   static const Node* calleeAt(const Node& node, unsigned site) {
@@ -119,6 +149,7 @@ class Ratchet {
 
   llvm::ArrayRef<const BaselineEntry*> entries_;
   const Policy& policy_;
+  Wording word_;
 };
 
 }  // namespace
@@ -164,9 +195,25 @@ bool frameGrew(const BaselineEntry& entry, const Coroutine& coroutine, const Lim
   return !limits.tolerance.allows(roundedLike(coroutine, entry.frame.size), coroutine.size);
 }
 
-void ratchet(const AwaitGraph& graph, llvm::ArrayRef<const BaselineEntry*> entries, const Policy& policy,
+std::vector<std::string> uncountedOf(const AwaitGraph::Node& node) {
+  std::vector<std::string> hashes;
+  for (const Reason& gap : uncountedIn(node)) hashes.push_back(hashOf(gap));
+  return hashes;
+}
+
+// Names change, so only the number decides. An entry with no digest is from before these were recorded.
+std::optional<Reason> newlyUncounted(const BaselineEntry& entry, const AwaitGraph::Node& node) {
+  if (entry.chain == 0 || entry.frame.digest.empty() || node.coroutine->basis == Basis::Binary) return std::nullopt;
+  const std::set<Reason> gaps = uncountedIn(node);
+  if (gaps.size() <= entry.uncounted.size()) return std::nullopt;
+  const auto added =
+      llvm::find_if(gaps, [&](const Reason& gap) { return !llvm::is_contained(entry.uncounted, hashOf(gap)); });
+  return added == gaps.end() ? *gaps.begin() : *added;
+}
+
+void ratchet(const AwaitGraph& graph, llvm::ArrayRef<const BaselineEntry*> entries, const Policy& policy, Wording word,
              Verdicts& verdicts) {
-  const Ratchet ratchet(entries, policy);
+  const Ratchet ratchet(entries, policy, word);
   for (auto [node, entry, findings] : llvm::zip(graph.nodes(), entries, verdicts))
     if (entry) ratchet.judge(node, findings);
 }

@@ -36,7 +36,7 @@ std::string summaryOf(Report report) {
     if (namesakes[coroutine.name] == 1 && !mentionsLambda(coroutine.name)) coroutine.digest.clear();
   Json json = toJson(report, nullptr);
   eraseKeys(json, {"knobs", "promises", "files", "skipped", "states", "held_at", "needed_at", "detail", "unshared",
-                   "members", "refusals", "advice", "edits", "notes", "message", "reason", "suspects"});
+                   "members", "refusals", "advice", "edits", "notes", "message", "suspects"});
   if (!needsLines) eraseKeys(json, {"line", "column", "end_line"});
   return hashContents(json.dump(-1, ' ', false, Json::error_handler_t::replace)).substr(0, 16);
 }
@@ -65,9 +65,9 @@ void summarize(std::vector<Report> reports, UnitRecord& record) {
     for (const std::string& symbol : callees) needs.insert(shortHash(symbol));
     const bool isInternal = node.coroutine ? node.coroutine->internal : node.forwarder->internal;
     const std::string& symbol = node.coroutine ? node.coroutine->ourSymbol() : node.forwarder->symbol;
-    if (node.original || (!node.coroutine && callees.empty())) continue;
-    const std::string cost = text("{0} {1} {2} {3}", node.coroutine ? node.coroutine->size : 0, node.chain.peakBytes,
-                                  node.chain.allocations, llvm::join(callees, " "));
+    if (node.original) continue;
+    const std::string cost = text("{0} {1} {2} {3} {4}", node.coroutine ? node.coroutine->size : 0, node.gaps.size(),
+                                  node.chain.peakBytes, node.chain.allocations, llvm::join(callees, " "));
     // A virtual call can reach a function that its unit keeps to itself.
     if (!isInternal || llvm::any_of(report.overriders, [&](const Overrider& o) { return o.symbol == symbol; }))
       gives.insert(shortHash(symbol) + shortHash(cost));

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "project/compiler.h"
+
 namespace corosize {
 namespace {
 
@@ -18,6 +20,7 @@ Code codeOf(Aspect aspect) {
     case Aspect::Relocation: return Code::ObjectRelocates;
     case Aspect::Exceptions: return Code::ChildEndsOtherwise;
     case Aspect::Nesting: return Code::ChildStartsByCall;
+    case Aspect::GccFault: return Code::GccMiscompiles;
   }
   return Code::Unclassified;
 }
@@ -28,7 +31,10 @@ std::optional<Remark> changeOfMeaning(llvm::ArrayRef<const Coroutine*> before, l
                                       const Fix& fix) {
   for (const auto [was, now] : llvm::zip_equal(before, after))
     for (const Fingerprint& changed : differences(was->fingerprints, now->fingerprints, fix.splits))
-      if (const Code code = codeOf(changed.aspect); !llvm::is_contained(fix.doubts, Reason(code)))
+      if (const Code code = codeOf(changed.aspect);
+          !llvm::is_contained(fix.doubts, Reason(code)) &&
+          (code != Code::GccMiscompiles ||
+           (was->toolchain.compiler.starts_with("gcc") && releaseOf(was->toolchain.compiler) < 13)))
         return Remark{{was->location.file, changed.line},
                       reason(code, changed.line == 0 ? "" : std::to_string(changed.line))};
   return std::nullopt;

@@ -200,6 +200,7 @@ enum class Code {
   ObjectRelocates,
   ChildEndsOtherwise,
   ChildStartsByCall,
+  GccMiscompiles,
 
   // Why code does not become a coroutine of its own.
   NotSplit,
@@ -247,6 +248,8 @@ enum class Code {
   UnseenMayNest,
   OrderMayChange,
   UnknownConstruct,
+  LosesAttribute,
+  ReturnHasEffects,
 
   // Advice.
   SizedByConstant,

@@ -26,6 +26,7 @@ enum class Aspect {
   Relocation,  ///< A lambda returns an object that can be copied on its way, and that may know its own address.
   Exceptions,  ///< An awaited child ends an exception otherwise than its parent.
   Nesting,     ///< A loop awaits a child that is started by a call, and whose end does not return to that call.
+  GccFault,    ///< A coroutine with no variable of its own awaits in a condition, which GCC before 13 may never run.
 };
 
 struct Fingerprint {

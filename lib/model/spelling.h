@@ -24,7 +24,7 @@ constexpr auto spellings(Dispatch) { return std::array{"direct", "internal", "op
 constexpr auto spellings(Safety) { return std::array{"safe", "unsafe", "heap", "split"}; }
 constexpr auto spellings(Aspect) {
   return std::array{"name",          "call",  "library-call", "conversion", "constant", "line",
-                    "function-name", "await", "relocation",   "exceptions", "nesting"};
+                    "function-name", "await", "relocation",   "exceptions", "nesting",  "gcc-fault"};
 }
 constexpr auto spellings(KnobKind) { return std::array{"flag", "macro", "attribute", "type"}; }
 constexpr auto spellings(SkippedKind) { return std::array{"unit", "template", "coroutine"}; }

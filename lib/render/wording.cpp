@@ -215,6 +215,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::AwaitChanges: return "after the edit that was tried, the await{0? on :#} would wait by other functions";
     case Code::ObjectRelocates:
       return "a lambda would return an object that may keep its own address, and the compiler may copy it on the way";
+    case Code::GccMiscompiles:
+      return "a coroutine would await in a condition and have no variable of its own, which GCC before 13 miscompiles";
     case Code::ChildStartsByCall:
       return "this task type starts a child by a call, so each pass through the loop that does not suspend would "
              "deepen "
@@ -280,6 +282,9 @@ llvm::StringRef sentenceOf(Code code) {
       return "{0?`#`|the call} on :{1} reaches a function with no body here, which may run another coroutine while {2} "
              "B of moved objects are on the stack";
     case Code::OrderMayChange: return "GCC may evaluate the parts of the statement on :{0} in another order";
+    case Code::LosesAttribute: return "the moved code would lose the coroutine's attribute `{0}`";
+    case Code::ReturnHasEffects:
+      return "the promise's `{0}` does more than keep a result, and a child would run it once more, or later";
     case Code::UnknownConstruct: return "the code on :{0} uses a construct that corosize has no proof for";
 
     case Code::SizedByConstant: return "`{0}` of `{1}` holds {2} B of {3} B; {4} sets its size ({5}:{6})";

@@ -65,6 +65,11 @@ TEST_CASE("whatever the compiler calls for a coroutine may start another") {
       Task calls_back() { callback(); co_return; }
       Task leaves() { undefined(); co_return; }
       Task gives() { drive(leaf()); co_return; }
+      [[gnu::weak]] void replaceable() {}
+      struct Filled { int number = (wait(), 1); };
+      Task links() { replaceable(); co_return; }
+      Task fills() { Filled all[3] = {{1}}; use(all); co_return; }
+      Task yields() { Task kept = ({ Task made = leaf(); std::move(made); }); co_await leaf(); }
       Task quiet(std::variant<int, long> v) { std::visit([](auto n) { std::cout << n << std::endl; }, v); co_return; })");
   for (const Coroutine& coroutine : report.coroutines) {
     const bool isPlain = bareName(coroutine.name) == "leaf" || bareName(coroutine.name) == "quiet";
@@ -99,6 +104,16 @@ TEST_CASE(
   CHECK(named(report, "spawns").chain.bound == Bound::Complete);
   workspace.write(".corosize.yaml", "calls: {lost: []}");
   CHECK(named(workspace.report(""), "unknown").chain.bound == Bound::Complete);
+}
+
+TEST_CASE("a task that an awaiter refers to may still be running afterwards") {
+  const Report report = reportOf(coroutineOf("leaf", 500) + R"(
+      struct Step : std::suspend_never { Task& task; void await_resume() { task.handle.resume(); } };
+      Task middle() { co_await leaf(); }
+      Task f() { Task first = middle(); co_await Step{{}, first}; co_await leaf(); })",
+                                 "-O0");
+  CHECK(named(report, "f").chain.peakBytes ==
+        named(report, "f").size + named(report, "middle").size + 2 * named(report, "leaf").size);
 }
 
 TEST_CASE("a task that is taken away is a root, also by way of a plain function") {

@@ -45,6 +45,25 @@ TEST_CASE("a tracked chain fails at its new call, and its callers are not blamed
   CHECK(rules == std::set<std::string>{"large-chain", "many-allocations"});
 }
 
+TEST_CASE(
+    "a tracked chain fails when it gains frames that cannot be counted, and not for a call of an unseen function") {
+  const Workspace workspace;
+  const auto check = [&](const char* statement, const char* options) {
+    workspace.write(
+        "a.cpp",
+        server(450, text("void unseen(); Task (*hook)(); Task top(); struct Flush {{ ~Flush() {{ run(serve()); } };\n"
+                         "Task relay() {{ {0} return other(); }\nTask top() {{ co_await relay(); }",
+                         statement)));
+    return workspace.run(kCheck + options + " a.cpp" + kFlags);
+  };
+  CHECK(check("", "--track all --update-baseline").status == 0);
+  CHECK(check("unseen();", "").status == 0);
+  for (const char* statement : {"Flush flush;", "if (hook) return hook();", "if (hook) return top();"})
+    CHECK(has(check(statement, "").out, "`top()` has new frames that cannot be counted"));
+  CHECK(check("Flush flush;", "--update-baseline").status == 0);
+  CHECK(check("Flush renamed;", "").status == 0);
+}
+
 TEST_CASE("a baseline remembers its budgets, unless the command sets others") {
   const Workspace workspace;
   workspace.write("a.cpp", server(450));

@@ -55,6 +55,31 @@ TEST_CASE("a loop is not split where a task starts its child by a call") {
   }
 }
 
+TEST_CASE("a fix does not write what GCC 12 miscompiles, drop an attribute, or run a promise's effects again") {
+  const auto said = [](const std::string& source, const std::string& options, const char* onReturn = "") {
+    const Workspace workspace;
+    std::string task = testdata("task.hpp");
+    workspace.write("task.hpp", task.insert(task.find("void return_void() {") + 20, onReturn));
+    workspace.write(".corosize.yaml", "library: {tasks: [Task], awaitables: [Tick]}");
+    workspace.write("a.cpp", R"(#include "task.hpp"
+        int sum;
+        struct Ready : Tick { bool await_resume() { return true; } };
+        int fill(volatile char* b) { return b[0] = 1; }
+        )" + source);
+    const Ran ran = workspace.run(text("corosize fix a.cpp {0} -- -std=c++20 -O2", options));
+    return ran.out + ran.err;
+  };
+  CHECK(has(said("Task f() { char b[2000]; sum = fill(b); if (co_await Ready{}) ++sum; }", "--compiler g++"),
+            "miscompiles"));
+  CHECK(has(said("[[gnu::section(\".fast\")]] Task f() { for (;;) { char b[2000]; sum += fill(b); co_await Tick{}; } }",
+                 "--compiler g++"),
+            "attribute `section`"));
+  const std::string phases =
+      "Task f() { co_await Tick{}; { volatile char b[2000]; b[sum] = 1; co_await Tick{}; sum = b[1]; } }";
+  CHECK(has(said(phases, "--split"), "Shrank 1 frame"));
+  CHECK(has(said(phases, "--split", "++tally.first;"), "`return_void` does more"));
+}
+
 TEST_CASE("under GCC, arguments keep their order") {
   const Workspace workspace;
   workspace.write("a.cpp", R"(#include <cstdio>

@@ -72,7 +72,7 @@ bool readBaseline(llvm::StringRef contents) {
   const Report report = oneFrame();
   const Policy policy = strictPolicy(report);
   Verdicts verdicts = check(report, policy, word);
-  llvm::consumeError(applyBaseline(*baseline, report, policy, everyUnit, verdicts).takeError());
+  llvm::consumeError(applyBaseline(*baseline, report, policy, everyUnit, word, verdicts).takeError());
   return true;
 }
 

@@ -155,6 +155,10 @@ class Follower {
       if (owned && isa<CXXNewExpr>(parent)) bare = cast<Expr>(parent);
       const bool isShared = tasks_.shares(cast<Expr>(at)->getType());
       if ((isShared && isa<LambdaExpr>(parent)) || isa<CXXThrowExpr>(parent)) result_.hider = cast<Expr>(parent);
+      // Whatever keeps a reference to it may resume it, and leave it suspended.
+      if (!owned && (isa<InitListExpr, CXXParenListInitExpr, LambdaExpr>(parent) ||
+                     (isa<BinaryOperator>(parent) && cast<BinaryOperator>(parent)->isAssignmentOp())))
+        result_.started = true;
       const auto call = invocationOf(*parent);
       if (!call) continue;
       const auto& expr = *cast<Expr>(parent);
@@ -198,6 +202,9 @@ class Follower {
     if (bare) result_.hider = bare;
     if (stays) return owned;
     const Stmt* statement = outline_[at].parent;
+    if (const auto* value = dyn_cast_or_null<StmtExpr>(outline_[statement].parent);
+        value && value->getSubStmt()->body_back() == at && tasks_.canOwn(value->getType()))
+      result_.hider = value;
     if (!statement || isa<ReturnStmt>(statement)) holdUntil(kForever);  // A member's initialiser has no parent.
     if (const auto* declaration = dyn_cast_or_null<DeclStmt>(statement))
       for (const Decl* decl : declaration->decls())

@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/SetVector.h>
 
 #include "worker/frontend/limits.h"
 #include "worker/pointers/library_types.h"
@@ -142,6 +143,27 @@ Exceptions exceptionsOf(const FunctionDecl& coroutine) {
 bool onlyStores(const CoreturnStmt& exit) {
   const CompoundStmt* body = bodyOf(calleeOf(exit.getPromiseCall()));
   return body && llvm::all_of(body->body(), isStore);
+}
+
+const FunctionDecl* effectOf(const CoreturnStmt& exit) {
+  const FunctionDecl* taker = calleeOf(exit.getPromiseCall());
+  llvm::SetVector<const FunctionDecl*> reached;
+  if (taker) reached.insert(taker);
+  bool acts = false;
+  for (std::size_t next = 0; next < reached.size() && !acts; ++next) {
+    const FunctionDecl& function = *reached[next];
+    const bool isLibrarys = function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
+    if (!function.hasBody() && !function.isTrivial() && !function.isNoReturn())
+      acts = !isLibrarys || (function.isExternC() && !function.hasAttr<PureAttr>() && !function.hasAttr<ConstAttr>());
+    forEachEvaluated(isLibrarys ? nullptr : function.getBody(), [&](const Stmt& stmt) {
+      const auto* name = dyn_cast<DeclRefExpr>(&stmt);
+      const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+      acts = acts || (variable && variable->hasGlobalStorage() && !variable->getType().isConstQualified());
+      // The result's own constructors are judged where it is moved.
+      if (const FunctionDecl* callee = isa<CallExpr>(stmt) ? calleeOf(&stmt) : nullptr) reached.insert(callee);
+    });
+  }
+  return acts ? taker : nullptr;
 }
 
 bool promiseSeesArguments(const FunctionDecl& coroutine) {

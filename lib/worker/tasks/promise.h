@@ -20,6 +20,9 @@ Exceptions exceptionsOf(const clang::FunctionDecl& coroutine);
 /// can then tell if destructors run before it.
 bool onlyStores(const clang::CoreturnStmt& exit);
 
+/// The promise's function that `exit` calls, if the project's code for it uses a global or a function with no body.
+const clang::FunctionDecl* effectOf(const clang::CoreturnStmt& exit);
+
 /// Whether the promise or the allocation of the frame is given the coroutine's arguments.
 bool promiseSeesArguments(const clang::FunctionDecl& coroutine);
 

@@ -174,6 +174,7 @@ class CallFinder::Scanner {
     resolved_.insert_range(ownership.receivers);
     if (ownership.detached) accounted_.insert_range(llvm::make_filter_range(ownership.receivers, isLibraryCall));
     if (ownership.hider) hiders_.insert(ownership.hider);
+    if (callee && callee->isDefined() && callee->isWeak()) hiders_.insert(&expr);  // The linker may take another.
     if (ownership.detached) site.kind = CallKind::Detached;
     const QualType result = definition_.getReturnType();
     if (!isCoroutine_ && !tasks_.canOwn(result) && !ownership.detached && mayBeLaunched(ownership, tasks_))
@@ -230,13 +231,24 @@ class CallFinder::Scanner {
            !seesToCallable(definition_, callable, tasks_);
   }
 
+  /// Whether the compiler repeats it for the elements of an array.
+  bool isForEachElement(const Stmt& stmt) const {
+    for (const Stmt* at = &stmt; const Stmt* parent = outline_[at].parent; at = parent)
+      if (const auto* list = dyn_cast<InitListExpr>(parent);
+          (list && list->getArrayFiller() == at) || isa<ArrayInitLoopExpr>(parent) ||
+          (isa<CXXConstructExpr>(parent) && cast<Expr>(parent)->getType()->isArrayType()))
+        return true;
+    return definition_.isDefaulted() && outline_[&stmt].loop;
+  }
+
   /// What makes no task may still run a plain function that starts one.
   void visitOther(const Stmt& stmt) {
     const auto call = isa<CallExpr>(stmt) ? invocationOf(stmt) : std::nullopt;
     if (!isKnownKind(stmt)) return addUnfollowed(stmt, Code::SourceNotAnalysed);
     if (!finder_.starters_.startsCoroutine(stmt)) return others_.push_back(&stmt);
     const FunctionDecl* body = call ? plainBodyOf(call->callee) : nullptr;
-    if (!body || !finder_.plainBody(*body).contains) return addUnfollowed(stmt, Code::RunsStarter);
+    if (!body || body->isWeak() || !finder_.plainBody(*body).contains || isForEachElement(stmt))
+      return addUnfollowed(stmt, Code::RunsStarter);
     invocations_.emplace_back(calls_.sites.size(), cast<Expr>(&stmt));
     Call site = callOf(*body);
     site.bindings = bindingsOf(*call);

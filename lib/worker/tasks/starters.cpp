@@ -118,6 +118,8 @@ void Starters::addThreadLocals(const ValueDecl& named, Summary& summary) {
 void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   Functions& callees = summary.callees;
   if (const auto call = invocationOf(stmt)) {
+    // The linker may take another definition of a weak function.
+    summary.callsPointer |= call->callee && call->callee->isDefined() && call->callee->isWeak();
     if (!call->named)
       summary.callsPointer |= !isa<CXXPseudoDestructorExpr>(cast<CallExpr>(stmt).getCallee()->IgnoreParens());
     else if (isa<CXXDestructorDecl>(call->named))

@@ -72,6 +72,7 @@ class Prover {
     if (isListed(library_.checksCancellation, task_) && !startsWithAwait(range_.statements()))
       addDoubt(reason(Code::CancelsSooner, subject_.lineOf(span_.begin)), doubts_);
     checkLoops();
+    checkExits();
     requireListed(task_);
     requireListed(taskWithoutResult());
     return std::move(doubts_);
@@ -139,6 +140,16 @@ class Prover {
       }
     }
     return llvm::Error::success();
+  }
+
+  /// The child ends through a promise of its own, and the parent's gets a result only after the child's objects end.
+  void checkExits() {
+    const auto check = [&](const Stmt& stmt) {
+      if (const FunctionDecl* taker = isa<CoreturnStmt>(stmt) ? effectOf(cast<CoreturnStmt>(stmt)) : nullptr)
+        addDoubt(reason(Code::ReturnHasEffects, identifierOf(taker)), doubts_);
+    };
+    for (const Stmt* statement : range_.statements()) forEachEvaluated(statement, check);
+    forEachEvaluated(coroutineBodyOf(function_)->getFallthroughHandler(), check);
   }
 
   /// A child that ends without suspending must return to its parent, and not call it.

@@ -7,6 +7,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <set>
@@ -114,6 +115,23 @@ bool showsClosure(const Stmt& stmt, llvm::DenseSet<const Decl*>& seen) {
   return false;
 }
 
+/// GCC's bug 106188. What a lambda captures counts as its variables.
+bool meetsGccFault(const FunctionDecl& coroutine) {
+  const auto* body = dyn_cast<CompoundStmt>(writtenBodyOf(coroutine));
+  if (!body || llvm::any_of(body->body(), llvm::IsaPred<DeclStmt>) ||
+      (isLambdaCallOperator(&coroutine) && cast<CXXMethodDecl>(coroutine).getParent()->capture_size() != 0))
+    return false;
+  bool meets = false;
+  forEachEvaluated(body, [&](const Stmt& stmt) {
+    const Stmt* condition = llvm::TypeSwitch<const Stmt*, const Stmt*>(&stmt)
+                                .Case<IfStmt, SwitchStmt>([](const auto* branch) { return branch->getCond(); })
+                                .Case<WhileStmt, DoStmt, ForStmt>([](const auto* loop) { return loop->getCond(); })
+                                .Default(nullptr);
+    meets = meets || containsSuspension(condition);
+  });
+  return meets;
+}
+
 class Reader {
  public:
   Reader(const Naming& naming, EffectTable& effects)
@@ -158,6 +176,7 @@ class Reader {
     const llvm::SaveAndRestore depth(depth_, depth_ + 1);
     const bool isCoroutine = coroutineBodyOf(function) && !function.isDependentContext();
     const llvm::SaveAndRestore coroutine(coroutine_, isCoroutine ? &function : coroutine_);
+    if (isCoroutine && meetsGccFault(function)) note(Aspect::GccFault, {}, function.getLocation());
     visit(writtenBodyOf(function));
   }
 

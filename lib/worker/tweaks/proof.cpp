@@ -202,6 +202,13 @@ llvm::Expected<Doubts> proveLambda(const Subject& subject, llvm::ArrayRef<const 
         doubts.emplace_back(Code::ThrowMayCopy);
     });
   if (!obstacle.empty()) return refusal(obstacle);
+  // A target, a section or a sanitizer's exemption holds for the coroutine's own code only.
+  for (const Attr* attribute : subject.analysis.body.function->attrs())
+    if (!attribute->isImplicit() &&
+        !isa<AnnotateAttr, WarnUnusedResultAttr, UnusedAttr, UsedAttr, DeprecatedAttr, OverrideAttr, FinalAttr,
+             NoInlineAttr, AlwaysInlineAttr, HotAttr, ColdAttr, VisibilityAttr, AbiTagAttr, NonNullAttr,
+             CoroWrapperAttr, CoroDisableLifetimeBoundAttr>(attribute))
+      doubts.push_back(reason(Code::LosesAttribute, attribute->getSpelling()));
   return doubts;
 }
 
