@@ -143,6 +143,14 @@ BaselineEntry resized(BaselineEntry entry, const Coroutine& built, llvm::ArrayRe
   return entry;
 }
 
+/// The first plain function that the chain runs and that may start a coroutine, or null.
+const Reason* unseenIn(const Chain& chain) {
+  const auto found = llvm::find_if(chain.unknown, [](const Reason& gap) {
+    return gap.code() == Code::MayStartUnseen || gap.code() == Code::CallsPointer;
+  });
+  return found == chain.unknown.end() ? nullptr : &*found;
+}
+
 bool isTracked(const Coroutine& coroutine, const Policy& policy) {
   const Limits limits = policy.limitsFor(coroutine);
   return !coroutine.isPlain &&
@@ -195,6 +203,11 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
     for (auto [node, its, entry] : llvm::zip(graph.nodes(), found, entries))
       entry = strictestOf(its, node, policy.limitsFor(*node.coroutine));
     ratchet(graph, entries, policy, word, verdicts);
+    for (const auto [coroutine, entry] : llvm::zip_equal(report.coroutines, entries))
+      if (const Reason* unseen = unseenIn(coroutine.chain); unseen && entry && entry->chain != 0 &&
+                                                            !entry->frame.digest.empty() && !entry->isAtLeast &&
+                                                            entry->uncounted.empty())
+        warnings.insert(text("a tracked chain has become a lower bound, so growth may go unseen: {0}", word(*unseen)));
     for (auto [entry, findings] : llvm::zip_equal(entries, verdicts))
       for (Finding& finding : findings)
         if (entry && !used.contains(entry))
@@ -247,6 +260,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
     for (const Finding& finding : findings) ++entry.accepted[finding.rule];
     if (tracksChain || entry.accepted.contains(kLargeChain.text.id.str())) entry.chain = coroutine.chain.peakBytes;
     if (tracksChain) entry.uncounted = uncountedOf(node);
+    entry.isAtLeast = tracksChain && unseenIn(coroutine.chain);
     if (entry.accepted.contains(kLargeStack.text.id.str())) entry.stack = coroutine.stack.value_or(0);
     if (tracksChain || entry.accepted.contains(kManyAllocations.text.id.str())) {
       entry.allocations = coroutine.chain.allocations;

@@ -19,6 +19,7 @@ struct BaselineEntry {
   std::uint64_t allocations = 0;               ///< and for many-allocations,
   std::map<std::string, std::uint64_t> calls;  ///< with what the calls of each callee add to them.
   std::vector<std::string> uncounted;          ///< For a tracked chain, a hash of each place that it cannot count.
+  bool isAtLeast = false;                      ///< It runs a plain function that may start more.
   std::map<std::string, Bytes> accepted;       ///< The number of findings of each rule.
 
   const std::string& unit() const { return frame.units.front(); }

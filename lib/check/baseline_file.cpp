@@ -89,6 +89,7 @@ BaselineEntry readEntry(const Json& json, const Json& document) {
                       .allocations = number("allocations"),
                       .calls = numbers("calls"),
                       .accepted = numbers("accepted")};
+  entry.isAtLeast = flag("at_least");
   if (json.contains("uncounted")) entry.uncounted = stringsAt(json, "uncounted");
   if (json.contains("other_units")) llvm::append_range(entry.frame.units, stringsAt(json, "other_units"));
   for (const auto& [key, part] : kToolchain)
@@ -104,6 +105,7 @@ Json writeEntry(const BaselineEntry& entry, const Toolchain* usual) {
   if (entry.stack != 0) json["stack"] = entry.stack;
   if (entry.allocations != 0) json["allocations"] = entry.allocations;
   if (!entry.calls.empty()) json["calls"] = entry.calls;
+  if (entry.isAtLeast) json["at_least"] = true;
   if (!entry.uncounted.empty()) json["uncounted"] = entry.uncounted;
   if (!entry.accepted.empty()) json["accepted"] = entry.accepted;
   json["objects"] = frame.objects;
@@ -170,6 +172,8 @@ std::string printBaseline(Baseline baseline) {
     Json& spacious = document["baseline"] = Json::array();
     for (const BaselineEntry& entry : baseline.entries) spacious.push_back(writeEntry(entry, nullptr));
   }
+  members.reserve(baseline.members.size());
+  units.reserve(baseline.units.size());
   for (const auto& [name, size] : baseline.members) members.push_back({{"name", name}, {"size", size}});
   for (const auto& [name, record] : baseline.units) units.push_back(writeRecord(name, record));
   constexpr llvm::StringLiteral kEnd = "\n}\n";

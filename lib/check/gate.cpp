@@ -134,15 +134,19 @@ Gate::Names Gate::unitsToJudge(const Baseline& baseline) const {
   return units;
 }
 
-/// An entry that its own unit has lost may live on in another that reads its file.
-Gate::Names Gate::readersOfVanished(const Baseline& baseline, const Report& report) const {
+/// An entry that its own unit has lost may live on in another that reads its file. And the entries of one coroutine's
+/// several layouts can be told apart only with all its units at hand.
+Gate::Names Gate::readersOfUncertain(const Baseline& baseline, const Report& report) const {
   std::set<std::pair<std::string, std::string>> present;
   for (const Coroutine& coroutine : report.coroutines) present.emplace(coroutine.location.file, idOf(coroutine));
+  std::map<std::pair<std::string, std::string>, unsigned> layouts;
   Names readers;
-  for (const BaselineEntry& entry : baseline.entries)
-    if (!skipped_.contains(entry.unit()) && !present.contains({entry.frame.file, entry.frame.id}))
+  for (const BaselineEntry& entry : baseline.entries) {
+    const std::pair key(entry.frame.file, entry.frame.id);
+    if (present.contains(key) ? ++layouts[key] > 1 : !skipped_.contains(entry.unit()))
       for (const std::string& unit : skipped_)
         if (files_.at(unit).contains(entry.frame.file)) readers.insert(unit);
+  }
   return readers;
 }
 
@@ -188,7 +192,7 @@ llvm::Expected<Report> Gate::surveyChanges(const Baseline& baseline) {
       if (llvm::Error error = survey(includes, selection_).moveInto(report)) return error;
       continue;
     }
-    Names readers = readersOfVanished(baseline, report);
+    Names readers = readersOfUncertain(baseline, report);
     if (readers.empty()) return report;
     roots.merge(readers);
   }

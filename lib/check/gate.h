@@ -40,7 +40,7 @@ class Gate {
   std::map<std::string, std::string> sealsFor(const Baseline& baseline) const;
   llvm::Expected<Report> survey(llvm::function_ref<bool(const std::string&)> includes, const Selection& selection);
   Names unitsToJudge(const Baseline& baseline) const;
-  Names readersOfVanished(const Baseline& baseline, const Report& report) const;
+  Names readersOfUncertain(const Baseline& baseline, const Report& report) const;
 
   Project project_;
   Selection selection_;

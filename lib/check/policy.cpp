@@ -75,6 +75,8 @@ llvm::Expected<Policy> Policy::load(const Report& report, const std::string& roo
   for (const Coroutine& coroutine : report.coroutines)
     if (coroutine.listed || coroutine.isVendored()) names.insert(coroutine.location.file);
   for (const PlainFunction& function : report.functions) names.insert(function.location.file);
+  for (const Forwarder& function : report.forwarders)  // For the `calls` of a directory with no coroutine.
+    if (!function.location.file.starts_with('/')) names.insert(function.location.file);
   return load(names, root, std::move(commandLine), configFile);
 }
 

@@ -92,7 +92,7 @@ class Process : public Memory {
   // In a container, a path holds from the process's root. Under chroot it holds from ours. Its file may also have been
   // replaced since, and then only the kernel's own link leads to it.
   std::string fileOf(const Mapping& mapping) const override {
-    const std::string inside = directory_ + "root" + mapping.path;
+    std::string inside = directory_ + "root" + mapping.path;
     const auto isMapped = [&](const std::string& path) {
       llvm::sys::fs::UniqueID id{};
       return !llvm::sys::fs::getUniqueID(path, id) && id.getFile() == mapping.inode;

@@ -182,11 +182,20 @@ class Pairing {
         for (const std::size_t old : group.before) {
           if (old == lineage.same || !areComparable(before_[old], after_[now])) continue;
           largest = old;
-          if (hasLeftFor(old, now)) lineage.others.push_back(old);
+          if (hasLeftFor(old, now) ||
+              (hasStranger(before_[old], after_, group.after) && hasStranger(after_[now], before_, group.before)))
+            lineage.others.push_back(old);
         }
         if (!lineage.same && lineage.others.empty() && largest) lineage.others = {*largest};
       }
     }
+  }
+
+  /// Whether one of its units is not among those of the other side. A unit that goes and one that comes may be one.
+  static bool hasStranger(const Snapshot& one, llvm::ArrayRef<Snapshot> side, const Indices& others) {
+    return llvm::any_of(one.units, [&](const std::string& unit) {
+      return llvm::none_of(others, [&](std::size_t other) { return llvm::is_contained(side[other].units, unit); });
+    });
   }
 
   /// Whether a unit that had the layout `old` has `now` in its place. One source may be built twice, and have both.

@@ -70,6 +70,7 @@ TEST_CASE("whatever the compiler calls for a coroutine may start another") {
       Task links() { replaceable(); co_return; }
       Task fills() { Filled all[3] = {{1}}; use(all); co_return; }
       Task yields() { Task kept = ({ Task made = leaf(); std::move(made); }); co_await leaf(); }
+      Task steals() { Task kept = leaf(); { Task other = leaf(); std::swap(kept.handle, other.handle); } co_await leaf(); }
       Task quiet(std::variant<int, long> v) { std::visit([](auto n) { std::cout << n << std::endl; }, v); co_return; })");
   for (const Coroutine& coroutine : report.coroutines) {
     const bool isPlain = bareName(coroutine.name) == "leaf" || bareName(coroutine.name) == "quiet";
@@ -114,6 +115,15 @@ TEST_CASE("a task that an awaiter refers to may still be running afterwards") {
                                  "-O0");
   CHECK(named(report, "f").chain.peakBytes ==
         named(report, "f").size + named(report, "middle").size + 2 * named(report, "leaf").size);
+}
+
+TEST_CASE("a copy of an array starts a task for each element") {
+  const Report report = reportOf(coroutineOf("leaf", 500) + R"(
+      struct Worker { Task task; Worker(const Worker&) : task(leaf()) {} };
+      extern Worker workers[3];
+      Task f() { auto [a, b, c] = workers; co_await Tick{}; })",
+                                 "-O0");
+  CHECK(named(report, "f").chain.peakBytes == named(report, "f").size + 3 * named(report, "leaf").size);
 }
 
 TEST_CASE("a task that is taken away is a root, also by way of a plain function") {

@@ -57,7 +57,9 @@ TEST_CASE(
     return workspace.run(kCheck + options + " a.cpp" + kFlags);
   };
   CHECK(check("", "--track all --update-baseline").status == 0);
-  CHECK(check("unseen();", "").status == 0);
+  const Ran unseen = check("unseen();", "");
+  CHECK(unseen.status == 0);
+  CHECK(has(unseen.err, "has become a lower bound, so growth may go unseen: unseen()"));
   for (const char* statement : {"Flush flush;", "if (hook) return hook();", "if (hook) return top();"})
     CHECK(has(check(statement, "").out, "`top()` has new frames that cannot be counted"));
   CHECK(check("Flush flush;", "--update-baseline").status == 0);
@@ -132,6 +134,17 @@ TEST_CASE("growth in one unit fails, whether the units then agree or differ") {
   CHECK(check(100, 800, "") == 0);
   CHECK(check(800, 800, "") == 1);
   CHECK(check(100, 100, "") == 0);
+
+  const auto withThird = [&](const char* name, unsigned bytes, const char* options) {
+    workspace.output(text("rm -f [vw].cpp; cp x.cpp {0}", name));
+    workspace.database({{"x.cpp", kClang + " -std=c++20 -DN=100 -c x.cpp"},
+                        {"y.cpp", kClang + " -std=c++20 -DN=800 -c y.cpp"},
+                        {name, text("{0} -std=c++20 -DN={1} -c {2}", kClang, bytes, name)}});
+    return workspace.run(kCheck + options).status;
+  };
+  CHECK(withThird("v.cpp", 100, "--update-baseline --built") == 0);
+  CHECK(withThird("w.cpp", 100, "--built") == 0);
+  CHECK_MESSAGE(withThird("w.cpp", 300, "--built") == 1, "it has grown as its unit was renamed");
 }
 
 TEST_CASE("a built file's frames keep their entries under a prefix map, as static namesakes and as generic lambdas") {

@@ -80,6 +80,37 @@ TEST_CASE("a fix does not write what GCC 12 miscompiles, drop an attribute, or r
   CHECK(has(said(phases, "--split", "++tally.first;"), "`return_void` does more"));
 }
 
+TEST_CASE("a destructor keeps its place against a result's conversion and against the next initialiser") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include <cstdio>
+      #include <optional>
+      #include "task.hpp"
+      struct Lock { ~Lock() { std::puts("unlock"); } int read(const char* b) { return b[0]; } };
+      struct Code { Code(int) { std::puts("converted"); } };
+      template <class Taken> struct Job { struct promise_type {
+        std::optional<Code> result;
+        Job get_return_object() { return {}; }
+        std::suspend_never initial_suspend() { return {}; }
+        std::suspend_never final_suspend() noexcept { return {}; }
+        void return_value(Taken value) { result.emplace(value); }
+        void unhandled_exception() {} }; };
+      Job<Code> outside(int n) { { char b[2000]; Lock lock; if (std::snprintf(b, 9, "%d", n) == 1) co_return 404; } co_await Tick{}; co_return 0; }
+      Job<int> inside(int n) { { char b[2000]; Lock lock; if (std::snprintf(b, 9, "%d", n) == 1) co_return 404; } co_await Tick{}; co_return 0; }
+      Task both() { char b[2000] = "x"; int x = Lock().read(b), y = std::puts(b); co_await Tick{}; std::printf("%d", x + y); }
+      int main() { outside(1); inside(1); run(both()); })");
+  const std::string before = buildAndRun(workspace, "g++", "a.cpp -O2").out;
+  workspace.output("corosize fix a.cpp --compiler g++ -- -std=c++20 -O2");
+  CHECK(buildAndRun(workspace, "g++", "a.cpp -O2").out == before);
+}
+
+TEST_CASE("a struct whose padding the code can see is not copied out of a lambda") {
+  checkEach(
+      {{"struct Header { char type; long length; };\n"
+        "Task f(int n) { char b[900]; fill(b, 0, n); Header h; std::memcpy(&h, b, sizeof h); co_await Tick{}; "
+        "opaque(&h); }",
+        "no edit can hand it out", kStays}});
+}
+
 TEST_CASE("under GCC, arguments keep their order") {
   const Workspace workspace;
   workspace.write("a.cpp", R"(#include <cstdio>

@@ -54,6 +54,13 @@ bool isTransparent(const Invocation& call) {
           identifierOf(call.named) == "await_transform" || call.named->getOverloadedOperator() == OO_Coawait);
 }
 
+/// Whether the call can change the handle that a task holds, so that its frame ends elsewhere.
+bool takesHandle(const Invocation& call, const Expr& part, bool isObject) {
+  return isa<MemberExpr>(part) && identifierOf(part.getType()->getAsCXXRecordDecl()) == "coroutine_handle" &&
+         !part.getType().isConstQualified() &&
+         (!isObject || (call.named && call.named->getOverloadedOperator() == OO_Equal));
+}
+
 /// Whether it, or a part of it, holds a task and has a destructor of the project's, which may finish that.
 bool mayRunWhenDestroyed(QualType type, TaskTypes& tasks) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
@@ -97,6 +104,7 @@ class Follower {
       if (list && list->getArrayFiller() == at)
         repeatFor(*list->getType()->castAsArrayTypeUnsafe(), list->getNumInits());
       if (const auto* made = dyn_cast<CXXNewExpr>(at); made && made->isArray()) result_.many = true;
+      if (const auto* copy = dyn_cast<ArrayInitLoopExpr>(at)) repeatFor(*copy->getType()->castAsArrayTypeUnsafe(), 0);
     }
     return std::move(result_);
   }
@@ -169,10 +177,14 @@ class Follower {
       result_.receivers.push_back(parent);
       if (makesOwner && cast<Expr>(at)->getType()->isPointerType()) bare = nullptr;
       if (isShared && !isObject && !isTransparent(*call)) result_.hider = &expr;  // It may keep a copy.
+      if (takesHandle(*call, *cast<Expr>(at), isObject)) result_.hider = &expr;
       if (isTransparent(*call)) {
         owned = owned || (makesOwner && !cast<Expr>(at)->isLValue());
       } else if (isObject && !stays && isLaunch(*call, expr)) {
         result_.detached = true;
+        if (llvm::any_of(llvm::drop_begin(call->arguments),
+                         [&](const Expr* other) { return tasks_.canOwn(other->getType()); }))
+          result_.hider = &expr;  // `child().swap(kept)`
         return true;
       } else if (given && !stays && !makesOwner && !(call->callee && coroutineBodyOf(*call->callee))) {
         if (bare || (carriesFrame(cast<Expr>(at)->getType()) && takesAway(*call, at))) {

@@ -72,7 +72,14 @@ bool isStore(const Stmt* stmt) {
   const auto call = invocationOf(*expr->IgnoreImplicit());
   const FieldDecl* field = call && call->callee && call->hasObject ? ownField(call->arguments.front()) : nullptr;
   const CXXRecordDecl* holder = field ? field->getType()->getAsCXXRecordDecl() : nullptr;
-  const auto isHeld = [](QualType part) { return isPlain(part) || isStandardClass(part, "exception_ptr"); };
+  // A class of the program's that is made from something else is made by the program's constructor.
+  const auto isHeld = [&](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    const auto isSame = [&](const Expr* given) { return ASTContext::hasSameUnqualifiedType(given->getType(), part); };
+    return isStandardClass(part, "exception_ptr") ||
+           (isPlain(part) &&
+            (!record || isStandard(*record) || llvm::all_of(llvm::drop_begin(call->arguments), isSame)));
+  };
   return holder && (call->callee->isTrivial() || (ownedElements(*holder) && all_of(templateTypes(holder), isHeld))) &&
          (call->callee->getOverloadedOperator() == OO_Equal || identifierOf(call->callee) == "emplace") &&
          llvm::all_of(llvm::drop_begin(call->arguments), isGiven);

@@ -67,6 +67,11 @@ bool hoistTogether(const DeclStmt& declaration, const VarDecl& variable, const E
         each->getInitStyle() != VarDecl::CInit || isa<InitListExpr>(each->getInit()->IgnoreImplicit()) ||
         each->getLocation().isMacroID() || hidesAnother(*each, enclosure, subject))
       return false;
+    // The assignments are one expression, in which a temporary would outlast the initialisers after it.
+    bool destroys = false;
+    forEachEvaluated(each->getInit(),
+                     [&](const Stmt& part) { destroys = destroys || isa<CXXBindTemporaryExpr>(part); });
+    if (destroys) return false;
     names.push_back(each->getName());
   }
   const auto start = subject.text.exactSpan({declaration.getBeginLoc(), (*declaration.decl_begin())->getLocation()});
@@ -122,6 +127,19 @@ std::string innerName(const VarDecl& variable, Span range, const Subject& subjec
   return renamed;
 }
 
+/// Whether the code can see the variable as bytes, of which a copy need not keep those between the members.
+bool showsPadding(const VarDecl& variable, const Subject& subject) {
+  const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  if (!record || !record->isTriviallyCopyable() ||
+      variable.getASTContext().hasUniqueObjectRepresentations(variable.getType()))
+    return false;
+  if (isStandard(*record)) return identifierOf(record) == "array";
+  return llvm::any_of(subject.outline.usesOf(&variable), [&](const Expr* use) {
+    const auto* member = dyn_cast_or_null<MemberExpr>(subject.outline[use].parent);
+    return !member || !member->getType()->isScalarType();
+  });
+}
+
 /// Returns the lambda's return type, or "" to have it deduced.
 std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosure& enclosure, const Subject& subject,
                                           Wrapper& wrapper) {
@@ -159,9 +177,10 @@ std::optional<std::string> returnVariable(const VarDecl& variable, const Enclosu
   const bool moves = isPlain(type) || (record && record->isTriviallyCopyable());
   const bool unseen =
       (doubts && doubts->empty()) || (isPlain(type) && isOnlyFilled(subject, variable, enclosure.range.span()));
-  if (!unseen || !moves || !isFixed(*subject.outline.declarationOf(&variable), subject) || type->isArrayType() ||
-      type->isReferenceType() || type.isVolatileQualified() || variable.hasAttrs() ||
-      isa<DecompositionDecl>(variable) || variable.isUsableInConstantExpressions(variable.getASTContext()))
+  if (!unseen || !moves || showsPadding(variable, subject) ||
+      !isFixed(*subject.outline.declarationOf(&variable), subject) || type->isArrayType() || type->isReferenceType() ||
+      type.isVolatileQualified() || variable.hasAttrs() || isa<DecompositionDecl>(variable) ||
+      variable.isUsableInConstantExpressions(variable.getASTContext()))
     return std::nullopt;
   wrapper.open = text("{0}auto {1} = ", type.isConstQualified() ? "const " : "", variable.getName());
   wrapper.last = {text("return {0};", innerName(variable, enclosure.range.span(), subject, wrapper))};

@@ -1,6 +1,7 @@
 #include "worker/tweaks/enclosure.h"
 
 #include "support/error.h"
+#include "worker/pointers/library_types.h"
 #include "worker/tasks/promise.h"
 #include "worker/tweaks/jumps.h"
 #include "worker/tweaks/proof.h"
@@ -124,8 +125,12 @@ llvm::Expected<Doubts> proveScope(const Subject& subject, const Enclosure& enclo
 }
 
 llvm::Expected<Doubts> proveChild(const Subject& subject, const Enclosure& enclosure, bool passesResult) {
-  return prove(subject, enclosure, !passesResult && llvm::any_of(exitsOf(enclosure.range), [](const Stmt* exit) {
-                 return isa<CoreturnStmt>(exit) && !hasConstantOperand(*cast<CoreturnStmt>(exit));
+  // A promise may build a class from the constant that it is given.
+  const Types results = templateTypes(subject.analysis.body.function->getReturnType()->getAsCXXRecordDecl());
+  const bool isScalar = results.empty() || !results.front()->isRecordType();
+  return prove(subject, enclosure, !passesResult && llvm::any_of(exitsOf(enclosure.range), [&](const Stmt* exit) {
+                 const auto* leaving = dyn_cast<CoreturnStmt>(exit);
+                 return leaving && !(hasConstantOperand(*leaving) && (isScalar || onlyStores(*leaving)));
                }));
 }
 

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 
 #include "support/error.h"
+#include "worker/pointers/library_types.h"
 #include "worker/tasks/promise.h"
 #include "worker/tweaks/carry.h"
 
@@ -118,15 +119,24 @@ bool returnsOperand(const Range& range, const Subject& subject) {
 
 bool hasConstantOperand(const CoreturnStmt& exit) {
   bool isConstant = true;
-  forEachEvaluated(exit.getOperand(), [&](const Stmt& part) {
-    const auto* name = dyn_cast<DeclRefExpr>(&part);
-    isConstant =
-        isConstant &&
-        (name ? isa<EnumConstantDecl>(name->getDecl())
-              : isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
-                    ImplicitCastExpr, ParenExpr, UnaryOperator, BinaryOperator, FullExpr, MaterializeTemporaryExpr>(
-                    part));
-  });
+  const auto check = [&](const Stmt& part) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(&part)) {
+      isConstant &= isa<EnumConstantDecl>(name->getDecl());
+    } else if (const auto* made = dyn_cast<CXXConstructExpr>(&part)) {
+      const CXXRecordDecl* record = made->getConstructor()->getParent();
+      isConstant &=
+          isStandard(*record) && llvm::all_of(templateTypes(record), [](QualType t) { return t->isScalarType(); });
+    } else {
+      isConstant &=
+          isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
+              ImplicitCastExpr, ParenExpr, UnaryOperator, BinaryOperator, FullExpr, MaterializeTemporaryExpr>(part);
+    }
+  };
+  forEachEvaluated(exit.getOperand(), check);
+  // The promise may take it through a conversion.
+  if (const auto* call =
+          dyn_cast_or_null<CallExpr>(exit.getPromiseCall() ? exit.getPromiseCall()->IgnoreImplicit() : nullptr))
+    for (const Expr* argument : call->arguments()) forEachEvaluated(argument, check);
   return isConstant;
 }
 
