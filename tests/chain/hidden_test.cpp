@@ -42,7 +42,8 @@ TEST_CASE("a task that is only referred to, or made in another unit's constructo
 
 TEST_CASE("whatever the compiler calls for a coroutine may start another") {
   const Report report =
-      reportOf("#include <functional>\n#include <iostream>\n#include <variant>\n" + coroutineOf("leaf", 500) + R"(
+      reportOf("#include <functional>\n#include <iostream>\n#include <optional>\n#include <variant>\n" +
+               coroutineOf("leaf", 500) + R"(
       void wait(const void* = nullptr) { run(leaf()); }
       struct Moved { Moved(); Moved(Moved&&) { wait(); } };
       struct Copied { Copied(const Copied&) { wait(); } };
@@ -71,7 +72,15 @@ TEST_CASE("whatever the compiler calls for a coroutine may start another") {
       Task fills() { Filled all[3] = {{1}}; use(all); co_return; }
       Task yields() { Task kept = ({ Task made = leaf(); std::move(made); }); co_await leaf(); }
       Task steals() { Task kept = leaf(); { Task other = leaf(); std::swap(kept.handle, other.handle); } co_await leaf(); }
-      Task quiet(std::variant<int, long> v) { std::visit([](auto n) { std::cout << n << std::endl; }, v); co_return; })");
+      struct Maker { struct promise_type {
+        std::optional<Task> made;
+        Maker get_return_object() { return {}; }
+        std::suspend_never initial_suspend() { return {}; }
+        std::suspend_always final_suspend() noexcept { return {}; }
+        void return_value(Task task) { made.emplace(std::move(task)); }
+        void unhandled_exception() {} }; };
+      Maker hands_back() { co_return leaf(); }
+      Task quiet(std::variant<int, long> v) { std::visit([](auto n) { std::cout << n + std::stoi("1") << std::endl; }, v); co_return; })");
   for (const Coroutine& coroutine : report.coroutines) {
     const bool isPlain = bareName(coroutine.name) == "leaf" || bareName(coroutine.name) == "quiet";
     CHECK_MESSAGE(coroutine.chain.bound == (isPlain ? Bound::Complete : Bound::AtLeast), coroutine.name);
@@ -115,6 +124,24 @@ TEST_CASE("a task that an awaiter refers to may still be running afterwards") {
                                  "-O0");
   CHECK(named(report, "f").chain.peakBytes ==
         named(report, "f").size + named(report, "middle").size + 2 * named(report, "leaf").size);
+}
+
+TEST_CASE("a task that yields keeps its children after its await") {
+  const Report report = reportOf(coroutineOf("leaf", 500) + R"(
+      struct Stream : Tick { struct promise_type : Task::promise_type { Stream get_return_object(); Tick yield_value(int); }; ~Stream(); };
+      Stream numbers() { Task held = leaf(); co_yield 1; }
+      Task f() { Stream stream = numbers(); co_await stream; co_await leaf(); })",
+                                 "-O0");
+  CHECK(named(report, "f").chain.peakBytes ==
+        named(report, "f").size + named(report, "numbers").size + 2 * named(report, "leaf").size);
+}
+
+TEST_CASE("a task that a coroutine puts into its caller's variable lasts as long as that") {
+  const Report report = reportOf("#include <optional>\n" + coroutineOf("leaf", 500) + R"(
+      Task store(std::optional<Task>& into, Task task) { into.emplace(std::move(task)); co_return; }
+      Task f() { std::optional<Task> kept; co_await store(kept, leaf()); co_await leaf(); })",
+                                 "-O0");
+  CHECK(named(report, "f").chain.peakBytes >= named(report, "f").size + 2 * named(report, "leaf").size);
 }
 
 TEST_CASE("a copy of an array starts a task for each element") {

@@ -188,6 +188,9 @@ TEST_CASE("growth fails through a move, a new name and a change among siblings, 
   const auto lambda = [](unsigned bytes, const char* more = "") {
     return text("run([]() -> Task {{ char buf[{0}]; use(buf); {1} co_await Tick{{}; use(buf); }());\n", bytes, more);
   };
+  const auto stored = [](const char* name, unsigned bytes) {
+    return text("auto {0} = []() -> Task {1}; run({0}());\n", name, holding(bytes));
+  };
   const auto in = [](const std::string& body) { return "void host() {\n" + body + "}\n"; };
   const auto overload = [](const char* type, unsigned bytes) {
     return text("Task f({0}) {1}\n", type, holding(bytes));
@@ -204,6 +207,8 @@ TEST_CASE("growth fails through a move, a new name and a change among siblings, 
       {lambdas, in(lambda(900)), 0},
       {lambdas, in(lambda(100, "use(nullptr);") + lambda(500) + lambda(900)), 0},
       {lambdas, in(lambda(900, "use(\"a\");") + lambda(100, "use(\"b\");")), 0},
+      {in(stored("x", 100) + stored("y", 900)), in(stored("x", 900) + stored("y", 100)), 1},
+      {in(stored("x", 100) + stored("y", 900)), in(stored("y", 900) + stored("x", 100)), 0},
       {overload("int", 100) + overload("char", 900), overload("long", 880), 1},
       {overload("int", 100) + overload("char", 900), overload("unsigned", 100) + overload("bool", 900), 0}};
   for (const auto& commit : commits) {

@@ -2,7 +2,7 @@
 set(lib ${PROJECT_SOURCE_DIR}/lib)
 file(GLOB instrumented ${lib}/chain/*.cpp ${lib}/check/*.cpp ${lib}/diff/*.cpp ${lib}/model/*.cpp ${lib}/render/*.cpp
      ${lib}/validate/*.cpp ${lib}/project/config.cpp ${lib}/binary/*.cpp ${lib}/worker/layout/other_clang.cpp
-     ${lib}/support/names.cpp ${lib}/support/bytes.cpp)
+     ${lib}/inspect/*.cpp ${lib}/support/names.cpp ${lib}/support/bytes.cpp)
 add_executable(corosize-fuzzer fuzz/main.cpp harness/readers.cpp ${instrumented})
 target_include_directories(corosize-fuzzer PRIVATE . ${PROJECT_BINARY_DIR}/lib/page)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)

@@ -1,6 +1,7 @@
 #include "worker/lifetime/describe.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
@@ -143,13 +144,25 @@ const FunctionDecl* allocatorOf(const CoroutineBodyStmt& body) {
   return call ? call->getDirectCallee() : nullptr;
 }
 
-/// Of the tokens that are written for it, so that neither comments nor spacing count.
-std::string digestOf(const Stmt& body, const ASTContext& ast) {
+/// The `name` of `name = [] { ... }`, if the function is such a lambda.
+llvm::StringRef variableOf(const FunctionDecl& function, const SourceManager& sources) {
+  if (!isLambdaCallOperator(&function)) return "";
+  const auto [file, offset] =
+      sources.getDecomposedExpansionLoc(cast<CXXMethodDecl>(function).getParent()->getLocation());
+  llvm::StringRef before = sources.getBufferData(file).take_front(offset).rtrim();
+  if (!before.consume_back("=")) return "";
+  before = before.rtrim();
+  return before.substr(before.find_last_of(" \t\n;{(,&") + 1);
+}
+
+/// Of the tokens that are written for its body, so that neither comments nor spacing count, and of a lambda's variable.
+std::string digestOf(const FunctionDecl& function) {
+  const ASTContext& ast = function.getASTContext();
   const SourceManager& sources = ast.getSourceManager();
-  const CharSourceRange range = sources.getExpansionRange(body.getSourceRange());
+  const CharSourceRange range = sources.getExpansionRange(writtenBodyOf(function)->getSourceRange());
   const std::string code = Lexer::getSourceText(range, sources, ast.getLangOpts()).str();
   Lexer lexer(range.getBegin(), ast.getLangOpts(), code.data(), code.data(), code.data() + code.size());
-  std::string tokens;
+  std::string tokens = variableOf(function, sources).str();
   for (Token token{}; lexer.LexFromRawLexer(token), token.isNot(tok::eof);)
     tokens.append(lexer.getBufferLocation() - token.getLength(), token.getLength()).push_back(' ');
   return hashContents(tokens).substr(0, 8);
@@ -250,7 +263,7 @@ Definition describeCoroutine(const FunctionDecl& function, const Naming& naming)
   coroutine.lazy = initial && constantReadiness(*initial, naming.ast()) == false;
   coroutine.allocatorAlign = alignmentFrom(allocatorOf(body), naming.ast());
   coroutine.ownAllocator = isa_and_nonnull<CXXMethodDecl>(allocatorOf(body));
-  coroutine.digest = digestOf(*body.getBody(), naming.ast());
+  coroutine.digest = digestOf(function);
   return coroutine;
 }
 

@@ -203,7 +203,7 @@ class Follower {
         // A coroutine takes nothing from a reference that it is given.
         const bool isPlain = plainBodyOf(call->callee) != nullptr;
         owned = owned || (given && makesOwner && isPlain && takesAway(*call, at));
-        if (isPlain || !makesOwner) followHandOver(*call, expr, at);
+        if (isPlain || !makesOwner || (given && takesAway(*call, at))) followHandOver(*call, expr, at);
         // A coroutine that nothing owns is a root, and takes the task along.
         if (owned && given && !stays && !expr.getType().isDestructedType() &&
             outline_.fullExpressionEnd(parent) == outline_[parent].end)
@@ -292,6 +292,12 @@ class Follower {
 
   /// The task is moved into a function that returns no owner: into a local container, or out of our sight.
   void giveAway(const Invocation& call, const Expr& where) {
+    // The promise keeps a result for whoever awaits this coroutine.
+    if (llvm::is_contained({"return_value", "yield_value"}, identifierOf(call.named))) {
+      result_.started = true;
+      result_.hider = &where;
+      return holdUntil(kForever);
+    }
     const Expr* object = call.hasObject ? call.arguments.front() : nullptr;
     const ValueDecl* holder = object ? rootVariable(object) : nullptr;
     const Stmt* declaration = outline_.declarationOf(holder);

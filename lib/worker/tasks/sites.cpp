@@ -19,6 +19,22 @@ bool continuesOnce(llvm::StringRef name) {
          listed(" finally catch_ and_then or_else ", name);
 }
 
+/// Whether an await of the task that `call` makes can end while the task is still suspended, with its children.
+bool mayYield(const Expr& call, const FunctionDecl* callee) {
+  if (const FunctionDecl* definition = callee ? callee->getDefinition() : nullptr;
+      definition && coroutineBodyOf(*definition)) {
+    bool yields = false;
+    forEachEvaluated(writtenBodyOf(*definition), [&](const Stmt& part) { yields = yields || isa<CoyieldExpr>(part); });
+    return yields;
+  }
+  const CXXRecordDecl* task = call.getType()->getAsCXXRecordDecl();
+  if (!task) return false;
+  ASTContext& ast = task->getASTContext();
+  const auto* named = task->lookup(&ast.Idents.get("promise_type")).find_first<TypeDecl>();
+  const CXXRecordDecl* promise = named ? ast.getTypeDeclType(named)->getAsCXXRecordDecl() : nullptr;
+  return promise && promise->hasDefinition() && promise->hasMemberName(&ast.Idents.get("yield_value"));
+}
+
 QualType typeAsPassed(const Expr& argument, const ASTContext& ast) {
   return argument.isLValue() ? ast.getLValueReferenceType(argument.getType()) : argument.getType();
 }
@@ -174,6 +190,7 @@ class CallFinder::Scanner {
     resolved_.insert_range(ownership.receivers);
     if (ownership.detached) accounted_.insert_range(llvm::make_filter_range(ownership.receivers, isLibraryCall));
     if (ownership.hider) hiders_.insert(ownership.hider);
+    if (!ownership.awaits.empty() && mayYield(expr, callee)) ownership.started = true;
     if (callee && callee->isDefined() && callee->isWeak()) hiders_.insert(&expr);  // The linker may take another.
     if (ownership.detached) site.kind = CallKind::Detached;
     const QualType result = definition_.getReturnType();

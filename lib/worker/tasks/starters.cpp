@@ -194,10 +194,12 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
   }
   if (const auto* method = dyn_cast<CXXMethodDecl>(&definition); method && method->isLambdaStaticInvoker())
     summary.callees.push_back(method->getParent()->getLambdaCallOperator());
-  // A library's own tables lead to its own code. What a stream's operators are given is a manipulator.
+  // A library's own tables lead to its own code. What a stream's operators are given is a manipulator, and
+  // libstdc++'s helpers for std::stoi and its kin are given C functions.
   if (const auto kind = definition.getOverloadedOperator();
       summary.callsPointer && kind != OO_Call && isLibrarys(definition))
-    summary.callsPointer = kind == OO_None && llvm::any_of(parts, callsParameter);
+    summary.callsPointer = kind == OO_None && llvm::any_of(parts, callsParameter) &&
+                           identifierOf(dyn_cast<NamedDecl>(definition.getDeclContext())) != "__gnu_cxx";
   return summary;
 }
 
