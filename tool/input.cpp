@@ -129,8 +129,9 @@ llvm::Expected<Result> parseFile(const std::string& path, llvm::Expected<Result>
 /// Adds the configuration and the chains.
 llvm::Error complete(const Input& input, Loaded& loaded) {
   Report& report = loaded.report;
-  if (llvm::Error error = Policy::load(report, loaded.root, input.budgets.value_or(Settings()), input.configFile)
-                              .moveInto(loaded.policy)) {
+  if (llvm::Error error =
+          Policy::load(report, loaded.root, input.budgets.value_or(Settings()), input.configFile, loaded.project.units)
+              .moveInto(loaded.policy)) {
     if (input.budgets || !input.configFile.empty()) return error;
     warn(llvm::toString(std::move(error)));
   }

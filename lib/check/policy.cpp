@@ -70,13 +70,12 @@ llvm::Expected<Policy::Layers> Policy::layersAt(const std::string& directory) {
 }
 
 llvm::Expected<Policy> Policy::load(const Report& report, const std::string& root, Settings commandLine,
-                                    const std::string& configFile) {
+                                    const std::string& configFile, llvm::ArrayRef<Unit> units) {
   std::set<std::string> names;
   for (const Coroutine& coroutine : report.coroutines)
     if (coroutine.listed || coroutine.isVendored()) names.insert(coroutine.location.file);
   for (const PlainFunction& function : report.functions) names.insert(function.location.file);
-  for (const Forwarder& function : report.forwarders)  // For the `calls` of a directory with no coroutine.
-    if (!function.location.file.starts_with('/')) names.insert(function.location.file);
+  for (const Unit& unit : units) names.insert(unit.name);  // For the `calls` of a directory with no coroutine.
   return load(names, root, std::move(commandLine), configFile);
 }
 

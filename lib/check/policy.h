@@ -29,10 +29,10 @@ struct Limits {
 
 class Policy {
  public:
-  /// Reads the configuration for each file that defines a coroutine of `report`: `configFile` if it is not empty,
-  /// else what is found upward.
+  /// Reads the configuration for each file that defines a coroutine of `report`, and for `units`: `configFile` if it is
+  /// not empty, else what is found upward.
   static llvm::Expected<Policy> load(const Report& report, const std::string& root, Settings commandLine,
-                                     const std::string& configFile = "");
+                                     const std::string& configFile = "", llvm::ArrayRef<Unit> units = {});
 
   /// The same for these files, by their names in a report.
   static llvm::Expected<Policy> load(const std::set<std::string>& names, const std::string& root, Settings commandLine,

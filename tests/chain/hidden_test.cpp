@@ -112,7 +112,10 @@ TEST_CASE(
     CHECK_MESSAGE(named(report, name).chain.bound == Bound::AtLeast, name);
   CHECK(named(report, "relayed").chain.unknown.at(0).code() == Code::StartsCoroutine);
   CHECK(named(report, "spawns").chain.bound == Bound::Complete);
-  workspace.write(".corosize.yaml", "calls: {lost: []}");
+  workspace.write("far/e.cpp", "int unrelated;");
+  commands.emplace_back("far/e.cpp", kClang + " -std=c++20 -c far/e.cpp");
+  workspace.database(commands);
+  workspace.write("far/.corosize.yaml", "calls: {lost: []}");
   CHECK(named(workspace.report(""), "unknown").chain.bound == Bound::Complete);
 }
 
@@ -128,7 +131,7 @@ TEST_CASE("a task that an awaiter refers to may still be running afterwards") {
 
 TEST_CASE("a task that yields keeps its children after its await") {
   const Report report = reportOf(coroutineOf("leaf", 500) + R"(
-      struct Stream : Tick { struct promise_type : Task::promise_type { Stream get_return_object(); Tick yield_value(int); }; ~Stream(); };
+      struct Stream : Tick { struct promise_type : Task::promise_type { Stream get_return_object(); std::suspend_always final_suspend() noexcept; Tick yield_value(int); }; ~Stream(); };
       Stream numbers() { Task held = leaf(); co_yield 1; }
       Task f() { Stream stream = numbers(); co_await stream; co_await leaf(); })",
                                  "-O0");
@@ -142,6 +145,14 @@ TEST_CASE("a task that a coroutine puts into its caller's variable lasts as long
       Task f() { std::optional<Task> kept; co_await store(kept, leaf()); co_await leaf(); })",
                                  "-O0");
   CHECK(named(report, "f").chain.peakBytes >= named(report, "f").size + 2 * named(report, "leaf").size);
+}
+
+TEST_CASE("a task is followed through a function that returns a reference to it") {
+  const Report report = reportOf(coroutineOf("leaf", 500) + R"(
+      Task&& pass(Task&& task) { return std::move(task); }
+      Task f() { Task kept = pass(leaf()); co_await leaf(); })",
+                                 "-O0");
+  CHECK(named(report, "f").chain.peakBytes == named(report, "f").size + 2 * named(report, "leaf").size);
 }
 
 TEST_CASE("a copy of an array starts a task for each element") {

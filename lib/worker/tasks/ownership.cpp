@@ -191,7 +191,8 @@ class Follower {
           giveAway(*call, expr);
           return true;
         }
-        stays = result_.started = true;
+        result_.started = true;
+        stays = !expr.isGLValue() || !tasks_.canOwn(expr.getType());  // Otherwise it may be the task again.
         followHandOver(*call, expr, at);
       } else {
         result_.started = true;
