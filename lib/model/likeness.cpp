@@ -4,6 +4,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "support/files.h"
 
 namespace corosize {
 namespace {
@@ -29,7 +30,8 @@ class Likeness {
   template <class Function>
   void add(const Function& function, const std::string& symbol, Bytes size) {
     numbers.push_back(0);
-    if (!function.internal || function.units.empty()) return;
+    // A source that is built twice can give one symbol two bodies too.
+    if (!(function.internal || isSourceFile(function.location.file)) || function.units.empty()) return;
     std::string shape = text("{0} {1}", symbol, size);
     for (const Call& call : function.calls.sites)
       shape += text(" {0},{1},{2},{3}", call.callee, static_cast<int>(call.kind), call.arm, call.many);

@@ -155,6 +155,21 @@ TEST_CASE("a task is followed through a function that returns a reference to it"
   CHECK(named(report, "f").chain.peakBytes == named(report, "f").size + 2 * named(report, "leaf").size);
 }
 
+TEST_CASE("a function of a source that is built twice counts as the heavier of its bodies") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + "Task pick();\nTask top() { co_await pick(); }");
+  workspace.write("b.cpp",
+                  kPrelude + coroutineOf("small", 10) + coroutineOf("big", 900) + "Task pick() { return PICK(); }");
+  const std::string command = kClang + " -std=c++20 -c ";
+  for (const auto& picks : {std::pair("small", "big"), {"big", "small"}}) {
+    workspace.database({{"a.cpp", command + "a.cpp"},
+                        {"b.cpp", command + "b.cpp -DPICK=" + picks.first},
+                        {"b.cpp", command + "b.cpp -DPICK=" + picks.second}});
+    const Report report = workspace.report("");
+    CHECK(named(report, "top").chain.peakBytes == named(report, "top").size + named(report, "big").size);
+  }
+}
+
 TEST_CASE("a copy of an array starts a task for each element") {
   const Report report = reportOf(coroutineOf("leaf", 500) + R"(
       struct Worker { Task task; Worker(const Worker&) : task(leaf()) {} };
