@@ -1,22 +1,12 @@
 #include "worker/tasks/calls.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/Basic/SourceManager.h>
 
 #include "worker/tasks/custody.h"
 
 namespace corosize {
 
 using namespace clang;
-
-namespace {
-
-bool isInSystemHeader(const FunctionDecl& function) {
-  const SourceManager& sources = function.getASTContext().getSourceManager();
-  return sources.isInSystemHeader(sources.getFileLoc(function.getLocation()));
-}
-
-}  // namespace
 
 CallFinder::CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, Options options)
     : naming_(naming),

@@ -9,6 +9,7 @@
 #include "worker/frontend/limits.h"
 #include "worker/pointers/c_library.h"
 #include "worker/pointers/library.h"
+#include "worker/tasks/starters.h"
 
 namespace corosize {
 
@@ -44,12 +45,6 @@ class CallWalker {
   }
 
  private:
-  static const CXXDestructorDecl* destructorOf(QualType type) {
-    return !type.isNull() && type.isDestructedType() == QualType::DK_cxx_destructor
-               ? type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()->getDestructor()
-               : nullptr;
-  }
-
   void deleted(const CXXDeleteExpr& release) {
     invoke(release.getOperatorDelete(), &release);
     if (const CXXDestructorDecl* destructor = destructorOf(release.getDestroyedType()))

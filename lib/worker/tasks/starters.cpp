@@ -13,11 +13,6 @@ using namespace clang;
 
 namespace {
 
-const FunctionDecl* destructorOf(QualType type) {
-  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
-}
-
 bool callsParameter(const Stmt* stmt) {
   bool does = false;
   if (const auto* call = dyn_cast<CallExpr>(stmt); call && !invocationOf(*call)->named)
@@ -39,12 +34,19 @@ bool isRuntimes(const Decl& decl) {
 }
 
 /// Whether it is in a system header, or in our own runtime.
-bool isLibrarys(const FunctionDecl& function) {
-  const SourceManager& sources = function.getASTContext().getSourceManager();
-  return sources.isInSystemHeader(sources.getFileLoc(function.getLocation())) || isRuntimes(function);
-}
+bool isLibrarys(const FunctionDecl& function) { return isInSystemHeader(function) || isRuntimes(function); }
 
 }  // namespace
+
+const CXXDestructorDecl* destructorOf(QualType type) {
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
+}
+
+bool isInSystemHeader(const FunctionDecl& function) {
+  const SourceManager& sources = function.getASTContext().getSourceManager();
+  return sources.isInSystemHeader(sources.getFileLoc(function.getLocation()));
+}
 
 bool isLibraryCall(const Stmt* call) {
   const FunctionDecl* named = invocationOf(*call)->named;

@@ -70,6 +70,11 @@ class Starters {
   unsigned unfinished_ = 0;  ///< Summaries, from which nothing may be concluded for good.
 };
 
+/// Of the type or of its elements; null if that is trivial.
+const clang::CXXDestructorDecl* destructorOf(clang::QualType type);
+
+bool isInSystemHeader(const clang::FunctionDecl& function);
+
 /// Null unless it is a plain function with a body here.
 const clang::FunctionDecl* plainBodyOf(const clang::FunctionDecl* function);
 

@@ -11,16 +11,6 @@ using namespace clang;
 
 namespace {
 
-const Decl* familyOf(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record))
-    return instance->getSpecializedTemplate()->getCanonicalDecl();
-  if (record) return record->getCanonicalDecl();
-  const auto* dependent = type.getCanonicalType()->getAs<TemplateSpecializationType>();
-  const TemplateDecl* declared = dependent ? dependent->getTemplateName().getAsTemplateDecl() : nullptr;
-  return declared ? declared->getCanonicalDecl() : nullptr;
-}
-
 bool hasPromiseType(const CXXRecordDecl* record) {
   if (!record || !record->hasDefinition()) return false;
   return !record->getDefinition()->lookup(&record->getASTContext().Idents.get("promise_type")).empty() ||
@@ -49,6 +39,16 @@ bool anyBehind(QualType type, llvm::function_ref<bool(QualType)> holds) {
 }
 
 }  // namespace
+
+const Decl* familyOf(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record))
+    return instance->getSpecializedTemplate()->getCanonicalDecl();
+  if (record) return record->getCanonicalDecl();
+  const auto* dependent = type.getCanonicalType()->getAs<TemplateSpecializationType>();
+  const TemplateDecl* declared = dependent ? dependent->getTemplateName().getAsTemplateDecl() : nullptr;
+  return declared ? declared->getCanonicalDecl() : nullptr;
+}
 
 TaskTypes::TaskTypes(const ASTContext& ast, const Definitions& definitions) {
   for (const FunctionDecl* coroutine : definitions.coroutines) families_.insert(familyOf(coroutine->getReturnType()));

@@ -8,6 +8,9 @@
 
 namespace corosize {
 
+/// Its class template, or else its class; null for any other type.
+const clang::Decl* familyOf(clang::QualType type);
+
 class TaskTypes {
  public:
   TaskTypes(const clang::ASTContext& ast, const Definitions& definitions);

@@ -1,25 +1,18 @@
 #include "worker/tweaks/awaiting.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclTemplate.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/names.h"
 #include "worker/pointers/library_types.h"
 #include "worker/tasks/promise.h"
+#include "worker/tasks/tasks.h"
 
 namespace corosize {
 
 using namespace clang;
 
 namespace {
-
-const Decl* familyOf(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record))
-    return instance->getSpecializedTemplate()->getCanonicalDecl();
-  return record ? record->getCanonicalDecl() : nullptr;
-}
 
 /// A pattern that matches `name`, as an item of a YAML list.
 std::string patternFor(llvm::StringRef name) {
