@@ -170,6 +170,17 @@ TEST_CASE("a function of a source that is built twice counts as the heavier of i
   }
 }
 
+TEST_CASE("a function of another unit that queues a task and then calls on may run it, whatever the names are") {
+  const Workspace workspace;
+  workspace.write("a.cpp",
+                  kPrelude + coroutineOf("leaf", 500) + "void give(Task); Task f() { give(leaf()); co_return; }");
+  workspace.write("b.cpp", kPrelude +
+                               "Task* kept; void pump() { kept->handle.resume(); }\n"
+                               "void give(Task task) { kept = new Task(std::move(task)); pump(); }");
+  workspace.database({{"a.cpp", kClang + " -std=c++20 -c a.cpp"}, {"b.cpp", kClang + " -std=c++20 -c b.cpp"}});
+  CHECK(named(workspace.report(""), "f").chain.bound == Bound::AtLeast);
+}
+
 TEST_CASE("a copy of an array starts a task for each element") {
   const Report report = reportOf(coroutineOf("leaf", 500) + R"(
       struct Worker { Task task; Worker(const Worker&) : task(leaf()) {} };

@@ -91,7 +91,8 @@ bool mayRunGivenTask(const FunctionDecl& definition, TaskTypes& tasks) {
     bool waits = false;
     forEachEvaluated(definition.getBody(), [&](const Stmt& part) {
       const auto call = invocationOf(part);
-      waits = waits || (call && (blocks(*call) || identifierOf(call->named) == "run"));
+      // Whatever its name, any function but the standard's may run the queue that the task has gone to.
+      waits = waits || (call && (blocks(*call) || (isa<CallExpr>(part) && !(call->named && isStandard(*call->named)))));
     });
     return waits || !Custody(definition, 0).leaves(parameter);
   });
