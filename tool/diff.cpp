@@ -18,7 +18,6 @@ struct Options {
   std::string output;
   std::string colour = "auto";
   std::vector<std::string> failOn;
-  bool failOnGrowth = false;
 };
 
 /// Complains at the line to blame if the change is of a kind to fail on.
@@ -31,16 +30,14 @@ bool fails(const Change& change, const Options& options) {
     return isAsked;
   };
   if (const Coroutine* was = change.mayHaveBeen;
-      was && (blame("growth", after.location,
-                    text("may be {0}, grown from {1} B to {2} B", quotedName(was->name), was->size, after.size)) ||
-              options.failOnGrowth))
+      was && blame("growth", after.location,
+                   text("may be {0}, grown from {1} B to {2} B", quotedName(was->name), was->size, after.size)))
     return true;
   if (!change.before) return blame("new", after.location, text("is new, with a frame of {0} B", after.size));
   if (change.kind == ChangeKind::Grew &&
-      (blame("growth",
-             change.objects.empty() || change.objects[0].after == 0 ? after.location : change.objects[0].location,
-             text("grew from {0} B to {1} B", change.before->size, after.size)) ||
-       options.failOnGrowth))
+      blame("growth",
+            change.objects.empty() || change.objects[0].after == 0 ? after.location : change.objects[0].location,
+            text("grew from {0} B to {1} B", change.before->size, after.size)))
     return true;
   const Chain& was = change.before->chain;
   const Call* call = newCall(change);
@@ -51,9 +48,9 @@ bool fails(const Change& change, const Options& options) {
 }
 
 llvm::Expected<int> run(const Options& options) {
-  auto before = loadAsSaved(options.before);
+  auto before = Analyzer::loadAsSaved(options.before);
   if (!before) return before.takeError();
-  auto after = loadAsSaved(options.after);
+  auto after = Analyzer::loadAsSaved(options.after);
   if (!after) return after.takeError();
   // The coroutines of a unit that failed would seem to have vanished or appeared.
   for (const auto& [path, report] : {std::tie(options.before, before->report), std::tie(options.after, after->report)})
@@ -92,7 +89,6 @@ Subcommand addDiff(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("");
-  command.add_flag("--fail-on-growth", options->failOnGrowth, "As --fail-on growth, and silent");
   command.add_option("-o,--output", options->output, "Write the result to this file")->type_name("FILE");
   command.add_option("--color", options->colour, "auto colours a terminal, unless NO_COLOR is set")
       ->check(CLI::IsMember({"auto", "always", "never"}))

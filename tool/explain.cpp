@@ -36,19 +36,19 @@ llvm::Expected<int> run(Options& options) {
   if (ProjectRequest& project = options.input.project;
       project.flags && project.files.empty() && llvm::StringRef(options.query).split(':').first.contains('.'))
     project.files = {llvm::StringRef(options.query).split(':').first.str()};
-  auto loaded = load(options.input);
+  options.input.selection.withProposals = !options.noFixes;
+  auto loaded = Analyzer::load(options.input);
   if (!loaded) return loaded.takeError();
-  auto matches = lookUp(loaded->report, options.query, loaded->root);
+  auto matches = loaded->lookUp(options.query);
   if (!matches) {
     complain(llvm::toString(matches.takeError()));
     return finish("", "", loaded->report, kTrouble);
   }
   if (!options.noFixes)
-    if (llvm::Error error =
-            addFixes(options.input, *loaded, [&](const Coroutine& c) { return llvm::is_contained(*matches, &c); }))
+    if (llvm::Error error = loaded->addFixes([&](const Coroutine& c) { return llvm::is_contained(*matches, &c); }))
       return error;
 
-  const Style style = styleFor(options.input.output, options.input.colour);
+  const Style style = options.input.style();
   const ExplainOptions explain{fixSearchOf(options.input, !options.noFixes), options.full, wordsFor(options.input)};
   llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
   std::string result;

@@ -30,14 +30,17 @@ llvm::Expected<int> run(Options options) {
   auto target = open();  // First, so that a mistake does not cost an analysis.
   if (!target) return target.takeError();
 
-  Loaded loaded{.root = rootWithoutSources(input)};
+  std::optional<Analyzer> analyzer;
   if (!input.from.empty() || !input.project.buildDirectory.empty() || !input.project.files.empty()) {
     input.selection.all = true;  // A library's coroutines take memory too.
-    if (llvm::Error error = load(input).moveInto(loaded)) return error;
+    input.selection.withProposals = !options.noFixes;
+    if (llvm::Error error = Analyzer::load(input).moveInto(analyzer)) return error;
     if (target = open(); !target) return target.takeError();
   }
-  options.inspect.context.root = loaded.root;
-  auto inspection = inspect(**target, options.inspect, loaded.report);
+  const Report none;
+  const Report& report = analyzer ? analyzer->report : none;
+  const std::string& root = options.inspect.context.root = analyzer ? analyzer->root : input.rootWithoutSources();
+  auto inspection = inspect(**target, options.inspect, report);
   if (!inspection) return inspection.takeError();
   target->reset();
 
@@ -45,13 +48,12 @@ llvm::Expected<int> run(Options options) {
   for (const LiveFrames& frames : inspection->frames)
     if (frames.analysed && frames.count != 0 && !frames.analysed->system) live.insert(frames.analysed);
   if (!live.empty() && !options.noFixes)
-    if (llvm::Error error = addFixes(input, loaded, [&](const Coroutine& c) { return live.contains(&c); }))
-      return error;
+    if (llvm::Error error = analyzer->addFixes([&](const Coroutine& c) { return live.contains(&c); })) return error;
 
   for (const std::string& note : notesOn(*inspection)) warn(note);
-  Sources sources(loaded.root);
-  const Context context{sources, styleFor(input.output, input.colour), {.top = options.top}};
-  return finish(input.output, formatNamed(options.format).inspection(*inspection, context), loaded.report);
+  Sources sources(root);
+  const Context context{sources, input.style(), {.top = options.top}};
+  return finish(input.output, formatNamed(options.format).inspection(*inspection, context), report);
 }
 
 }  // namespace

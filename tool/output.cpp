@@ -89,16 +89,13 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
   return reportUnreadSizes(report) || anyUnitFailed(report) ? kTrouble : status;
 }
 
-void showProgress(std::size_t done, std::size_t total) {
+void showProgress(Purpose purpose, std::size_t done, std::size_t total) {
   static Ticker ticker;
-  ticker.show(text("analysed {0} of {1} units", done, total), done == total);
-}
-
-std::function<void(std::size_t, std::size_t)> trialProgress() {
-  return [ticker = Ticker(), round = 1U](std::size_t done, std::size_t total) mutable {
-    ticker.show(text("trial {0}: compiled {1} of {2} units", round, done, total), done == total);
-    round += done == total;
-  };
+  static unsigned round = 1;
+  const bool isTrial = purpose == Purpose::Trial || purpose == Purpose::Sizes;
+  ticker.show((isTrial ? text("trial {0}: compiled", round) : "analysed") + text(" {0} of {1} units", done, total),
+              done == total);
+  round += isTrial && done == total;
 }
 
 void warn(const std::string& message) { say(Tone::Magenta, "warning:", message); }

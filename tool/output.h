@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "render/style.h"
+#include "worker/job.h"
 
 namespace corosize {
 
@@ -26,10 +27,8 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
 /// Complains of each built file that lacks sizes, and returns whether there is one.
 bool reportUnreadSizes(const Report& report);
 
-void showProgress(std::size_t done, std::size_t total);
-
-/// Progress for a command that compiles round after round. Off a terminal it is a line now and then.
-std::function<void(std::size_t done, std::size_t total)> trialProgress();
+/// Off a terminal it is a line now and then.
+void showProgress(Purpose purpose, std::size_t done, std::size_t total);
 
 void warn(const std::string& message);
 void inform(const std::string& message);

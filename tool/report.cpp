@@ -27,20 +27,21 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
                                                {"allocations", SortKey::Allocations},
                                                {"waste", SortKey::Waste}};
 
-llvm::Expected<int> run(const Options& options) {
-  auto measurement = options.measured.empty() ? Measurement() : loadMeasurement(options.measured);
+llvm::Expected<int> run(Options options) {
+  auto measurement = options.measured.empty() ? Measurement() : parseFile(options.measured, parseMeasurement);
   if (!measurement) return measurement.takeError();
   if (!options.tuning.empty() && options.format != "html") return failure("--tuning is for --format html");
-  auto tuning = options.tuning.empty() ? SavedTuning() : loadTuning(options.tuning);
+  auto tuning = options.tuning.empty() ? SavedTuning() : parseFile(options.tuning, parseTuning);
   if (!tuning) return tuning.takeError();
-  auto loaded = load(options.input);
+  options.input.selection.withProposals = options.fixes;
+  auto loaded = Analyzer::load(options.input);
   if (!loaded) return loaded.takeError();
   if (options.stack)
-    if (llvm::Error error = addStacks(options.input, *loaded)) return error;
+    if (llvm::Error error = loaded->addStacks()) return error;
   const Format& format = formatNamed(options.format);
   if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
   if (options.fixes)
-    if (llvm::Error error = addFixes(options.input, *loaded, [](const Coroutine& c) { return c.listed; })) return error;
+    if (llvm::Error error = loaded->addFixes([](const Coroutine& c) { return c.listed; })) return error;
   if (!options.measured.empty())
     if (const auto lacking = rankByLiveBytes(loaded->report, *measurement); !lacking.empty())
       warn(text("the report lacks, or cannot tell apart, {0} of {1}, such as {2}; --all adds those of libraries",
@@ -49,7 +50,7 @@ llvm::Expected<int> run(const Options& options) {
   const SortKey usual = options.measured.empty() ? SortKey::Size : SortKey::Live;
   Sources sources(loaded->root);
   const Context context{.sources = sources,
-                        .style = styleFor(options.input.output, options.input.colour),
+                        .style = options.input.style(),
                         .table = {options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top},
                         .byType = options.by == "type",
                         .fixSearch = fixSearchOf(options.input, options.fixes),

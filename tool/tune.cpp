@@ -17,17 +17,12 @@ llvm::Expected<int> run(const Options& options) {
   const Input& input = options.input;
   if (!input.from.empty())
     return failure("tune must compile each experiment, so it needs the sources; give -p or files instead of --from");
-  auto loaded = load(input);
+  auto loaded = Analyzer::load(input);
   if (!loaded) return loaded.takeError();
-  loaded->run.progress = trialProgress();
-  Workbench bench = workbenchFor(input, *loaded, nullptr);
-  bench.withSystem = input.selection.withSystem();
-  auto tuning = tune(loaded->report, bench);
+  auto tuning = loaded->tune();
   if (!tuning) return tuning.takeError();
   Sources sources(loaded->root);
-  return finish(input.output,
-                formatNamed(options.format).tuning(*tuning, {sources, styleFor(input.output, input.colour)}),
-                loaded->report);
+  return finish(input.output, formatNamed(options.format).tuning(*tuning, {sources, input.style()}), loaded->report);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct Options {
 };
 
 llvm::Expected<int> run(const Options& options) {
-  auto measurement = loadMeasurement(options.measured);
+  auto measurement = parseFile(options.measured, parseMeasurement);
   if (!measurement) return measurement.takeError();
   if (const auto unsized = std::erase_if(measurement->frames, [](const MeasuredFrame& f) { return f.size == 0; })) {
     if (measurement->frames.empty())
@@ -30,14 +30,13 @@ llvm::Expected<int> run(const Options& options) {
 
   Input input = options.input;
   input.selection.all = true;  // A library's coroutines allocate too.
-  auto loaded = load(input);
+  auto loaded = Analyzer::load(input);
   if (!loaded) return loaded.takeError();
   const Validation validation = validate(loaded->report, *measurement);
   Sources sources(loaded->root);
-  const std::string result = formatNamed(options.format)
-                                 .validation(validation, {.sources = sources,
-                                                          .style = styleFor(input.output, input.colour),
-                                                          .estimates = options.estimate});
+  const std::string result =
+      formatNamed(options.format)
+          .validation(validation, {.sources = sources, .style = input.style(), .estimates = options.estimate});
   return finish(input.output, result, loaded->report, validation.passed() ? kClean : kFindings);
 }
 

@@ -11,11 +11,6 @@
 namespace corosize {
 namespace {
 
-std::string replaced(std::string words, const llvm::Regex& pattern, llvm::StringRef replacement) {
-  while (pattern.match(words)) words = pattern.sub(replacement, words);
-  return words;
-}
-
 /// Clang tells its flags only with -grecord-command-line.
 Toolchain toolchainOf(llvm::StringRef producer, llvm::StringRef architecture) {
   const std::size_t flags = producer.find(" -");
@@ -75,29 +70,6 @@ bool isSystem(const std::string& file, const BuiltContext& context) {
 }
 
 }  // namespace
-
-std::string nameOfSymbol(const std::string& symbol) {
-  static const llvm::Regex noise(R"(\[abi:[^]]*\]|__cxx11::|__1::|__n4861::)");
-  static const llvm::Regex lambda(R"((\(.*\)( const)?)?::(\$_[0-9]+|'lambda[0-9]*'\(.*\))::operator\(\))");
-  llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
-    // LLVM cannot demangle the parameters of every generic lambda.
-    const std::size_t call = symbol.starts_with("_ZZ") ? symbol.rfind("clI") : std::string::npos;
-    const std::string plain = call == std::string::npos ? "" : nameOfSymbol(symbol.substr(0, call) + "clEv");
-    return plain.find("(lambda)") == std::string::npos ? symbol : plain;
-  }
-  const auto take = [](char* words) {
-    return std::string(std::unique_ptr<char, void (*)(void*)>(words, std::free).get());
-  };
-  const std::string name = replaced(take(demangler.getFunctionName(nullptr, nullptr)), noise, "");
-  const std::string whole = llvm::demangle(symbol);
-  const bool isConst = whole.ends_with(" const") && !lambda.match(name);
-  const auto [outer, inner] = llvm::StringRef(name).starts_with("(")
-                                  ? llvm::StringRef(name).split(")")
-                                  : std::pair(llvm::StringRef(), llvm::StringRef(name));
-  return (outer.empty() ? "" : outer.str() + ")") + lambda.sub("::(lambda)", inner) +
-         replaced(take(demangler.getFunctionParameters(nullptr, nullptr)), noise, "") + (isConst ? " const" : "");
-}
 
 std::string locateSource(const std::string& path, const BuiltContext& context) {
   std::string stated = realPath(path, context.directory);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/built.h"
+#include "binary/demangle.h"
 #include "binary/frame_types.h"
 
 namespace corosize {
@@ -11,8 +12,5 @@ namespace corosize {
 std::string locateSource(const std::string& path, const BuiltContext& context);
 
 Coroutine coroutineOf(const FrameType& frame, llvm::StringRef architecture, const BuiltContext& context);
-
-/// As near as a symbol allows to what the source would be named: "ns::serve(Socket)", "main::(lambda)(int)".
-std::string nameOfSymbol(const std::string& symbol);
 
 }  // namespace corosize

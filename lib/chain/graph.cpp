@@ -170,7 +170,9 @@ void dropUnreachable(Report& report) {
   const Coroutine* coroutines = report.coroutines.data();
   const Forwarder* forwarders = report.forwarders.data();
   std::erase_if(report.coroutines, [&](const Coroutine& c) { return !needed[&c - coroutines]; });
-  std::erase_if(report.forwarders, [&](const Forwarder& f) { return !needed[first + (&f - forwarders)]; });
+  // A rule asks whether a function finishes the tasks that it is given.
+  std::erase_if(report.forwarders,
+                [&](const Forwarder& f) { return !needed[first + (&f - forwarders)] && !f.finishes; });
 
   std::set<llvm::StringRef> called;
   forEachFunction(report, [&](const auto& function) {

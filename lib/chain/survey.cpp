@@ -42,6 +42,12 @@ class Wanted {
     for (const Coroutine& coroutine : report.coroutines)
       if (withCallers && !coroutine.lateUses.empty() && !coroutine.internal && !coroutine.system)
         called_.insert(wordOf(coroutine.name));
+    const auto addTakers = [&](const Lint& lint) {
+      for (const Hazard& hazard : lint.suspects)
+        if (withCallers && !hazard.taker.empty()) outside_.insert(wordOf(nameOfOutside(hazard.taker)));
+    };
+    llvm::for_each(report.coroutines, addTakers);
+    llvm::for_each(report.functions, addTakers);
     const AwaitGraph graph(report);
     for (const std::string& name : graph.openCallees()) called_.insert(wordOf(name));
     for (const std::string& symbol : graph.outsideCallees()) outside_.insert(wordOf(nameOfOutside(symbol)));
@@ -84,9 +90,11 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
   for (const auto [index, unit] : llvm::enumerate(project.units))
     if (index % selection.shards == selection.shard)
       jobs.push_back({.unit = unit,
-                      .depth = depth,
+                      .overlay = project.unsaved,
+                      .depth = project.unsaved.empty() ? depth : Depth::Always,
                       .withSystem = withSystem,
                       .withVendored = selection.withVendored && hasVendoredHeaders(unit, project.root),
+                      .proposes = selection.withProposals,
                       .mayUseObject = hooks.unusableObjects != nullptr});
 
   // A unit with no coroutine of its own is parsed only once a chain calls a function that it may define.
@@ -113,7 +121,7 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
     applySelection(selection, report);
     jobs.clear();
     if (unparsed.empty()) break;
-    const Wanted wanted(report, selection.withCallers);
+    const Wanted wanted(report, selection.withCallers(report));
     std::erase_if(unparsed, [&](const auto& entry) {
       const auto& [job, names] = entry;
       if (!wanted.mayAddFrames(names)) {
@@ -134,7 +142,7 @@ llvm::Error addStacks(Report& report, const Project& project, const RunOptions& 
       if (coroutine.listed) byUnit[unit].emplace(coroutine.symbol, &coroutine);
   std::vector<Job> jobs;
   for (const Unit& unit : project.units)
-    if (byUnit.contains(unit.name)) jobs.push_back({unit, Purpose::Stack});
+    if (byUnit.contains(unit.name)) jobs.push_back({unit, Purpose::Stack, project.unsaved});
   auto outcomes = runJobs(jobs, project.root, options);
   if (!outcomes) return outcomes.takeError();
   for (const auto [job, outcome] : llvm::zip(jobs, *outcomes)) {

@@ -10,9 +10,11 @@ struct Selection {
   std::string headerFilter;  ///< A regular expression. If given, it alone decides which headers' coroutines are listed.
   unsigned shard = 0;        ///< From 0.
   unsigned shards = 1;
-  bool withCallers = false;    ///< Also parse the units that have no coroutine and may call one.
   bool withVendored = false;   ///< Also measure the coroutines of the system headers under the project's root.
   bool withEveryUnit = false;  ///< Parse each unit, whether or not anything calls it.
+  bool withProposals = false;  ///< As for Job::proposes.
+  /// Whether to parse the units that have no coroutine and may call one, given the report of the others.
+  std::function<bool(const Report&)> withCallers = [](const Report&) { return false; };
 
   bool withSystem() const { return all || !headerFilter.empty(); }
 };

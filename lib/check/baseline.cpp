@@ -19,12 +19,13 @@ struct Entries {
   std::vector<const BaselineEntry*> others;
 };
 
-/// One for each coroutine of the report.
+/// One for each of the verdicts.
 std::vector<Entries> findEntries(const Baseline& baseline, const Report& report, Coverage covers,
                                  const Verdicts& verdicts) {
   std::vector<std::size_t> order;
-  for (const auto [index, coroutine] : llvm::enumerate(report.coroutines))
-    if (coroutine.listed) order.push_back(index);
+  const std::size_t coroutines = report.coroutines.size();
+  for (std::size_t index = 0; index < verdicts.size(); ++index)
+    if (index >= coroutines || report.coroutines[index].listed) order.push_back(index);
   // Of two lambdas that are alike, the entry is for the one that has findings.
   std::ranges::stable_partition(order, [&](std::size_t index) { return !verdicts[index].empty(); });
   std::vector<Snapshot> after;
@@ -32,7 +33,8 @@ std::vector<Entries> findEntries(const Baseline& baseline, const Report& report,
   std::set<std::string> built;  // A built file may place them otherwise.
   const auto filename = [](const Snapshot& one) { return llvm::sys::path::filename(one.file).str(); };
   for (const std::size_t index : order) {
-    const Snapshot& now = after.emplace_back(snapshotOf(report.coroutines[index]));
+    const Snapshot& now = after.emplace_back(index < coroutines ? snapshotOf(report.coroutines[index])
+                                                                : snapshotOf(report.functions[index - coroutines]));
     present.emplace(now.file, now.id);
     if (!mentionsLambda(now.name)) present.emplace(now.file, now.name);
     if (now.isBuilt) built.insert(now.isInternal || isLambda(now.name) ? now.id + filename(now) : now.id);
@@ -49,7 +51,7 @@ std::vector<Entries> findEntries(const Baseline& baseline, const Report& report,
     candidates.push_back(&entry);
     before.push_back(was);
   }
-  std::vector<Entries> found(report.coroutines.size());
+  std::vector<Entries> found(verdicts.size());
   for (const auto [index, lineage] : llvm::zip(order, findLineages(before, after))) {
     if (lineage.same) found[index].own = candidates[*lineage.same];
     for (const std::size_t other : lineage.others) found[index].others.push_back(candidates[other]);
@@ -121,7 +123,7 @@ std::vector<std::string> applyEntry(const BaselineEntry& entry, const AwaitGraph
       blameAllocation(entry, node, withBaseline(finding, entry.allocations));
     else if (known)
       continue;
-    if (limits.reports(finding.rule, coroutine, finding.location)) kept.push_back(std::move(finding));
+    if (limits.reports(finding.rule, finding.location)) kept.push_back(std::move(finding));
   }
   findings = std::move(kept);
   std::vector<std::string> spare;
@@ -153,9 +155,8 @@ const Reason* unseenIn(const Chain& chain) {
 
 bool isTracked(const Coroutine& coroutine, const Policy& policy) {
   const Limits limits = policy.limitsFor(coroutine);
-  return !coroutine.isPlain &&
-         llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
-                      [&](const Rule* rule) { return limits.reports(rule->text.id, coroutine, coroutine.location); });
+  return llvm::any_of(std::array{&kLargeFrame, &kLargeChain, &kManyAllocations},
+                      [&](const Rule* rule) { return limits.reports(rule->text.id); });
 }
 
 }  // namespace
@@ -173,11 +174,10 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
   const std::vector<Entries> found = findEntries(baseline, report, covers, verdicts);
   std::vector<const BaselineEntry*> entries;
   std::set<const BaselineEntry*> used;
-  for (const auto [coroutine, its] : llvm::zip_equal(report.coroutines, found)) {
-    used.insert(entries.emplace_back(its.own));
+  for (const Entries& its : found) used.insert(entries.emplace_back(its.own));
+  for (const auto [coroutine, its] : llvm::zip(report.coroutines, found))
     for (const BaselineEntry* other : its.others)
       if (other->frame.id == idOf(coroutine)) used.insert(other);
-  }
   std::set<std::string> warnings;
   const auto stale = [&](const BaselineEntry& entry, const std::string& why) {
     warnings.insert(text("stale baseline entry: {0} in {1} {2}; --update-baseline drops it",
@@ -199,11 +199,17 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
     for (const std::string& rule : applyEntry(*entry, node, policy.limitsFor(coroutine), findings))
       stale(*entry, text("no longer has a finding of {0}", rule));
   }
+  for (auto [entry, findings] : llvm::drop_begin(llvm::zip(entries, verdicts), report.coroutines.size()))
+    for (const auto& [rule, count] : entry ? entry->accepted : std::map<std::string, Bytes>()) {
+      Bytes left = count;
+      std::erase_if(findings, [&](const Finding& finding) { return finding.rule == rule && left > 0 && left-- > 0; });
+      if (left > 0) stale(*entry, text("no longer has a finding of {0}", rule));
+    }
   if (baseline.tracksAll) {
     for (auto [node, its, entry] : llvm::zip(graph.nodes(), found, entries))
       entry = strictestOf(its, node, policy.limitsFor(*node.coroutine));
     ratchet(graph, entries, policy, word, verdicts);
-    for (const auto [coroutine, entry] : llvm::zip_equal(report.coroutines, entries))
+    for (const auto [coroutine, entry] : llvm::zip(report.coroutines, entries))
       if (const Reason* unseen = unseenIn(coroutine.chain); unseen && entry && entry->chain != 0 &&
                                                             !entry->frame.digest.empty() && !entry->isAtLeast &&
                                                             entry->uncounted.empty())
@@ -251,7 +257,7 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
       continue;
     }
     if (findings.empty() && !(old.tracksAll && isTracked(coroutine, policy))) continue;
-    const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary && !coroutine.isPlain;
+    const bool tracksChain = old.tracksAll && coroutine.basis != Basis::Binary;
     BaselineEntry entry{snapshotOf(coroutine), coroutine.approximate};
     if (coroutine.units.empty() || layouts[{coroutine.location.file, coroutine.symbol}] == 1)
       entry.frame.units.resize(1, coroutine.location.file);
@@ -268,6 +274,13 @@ Baseline updateBaseline(const Baseline& old, const Report& report, const Policy&
         if (count != 0) entry.calls[call.name] += count;
     }
     baseline.entries.push_back(std::move(entry));
+  }
+  for (const auto [function, findings] :
+       llvm::zip(report.functions, llvm::drop_begin(verdicts, report.coroutines.size()))) {
+    if (findings.empty()) continue;
+    BaselineEntry& entry = baseline.entries.emplace_back(snapshotOf(function));
+    entry.frame.units.resize(1, function.location.file);
+    for (const Finding& finding : findings) ++entry.accepted[finding.rule];
   }
   if (!isWhole) baseline.members.insert(old.members.begin(), old.members.end());
   return baseline;

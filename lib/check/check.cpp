@@ -16,20 +16,22 @@ Verdicts check(const Report& report, const Policy& policy, Wording word) {
     for (const Rule* rule : reportRules())
       if (std::optional<Finding> finding = rule->judge({coroutine, node, limits, word}))
         findings.emplace_back(std::move(*finding)).rule = rule->text.id;
-    std::erase_if(findings, [&](const Finding& f) {
-      return coroutine.isOnlyTracked || !limits.reports(f.rule, coroutine, f.location);
-    });
+    std::erase_if(findings,
+                  [&](const Finding& f) { return coroutine.isOnlyTracked || !limits.reports(f.rule, f.location); });
   }
+  for (const PlainFunction& function : report.functions)
+    verdicts.push_back(hazards.judge(function, policy.limitsFor(function)));
   return verdicts;
 }
 
 std::vector<Finding> collectFindings(const Report& report, Verdicts verdicts, Wording word) {
   std::vector<Finding> all;
   std::set<std::pair<std::string, Location>> hazards;
-  for (auto [coroutine, findings] : llvm::zip_equal(report.coroutines, verdicts))
+  for (auto [index, findings] : llvm::enumerate(verdicts))
     for (Finding& finding : findings) {
       if (isSourceRule(finding.rule) && !hazards.emplace(finding.rule, finding.location).second) continue;
       if (finding.rule == kLargeFrame.text.id && !finding.isShared) {
+        const Coroutine& coroutine = report.coroutines[index];
         finding.fixes = coroutine.fixes;
         for (const Remark& note : coroutine.refusals)
           finding.notes.push_back({note.location, "no fix: " + word(note.reason)});

@@ -5,7 +5,7 @@
 
 namespace corosize {
 
-/// The findings of each coroutine, in the order of Report::coroutines.
+/// The findings of each of a report's coroutines, in their order, and then of each of its plain functions.
 using Verdicts = std::vector<std::vector<Finding>>;
 
 Verdicts check(const Report& report, const Policy& policy, Wording word);

@@ -57,9 +57,9 @@ void Gate::readSettings(const Baseline& baseline, const std::string& configFile)
   if (!policy) return commands_.clear();
   for (const auto& [path, contents] : policy->sources())
     settings_ += relativeTo(project_.root, path) + hashContents(contents);
-  selection_.withCallers = policy->enablesOptionalRule();
+  selection_.withCallers = [does = policy->enablesOptionalRule()](const Report&) { return does; };
   linksEverything_ = !policy->assumptions().calls.empty();
-  needsWholeInputs_ = linksEverything_ || selection_.withCallers || policy->limitsStack();
+  needsWholeInputs_ = linksEverything_ || policy->enablesOptionalRule() || policy->limitsStack();
 }
 
 /// Empty if they are not known.

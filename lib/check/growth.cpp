@@ -41,7 +41,7 @@ class Ratchet {
       if (same != findings.end() && !entry.accepted.contains(finding.rule) && &rule == &kLargeFrame) {
         finding.notes.push_back({{}, same->message});
         *same = std::move(finding);
-      } else if (same == findings.end() && limits.reports(finding.rule, coroutine, finding.location)) {
+      } else if (same == findings.end() && limits.reports(finding.rule, finding.location)) {
         findings.push_back(std::move(finding));
       }
     };
@@ -72,7 +72,7 @@ class Ratchet {
   const BaselineEntry* entryOf(const Node& node, const Rule& rule) const {
     const BaselineEntry* entry = node.coroutine ? entries_[(node.original ? *node.original : node).index] : nullptr;
     return entry && entry->chain != 0 && node.coroutine->basis != Basis::Binary &&
-                   policy_.limitsFor(*node.coroutine).reports(rule.text.id, *node.coroutine, node.coroutine->location)
+                   policy_.limitsFor(*node.coroutine).reports(rule.text.id)
                ? entry
                : nullptr;
   }

@@ -17,13 +17,15 @@ bool matches(llvm::ArrayRef<const Pattern*> patterns, const std::string& name) {
 
 HazardJudge::HazardJudge(const Report& report) {
   for (const Coroutine& coroutine : report.coroutines) bySymbol_[coroutine.ourSymbol()].push_back(&coroutine);
+  for (const Forwarder& function : report.forwarders)
+    if (function.finishes) finishers_.insert(function.symbol);
 }
 
 /// That of the caller's own unit, or else the only one that another defines.
-const Coroutine* HazardJudge::calleeOf(const Hazard& hazard, const Coroutine& caller) const {
+const Coroutine* HazardJudge::calleeOf(const Hazard& hazard, llvm::ArrayRef<std::string> units) const {
   std::vector<const Coroutine*> all = bySymbol_.lookup(hazard.callee);
   for (const Coroutine* callee : all)
-    if (llvm::any_of(callee->units, [&](const std::string& unit) { return llvm::is_contained(caller.units, unit); }))
+    if (llvm::any_of(callee->units, [&](const std::string& unit) { return llvm::is_contained(units, unit); }))
       return callee;
   std::erase_if(all, [](const Coroutine* callee) { return callee->internal; });
   return !all.empty() && llvm::all_of(all, [&](const Coroutine* c) { return c->location == all[0]->location; })
@@ -31,23 +33,24 @@ const Coroutine* HazardJudge::calleeOf(const Hazard& hazard, const Coroutine& ca
              : nullptr;
 }
 
-std::vector<Finding> HazardJudge::judge(const Coroutine& coroutine, const Limits& limits) const {
+template <class Function>
+std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& limits) const {
   const auto neverSuspends = [&](const Awaited& awaited) {
     return matches(limits.neverSuspends, awaited.type) || matches(limits.neverSuspends, awaited.function);
   };
   std::vector<Finding> findings;
   std::set<std::pair<std::string, Location>> seen;  // One place has a hazard for each way that it can go wrong.
-  for (const Hazard& hazard : llvm::concat<const Hazard>(coroutine.hazards, coroutine.suspects)) {
-    if (limits.disabled.contains(hazard.rule) || !llvm::all_of(hazard.awaits, neverSuspends) ||
-        (hazard.crosses && neverSuspends(*hazard.crosses)) ||
+  for (const Hazard& hazard : llvm::concat<const Hazard>(function.hazards, function.suspects)) {
+    if (!limits.reports(hazard.rule, hazard.location) || finishers_.contains(hazard.taker) ||
+        !llvm::all_of(hazard.awaits, neverSuspends) || (hazard.crosses && neverSuspends(*hazard.crosses)) ||
         (!hazard.heldType.empty() && !matches(limits.notAcrossAwait, hazard.heldType)))
       continue;
-    Finding finding = findingFor(coroutine, hazard.message);
+    Finding finding = findingFor(function, hazard.message);
     finding.rule = hazard.rule;
     finding.location = hazard.location;
     finding.notes = hazard.notes;
     if (!hazard.callee.empty()) {
-      const Coroutine* callee = calleeOf(hazard, coroutine);
+      const Coroutine* callee = calleeOf(hazard, function.units);
       if (!callee || (!hazard.lent && !callee->lazy)) continue;
       const auto use =
           llvm::find_if(callee->lateUses, [&](const LateUse& late) { return late.parameter == hazard.lent; });
@@ -59,39 +62,20 @@ std::vector<Finding> HazardJudge::judge(const Coroutine& coroutine, const Limits
       finding.notes.push_back({{},
                                text("the configuration says that {0} never suspends",
                                     quotedName(awaited.function.empty() ? awaited.type : awaited.function))});
-    const bool isNeedless = hazard.rule == "needless-coroutine";
-    if (isNeedless)
-      finding.message +=
-          text(", which saves an allocation and a frame of {0}", describeSize(coroutine.size, coroutine));
-    if (!hazard.edits.empty())
-      finding.fixes.push_back(
-          {.title = isNeedless ? "return the task; review this, since its promise may do more than pass it on"
-                               : "spend budget on each turn",
-           .safety = isNeedless ? Safety::Unsafe : Safety::Safe,
-           .edits = hazard.edits});
+    if constexpr (std::is_same_v<Function, Coroutine>)
+      if (hazard.savesFrame)
+        finding.message += ", which saves an allocation and a frame of " + describeSize(function.size, function);
+    if (!hazard.fix.edits.empty()) finding.fixes.push_back(hazard.fix);
     findings.push_back(std::move(finding));
   }
   return findings;
 }
 
+template std::vector<Finding> HazardJudge::judge(const Coroutine&, const Limits&) const;
+template std::vector<Finding> HazardJudge::judge(const PlainFunction&, const Limits&) const;
+
 bool isSourceRule(llvm::StringRef id) {
   return llvm::any_of(sourceRules(), [&](const SourceRule* rule) { return rule->text.id == id; });
-}
-
-void addPlainFunctions(Report& report) {
-  for (const PlainFunction& function : report.functions)
-    report.coroutines.push_back({{.name = function.name, .location = function.location},
-                                 {.toolchain = function.toolchain, .allocates = false},
-                                 function,
-                                 {},
-                                 function.units,
-                                 {},
-                                 /*listed=*/true,
-                                 /*isPlain=*/true});
-}
-
-void removePlainFunctions(Report& report) {
-  std::erase_if(report.coroutines, [](const Coroutine& c) { return c.isPlain; });
 }
 
 }  // namespace corosize

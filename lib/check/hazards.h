@@ -11,19 +11,18 @@ class HazardJudge {
  public:
   explicit HazardJudge(const Report& report);
 
-  std::vector<Finding> judge(const Coroutine& coroutine, const Limits& limits) const;
+  /// `Function` is Coroutine or PlainFunction.
+  template <class Function>
+  std::vector<Finding> judge(const Function& function, const Limits& limits) const;
 
  private:
-  const Coroutine* calleeOf(const Hazard& hazard, const Coroutine& caller) const;
+  const Coroutine* calleeOf(const Hazard& hazard, llvm::ArrayRef<std::string> units) const;
 
   llvm::StringMap<std::vector<const Coroutine*>> bySymbol_;
+  std::set<llvm::StringRef> finishers_;  ///< The symbols of the functions that may finish a task which they are given.
 };
 
 /// Whether it is the id of a rule that reads the source.
 bool isSourceRule(llvm::StringRef id);
-
-/// Adds a stand-in for each plain function to the coroutines, so that budgets, baselines and comments apply to it.
-void addPlainFunctions(Report& report);
-void removePlainFunctions(Report& report);
 
 }  // namespace corosize

@@ -30,13 +30,12 @@ void apply(const Settings& settings, Limits& limits) {
 
 }  // namespace
 
-bool Limits::reports(llvm::StringRef rule, const Coroutine& coroutine, const Location& where) const {
-  return !disabled.contains(rule.str()) && llvm::none_of(coroutine.suppressions, [&](const Suppression& suppression) {
+bool Limits::reports(llvm::StringRef rule, const Location& where) const {
+  return !disabled.contains(rule.str()) && llvm::none_of(suppressions, [&](const Suppression& suppression) {
     const auto covers = [&](const Location& place) {
-      return place.file == coroutine.location.file && suppression.line <= place.line &&
-             place.line <= suppression.endLine;
+      return place.file == definition.file && suppression.line <= place.line && place.line <= suppression.endLine;
     };
-    if (!covers(where) && !covers(coroutine.location)) return false;
+    if (!covers(where) && !covers(definition)) return false;
     const auto glob = llvm::expectedToOptional(llvm::GlobPattern::create(suppression.rules));
     return glob && glob->match(checkName(rule));
   });
@@ -120,19 +119,19 @@ std::vector<std::string> Policy::filesNotIn(const Library& library) const {
   return files;
 }
 
-Limits Policy::limitsFor(const Coroutine& coroutine) const {
+Limits Policy::limitsFor(const Definition& function, const Lint& lint, bool listed) const {
   static const File kUnconfigured;
-  Limits limits{.disabled = optionalRules()};
-  bool excluded = !coroutine.listed;
+  Limits limits{.disabled = optionalRules(), .definition = function.location, .suppressions = lint.suppressions};
+  bool excluded = !listed;
   if (!excluded) {
-    const auto known = files_.find(coroutine.location.file);
+    const auto known = files_.find(function.location.file);
     const File& file = known == files_.end() ? kUnconfigured : known->second;
     for (const Layer& layer : file.layers) apply(layer.config->settings, limits);
     apply(commandLine_, limits);
     for (const Layer& layer : file.layers) {
       const std::string relative = relativeTo(layer.directory, file.path);
       const auto matchesPath = [&](const Pattern& pattern) { return pattern.matchesPath(relative); };
-      const auto matchesName = [&](const Pattern& pattern) { return pattern.matchesName(coroutine.name); };
+      const auto matchesName = [&](const Pattern& pattern) { return pattern.matchesName(function.name); };
       excluded = excluded || llvm::any_of(layer.config->exclude, matchesPath);
       for (const Override& entry : layer.config->overrides)
         if ((entry.paths.empty() || llvm::any_of(entry.paths, matchesPath)) &&
@@ -142,7 +141,7 @@ Limits Policy::limitsFor(const Coroutine& coroutine) const {
       llvm::append_range(limits.notAcrossAwait, llvm::make_pointer_range(layer.config->notAcrossAwait));
     }
   }
-  limits.maxFrame = coroutine.budget.value_or(limits.maxFrame);
+  limits.maxFrame = lint.budget.value_or(limits.maxFrame);
   if (excluded)
     for (const std::string& id : ruleIds()) limits.disabled.insert(id);
   return limits;
@@ -170,7 +169,7 @@ bool Policy::limitsStack() const {
 
 Bytes Policy::frameBudget(const Coroutine& coroutine) const {
   const Limits limits = limitsFor(coroutine);
-  return limits.reports(kLargeFrame.text.id, coroutine, coroutine.location) ? limits.maxFrame : kNoBudget;
+  return limits.reports(kLargeFrame.text.id) ? limits.maxFrame : kNoBudget;
 }
 
 }  // namespace corosize

@@ -23,8 +23,11 @@ struct Limits {
   std::vector<const Pattern*> neverSuspends;
   std::vector<const Pattern*> notAcrossAwait;
 
-  /// Whether `rule` is on, and no NOLINT at `where` or at the coroutine's definition silences it.
-  bool reports(llvm::StringRef rule, const Coroutine& coroutine, const Location& where) const;
+  Location definition;
+  llvm::ArrayRef<Suppression> suppressions;
+
+  /// Whether `rule` is on, and no NOLINT at `where` or at the definition silences it.
+  bool reports(llvm::StringRef rule, const Location& where = {}) const;
 };
 
 class Policy {
@@ -45,7 +48,8 @@ class Policy {
   std::vector<std::string> filesNotIn(const Library& library) const;
 
   /// A coroutine in a file that the report lacks has no configuration.
-  Limits limitsFor(const Coroutine& coroutine) const;
+  Limits limitsFor(const Coroutine& coroutine) const { return limitsFor(coroutine, coroutine, coroutine.listed); }
+  Limits limitsFor(const PlainFunction& function) const { return limitsFor(function, function, /*listed=*/true); }
 
   /// The size above which its frame is reported: kNoBudget if it is excluded or suppressed, or the rule is off.
   Bytes frameBudget(const Coroutine& coroutine) const;
@@ -73,6 +77,7 @@ class Policy {
     Layers layers;
   };
 
+  Limits limitsFor(const Definition& function, const Lint& lint, bool listed) const;
   bool anySettings(bool (*holds)(const Settings&)) const;
   llvm::Expected<Layer> read(const std::string& path);
   llvm::Expected<Layers> layersAt(const std::string& directory);

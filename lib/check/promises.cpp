@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <llvm/ADT/Sequence.h>
 #include "support/error.h"
 #include "support/names.h"
 
@@ -43,7 +44,8 @@ void blamePromises(const std::map<std::string, Bytes>& members, const Report& re
                    llvm::ArrayRef<const BaselineEntry*> entries, Verdicts& verdicts) {
   const auto isAboutFrame = [](const Finding& finding) { return finding.rule == kLargeFrame.text.id; };
   std::map<Location, std::pair<const Member*, std::vector<std::size_t>>> groups;
-  for (const auto [index, coroutine, entry, findings] : llvm::enumerate(report.coroutines, entries, verdicts)) {
+  for (const auto [index, coroutine, entry, findings] :
+       llvm::zip(llvm::seq(entries.size()), report.coroutines, entries, verdicts)) {
     if (members.empty() || !entry || llvm::none_of(findings, isAboutFrame) || !grewByPromise(*entry, coroutine))
       continue;
     if (const Member* culprit = culpritAmong(partsOfPromise(coroutine, report), members))

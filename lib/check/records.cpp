@@ -32,11 +32,13 @@ std::string summaryOf(Report report) {
   const bool needsLines = llvm::any_of(report.coroutines, suppresses) || llvm::any_of(report.functions, suppresses);
   std::map<std::string, unsigned> namesakes;
   for (const Coroutine& coroutine : report.coroutines) ++namesakes[coroutine.name];
-  for (Coroutine& coroutine : report.coroutines)
+  for (Coroutine& coroutine : report.coroutines) {
     if (namesakes[coroutine.name] == 1 && !mentionsLambda(coroutine.name)) coroutine.digest.clear();
+    static_cast<Remedies&>(coroutine) = {};
+  }
   Json json = toJson(report, nullptr);
   eraseKeys(json, {"knobs", "promises", "files", "skipped", "states", "held_at", "needed_at", "detail", "unshared",
-                   "members", "refusals", "advice", "edits", "notes", "message", "suspects"});
+                   "members", "edits", "notes", "message", "suspects"});
   if (!needsLines) eraseKeys(json, {"line", "column", "end_line"});
   return hashContents(json.dump(-1, ' ', false, Json::error_handler_t::replace)).substr(0, 16);
 }
@@ -76,7 +78,8 @@ void summarize(std::vector<Report> reports, UnitRecord& record) {
     gives.insert(shortHash(overrider.method) + shortHash(overrider.symbol));
   const auto addLenders = [&](const Lint& lint) {
     for (const Hazard& hazard : llvm::concat<const Hazard>(lint.hazards, lint.suspects))
-      if (!hazard.callee.empty()) needs.insert(shortHash(hazard.callee));
+      for (const std::string& symbol : {hazard.callee, hazard.taker})
+        if (!symbol.empty()) needs.insert(shortHash(symbol));
   };
   llvm::for_each(report.coroutines, addLenders);
   llvm::for_each(report.functions, addLenders);

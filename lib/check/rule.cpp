@@ -8,10 +8,14 @@
 namespace corosize {
 
 llvm::ArrayRef<const Rule*> reportRules() {
-  static const Rule* const all[] = {
-      COROSIZE_ENTRY(Rule, kLargeFrame), COROSIZE_ENTRY(Rule, kLargeChain),  COROSIZE_ENTRY(Rule, kManyAllocations),
-      COROSIZE_ENTRY(Rule, kLargeStack), COROSIZE_ENTRY(Rule, kOverAligned),
-  };
+  static const auto all = [] {
+    std::vector<const Rule*> rules{
+#include "Rule.inc"
+    };
+    // Of the findings at one place, that about the frame comes first.
+    std::ranges::stable_partition(rules, [](const Rule* rule) { return rule == &kLargeFrame; });
+    return rules;
+  }();
   return all;
 }
 
@@ -38,13 +42,14 @@ const std::set<std::string>& optionalRules() {
   return all;
 }
 
+Finding findingFor(const Definition& function, std::string message) {
+  return {"", function.location, std::move(message), function.symbol, function.name, function.location};
+}
+
 Finding findingFor(const Coroutine& coroutine, std::string message) {
-  return {.location = coroutine.location,
-          .message = std::move(message),
-          .symbol = coroutine.symbol,
-          .coroutine = coroutine.name,
-          .definition = coroutine.location,
-          .approximate = coroutine.approximate};
+  Finding finding = findingFor(static_cast<const Definition&>(coroutine), std::move(message));
+  finding.approximate = coroutine.approximate;
+  return finding;
 }
 
 std::string quotedName(llvm::StringRef name) { return "`" + shorten(name, 80) + "`"; }

@@ -38,6 +38,7 @@ extern const Rule kLargeStack;
 
 /// A finding at the coroutine's definition.
 Finding findingFor(const Coroutine& coroutine, std::string message);
+Finding findingFor(const Definition& function, std::string message);
 
 /// Its name, shortened and quoted for a message.
 std::string quotedName(llvm::StringRef name);

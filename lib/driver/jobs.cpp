@@ -22,6 +22,8 @@ constexpr char kNames = 'N';
 constexpr char kPlainNames = 'P';
 constexpr char kNotStored = '!';
 
+constexpr const char* kProposed = " proposed";
+
 Report failed(const Unit& unit, llvm::Error error) {
   return {.skipped = {{SkippedKind::Unit, unit.name, {unit.name}, reasonOf(std::move(error))}}};
 }
@@ -35,6 +37,12 @@ std::string settingsOf(const Job& job, const std::string& root) {
   if (!job.ignored.empty()) settings += hashContents(llvm::join(job.ignored, "\n"));
   for (const auto& [path, contents] : job.overlay) settings += relativeTo(root, path) + hashContents(contents);
   return settings;
+}
+
+std::optional<std::string> findResult(Cache& cache, const Job& job, const std::string& root) {
+  const std::string settings = settingsOf(job, root);
+  const std::optional<std::string> result = cache.find(job.unit, settings + kProposed);
+  return result ? result : cache.find(job.unit, settings);
 }
 
 std::vector<std::string> filesIn(const Inputs& inputs, const std::string& root) {
@@ -82,7 +90,7 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
   for (const auto [index, job] : llvm::enumerate(jobs)) {
     if (!job.unit.problem.empty()) {
       outcomes[index].report = failed(job.unit, refusal(Code::BadCommand, job.unit.problem));
-    } else if (const auto kept = cache ? cache->find(job.unit, settingsOf(job, root)) : std::nullopt) {
+    } else if (const auto kept = cache ? findResult(*cache, job, root) : std::nullopt) {
       outcomes[index] = decode(job.unit, *kept);
       outcomes[index].from = Outcome::Cache;
     } else {
@@ -94,7 +102,7 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
 
   std::size_t done = jobs.size() - pending.size();
   std::string notStored;
-  if (!pending.empty()) options.progress(done, jobs.size());
+  if (!pending.empty()) options.progress(jobs.front().purpose, done, jobs.size());
   const auto work = [&](std::size_t at) -> llvm::Expected<std::string> {
     const Job& job = jobs[pending[at].second];
     if (const auto built = job.mayUseObject ? readObjectOf(job.unit, root) : std::nullopt)
@@ -102,7 +110,8 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
     Inputs inputs;
     llvm::Expected<std::string> result = perform(job, root, inputs);
     if (!result || !cache || hadMishap(inputs)) return result;
-    llvm::Error error = cache->store(job.unit, settingsOf(job, root), inputs, *result);
+    llvm::Error error =
+        cache->store(job.unit, settingsOf(job, root) + (job.proposes ? kProposed : ""), inputs, *result);
     return error ? kNotStored + llvm::toString(std::move(error)) + '\0' + *result : *result;
   };
   const auto collect = [&](std::size_t at, llvm::Expected<std::string> result) {
@@ -113,7 +122,7 @@ llvm::Expected<std::vector<Outcome>> runJobs(llvm::ArrayRef<Job> jobs, const std
       bytes = bytes.split('\0').second;
     }
     outcomes[index] = result ? decode(jobs[index].unit, bytes) : Outcome{failed(jobs[index].unit, result.takeError())};
-    options.progress(++done, jobs.size());
+    options.progress(jobs.front().purpose, ++done, jobs.size());
   };
   if (llvm::Error error = runInWorkers(pending.size(), options.limits, work, collect)) return error;
   if (!notStored.empty()) options.warn(text("results are not cached: {0}; use --cache-dir or --no-cache", notStored));

@@ -15,7 +15,8 @@ struct RunOptions {
   WorkerLimits limits;
   std::string cacheDirectory;  ///< "" for no cache.
   Bytes cacheLimit = Bytes{512} << 20;
-  std::function<void(std::size_t done, std::size_t total)> progress = [](std::size_t, std::size_t) {};
+  std::function<void(Purpose, std::size_t done, std::size_t total)> progress = [](auto...) {};
+  std::function<void(const std::string&)> inform = [](const std::string&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 

@@ -133,6 +133,10 @@ llvm::Error runInWorkers(std::size_t count, const WorkerLimits& limits,
 
   std::vector<Child> children;
   for (std::size_t next = 0; (next < count || !children.empty()) && !interruption;) {
+    if (limits.isCancelled()) {
+      killAll(children);
+      return failure("the analysis was cancelled");
+    }
     for (; next < count && children.size() < std::max(limits.jobs, 1U); ++next) {
       int ends[2];
       const pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;

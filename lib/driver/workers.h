@@ -15,6 +15,8 @@ struct WorkerLimits {
   unsigned jobs = 1;
   unsigned seconds = 600;         ///< Per job; 0 means no limit.
   Bytes memory = Bytes{8} << 30;  ///< Per job; 0 means no limit.
+  /// Asked ten times a second. Once it holds, the workers are killed and the run fails.
+  std::function<bool()> isCancelled = [] { return false; };
   /// What to say of a crash, with {0} for how it went.
   const char* onCrash =
       "the compiler crashed on it {0}; exclude the unit, and report this if your own compiler builds it";

@@ -211,6 +211,10 @@ std::vector<Reason> whyItStays(const Target& target, const Coroutine& frame, llv
   std::set<Reason> said;
   std::erase_if(remarks, [&](const Reason& remark) { return !said.insert(remark).second; });
   if (Reason why = whyNothingHelps(frame); remarks.empty() && !why.empty()) remarks.push_back(std::move(why));
+  const auto isAwait = [](const State& state) { return state.kind == StateKind::Await; };
+  if (const auto largest = largestOccupants(frame); splits && llvm::count_if(frame.states, isAwait) == 1 &&
+                                                    !largest.empty() && largest.front()->cause == Cause::UsedAfter)
+    remarks.push_back(because(reason(Code::StaysUnsplit, largest.front()->name), Code::WaitsNowhereElse));
   return remarks;
 }
 

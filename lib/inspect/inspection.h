@@ -6,6 +6,7 @@
 #include "binary/built.h"
 #include "inspect/allocator.h"
 #include "model/report.h"
+#include "model/stack.h"
 
 namespace corosize {
 
@@ -29,18 +30,9 @@ struct LiveFrames {
   Bytes saving() const;
 };
 
-using LabelList = std::vector<std::pair<std::string, std::string>>;
-
-struct AsyncStack {
-  std::vector<unsigned> frames;  ///< Indices into Inspection::frames, from the root to the leaf.
-  LabelList labels;
-  std::uint64_t count = 0;
-  Bytes bytes = 0;  ///< A frame that several leaves share counts with one of them.
-};
-
 struct Inspection {
   std::vector<LiveFrames> frames;  ///< Most bytes first,
-  std::vector<AsyncStack> stacks;  ///< as are these.
+  std::vector<AsyncStack> stacks;  ///< as are these, whose frames are indices into those.
   Allocator allocator = Allocator::Glibc;
   bool wasRunning = false;
   bool hasReport = false;

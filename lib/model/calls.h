@@ -102,6 +102,7 @@ struct Forwarder {
   std::vector<std::string> units;
   Calls calls;
   bool consumes = false;  ///< It is the project's own, and both starts a coroutine and destroys it.
+  bool finishes = false;  ///< A task that it is given to own may have ended when it returns.
 };
 
 /// A function that a virtual call of `method` may reach. Both are symbols.

@@ -119,6 +119,7 @@ void fields(auto& io, Forwarder& v) {
   io.optional("internal", v.internal);
   io.always("units", v.units);
   io.optional("consumes", v.consumes);
+  io.optional("finishes", v.finishes);
   fields(io, v.calls);
 }
 void fields(auto& io, Overrider& v) {
@@ -218,13 +219,20 @@ void fields(auto& io, Hazard& v) {
   io.always("rule", v.rule);
   fields(io, v.location);
   io.always("message", v.message);
-  io.optional("edits", v.edits);
+  io.optional("edits", v.fix.edits);
+  if (!v.fix.edits.empty()) {
+    io.optional("fix_title", v.fix.title);
+    io.optional("safety", v.fix.safety);
+    io.reasons("doubts", "doubt_codes", v.fix.doubts);
+  }
+  io.optional("saves_frame", v.savesFrame);
   io.optional("awaits", v.awaits);
   io.optional("notes", v.notes);
   io.optional("crosses", v.crosses);
   io.optional("held_type", v.heldType);
   io.optional("callee", v.callee);
   io.optional("lent", v.lent);
+  io.optional("taker", v.taker);
 }
 void fields(auto& io, LateUse& v) {
   io.always("parameter", v.parameter);
@@ -284,6 +292,7 @@ void fields(auto& io, Coroutine& v) {
   io.optional("proposals", v.proposals);
   io.optional("fingerprints", v.fingerprints);
   io.optional("split_off", v.isSplitOff);
+  io.optional("proposed", v.isProposed);
 }
 void fields(auto& io, Finding& v) {
   io.always("rule", v.rule);

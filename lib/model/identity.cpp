@@ -51,7 +51,7 @@ bool isLambda(llvm::StringRef name) { return llvm::StringRef(bareName(name)).end
 
 bool mentionsLambda(llvm::StringRef name) { return name.contains("(lambda)"); }
 
-std::string idOf(const Coroutine& coroutine) { return hashContents(coroutine.symbol).substr(0, 8); }
+std::string idOf(const Definition& function) { return hashContents(function.symbol).substr(0, 8); }
 
 std::map<std::string, Occupant> objectsOf(const Coroutine& coroutine) {
   std::vector<const Occupant*> occupants;
@@ -87,6 +87,10 @@ Snapshot snapshotOf(const Coroutine& coroutine) {
                     .isInternal = coroutine.internal};
   for (const auto& [name, object] : objectsOf(coroutine)) snapshot.objects[name] = object.size;
   return snapshot;
+}
+
+Snapshot snapshotOf(const PlainFunction& function) {
+  return {function.location.file, function.name, function.toolchain, 0, {}, idOf(function), "", function.units};
 }
 
 const Coroutine* successorAmong(llvm::ArrayRef<const Coroutine*> nearby, const Coroutine& frame) {

@@ -36,8 +36,9 @@ struct Snapshot {
   auto operator<=>(const Snapshot&) const = default;
 };
 
-std::string idOf(const Coroutine& coroutine);
+std::string idOf(const Definition& function);
 Snapshot snapshotOf(const Coroutine& coroutine);
+Snapshot snapshotOf(const PlainFunction& function);
 
 /// By their names in a snapshot. Register values have no names that last, so they count as one object.
 std::map<std::string, Occupant> objectsOf(const Coroutine& coroutine);

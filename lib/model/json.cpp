@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "model/fields.h"
+#include "model/migrations.h"
 #include "model/spelling.h"
 #include "support/error.h"
 
@@ -72,14 +73,6 @@ void require(bool condition, const char* key, const char* problem) {
   if (!condition) throw std::runtime_error(text("\"{0}\" {1}", key, problem));
 }
 
-/// Reports without codes are migrated as far as anything is decided by them: which notes a table repeats.
-Code codeOfOldNote(llvm::StringRef sentence) {
-  if (sentence.starts_with("approximate: ")) return Code::RoundedSize;
-  if (sentence.starts_with("approximate"))
-    return sentence.ends_with("nothing uses it") ? Code::NotEmitted : Code::CompilerFailed;
-  return sentence.starts_with("measured without link-time") ? Code::WithoutLto : Code::Unclassified;
-}
-
 Reason savedReason(Code code, std::string sentence) {
   Reason saved;
   if (!sentence.empty()) saved.clauses.push_back({.code = code, .saved = std::move(sentence)});
@@ -90,7 +83,6 @@ struct Reader {
   static constexpr bool kReads = true;
   const Json& object;
   bool isPacked;
-  llvm::ArrayRef<llvm::StringRef> parts;  ///< As for parseOutline(), if this is the top level.
 
   template <class T>
   void read(const char* key, const Json& json, T& value) const {
@@ -117,8 +109,7 @@ struct Reader {
       for (const Json& element : json) read(key, element, value.emplace_back());
     } else {
       require(json.is_object(), key, "is not an object");
-      const Json part = parts.empty() ? Json() : Json::parse(parts[json.at("@").get<std::size_t>()]);
-      Reader reader{parts.empty() ? json : part, isPacked};
+      Reader reader{json, isPacked};
       fields(reader, value);
     }
   }
@@ -180,9 +171,8 @@ void requireConsistent(const Coroutine& coroutine) {
   requireConsistent(coroutine.calls);
 }
 
-llvm::Expected<Report> fromJson(const Json& document, bool isPacked, llvm::ArrayRef<llvm::StringRef> parts = {}) try {
-  Report report;
-  Reader reader{document, isPacked, parts};
+llvm::Expected<Report> fromJson(const Json& document, bool isPacked, Report report = {}) try {
+  Reader reader{document, isPacked};
   reader.always("coroutines", report.coroutines);
   const std::size_t listed = report.coroutines.size();
   reader.optional("unlisted", report.coroutines);
@@ -199,6 +189,7 @@ llvm::Expected<Report> fromJson(const Json& document, bool isPacked, llvm::Array
   reader.optional("promises", report.anatomies);
   for (const Coroutine& coroutine : report.coroutines) requireConsistent(coroutine);
   for (const Forwarder& forwarder : report.forwarders) requireConsistent(forwarder.calls);
+  if (!isPacked) migrate(report);
   return report;
 } catch (const std::runtime_error& error) {
   return failure("not a corosize report: {0}", error.what());
@@ -247,21 +238,25 @@ Json toJson(const Report& report, Wording word) {
   for (const char* list : {"coroutines", "unlisted"})
     if (document.contains(list))
       for (Json& coroutine : document[list])
-        for (const char* key : {"proposals", "fingerprints", "split_off"}) coroutine.erase(key);
+        for (const char* key : {"proposals", "fingerprints", "split_off", "proposed"}) coroutine.erase(key);
   return document;
 }
 
 llvm::Expected<Report> parseReport(llvm::StringRef contents) {
-  std::vector<llvm::StringRef> parts;
-  auto document = parseOutline(contents, "report", kReportVersion, parts);
+  Report report;
+  // An item with a fault stays in the document, and is reported once its version is known to be ours.
+  const auto take = [&](const std::string& list, const Json& item) {
+    if (list != "coroutines") return false;
+    try {
+      Reader{item, /*isPacked=*/false}.read("coroutines", item, report.coroutines.emplace_back());
+      return true;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  };
+  auto document = parseDocument(contents, "report", kReportVersion, take);
   if (!document) return document.takeError();
-  try {
-    return fromJson(*document, /*isPacked=*/false, parts);
-  } catch (const Json::exception&) {
-    document = parseDocument(contents, "report", kReportVersion);
-    if (!document) return document.takeError();
-    return fromJson(*document, /*isPacked=*/false);
-  }
+  return fromJson(*document, /*isPacked=*/false, std::move(report));
 }
 
 std::string packReport(const Report& report) {

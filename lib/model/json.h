@@ -17,14 +17,14 @@ constexpr int kReportVersion = 1;
 constexpr Bytes kMaxDocumentBytes = Bytes{1} << 30;
 constexpr int kMaxDocumentDepth = 64;
 
+/// Is offered each object of a list at the top level, as soon as that is parsed. Returns whether it has taken it, which
+/// keeps a large file from being in memory as JSON.
+using ItemReader = llvm::function_ref<bool(const std::string& list, const Json& item)>;
+
 /// Parses any of our stored files: checks the limits above, the syntax and "schema_version". `kind` is the word for
 /// such a file in messages ("report", "baseline").
-llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kind, int newestVersion);
-
-/// The same for a file that may be large. Each object in a list at the top level is left as {"@": N}, and its text is
-/// `parts[N]`, whose syntax is not yet checked.
-llvm::Expected<Json> parseOutline(llvm::StringRef contents, llvm::StringRef kind, int newestVersion,
-                                  std::vector<llvm::StringRef>& parts);
+llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kind, int newestVersion,
+                                   ItemReader take = nullptr);
 
 /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 std::string printDocument(const Json& document);

@@ -38,13 +38,15 @@ struct Hazard {
   std::string rule;
   Location location;
   std::string message;
-  std::vector<Edit> edits;
+  Fix fix;                      ///< There is none unless it has edits.
+  bool savesFrame = false;      ///< The remedy does away with the coroutine.
   std::vector<Awaited> awaits;  ///< It is a hazard only if none of these can suspend.
   std::vector<Note> notes;
   std::optional<Awaited> crosses;  ///< It is one only if this can suspend,
   std::string heldType;            ///< only if the configuration lists this type,
   std::string callee;              ///< or only if this is the symbol of a coroutine that
   std::optional<unsigned> lent;    ///< has a late use of this parameter; or else that is lazy.
+  std::string taker;  ///< It is none if this is the symbol of a function that may finish a task which it is given.
 };
 
 /// A coroutine uses what a parameter refers to after it has suspended.
@@ -109,11 +111,12 @@ struct Lint {
   std::vector<LateUse> lateUses;
 };
 
-/// The worker proposes. Only a command that asks for fixes tries the proposals, and adds the rest.
+/// Only a command that asks for fixes has these. The worker proposes, and the parent tries the proposals.
 struct Remedies {
   std::vector<Proposal> proposals;
   Fingerprints fingerprints;  ///< What a trial must leave as it is.
-  bool isSplitOff = false;    ///< A split has made this coroutine. Like the two above, that is in no report.
+  bool isSplitOff = false;    ///< A split has made this coroutine.
+  bool isProposed = false;    ///< Each of its units has been asked. Like the members above, that is in no report.
   std::vector<Fix> fixes;
   std::vector<Remark> refusals;  ///< Why an object has no fix.
   std::vector<Remark> advice;    ///< What would help where no edit does.
@@ -125,7 +128,6 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
 
   // These need the whole project, and are set once the units are merged.
   bool listed = true;          ///< Otherwise it is here only because a chain passes through it.
-  bool isPlain = false;        ///< It is no coroutine, and stands for a PlainFunction while the rules are applied.
   bool isOnlyTracked = false;  ///< It is listed while a baseline is applied, and no rule is asked about it.
   Chain chain;
   std::optional<std::uint64_t> live;  ///< How many a program held at once, if a measurement is given.
@@ -133,10 +135,8 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
   Bytes liveBytes() const { return live.value_or(0) * size; }
 };
 
-/// One that is no coroutine, and in which a source rule has found something.
-struct PlainFunction : Lint {
-  std::string name;
-  Location location;
+/// One that is no coroutine, and in which a source rule has found something. Its definition is a name and a place.
+struct PlainFunction : Definition, Lint {
   Toolchain toolchain;
   std::vector<std::string> units;
 };

@@ -18,12 +18,18 @@ struct Library {
   List awaitables;          ///< They resume whichever coroutine awaits them, and do nothing else with it.
   List checksCancellation;  ///< Task types that throw when one is awaited after a cancellation.
   List effectFree;          ///< Functions that only describe work, so that nobody misses a call of one.
+  List spawns;              ///< Functions that take a task away and run it.
+  List waits;               ///< Functions that return only when their task, or other tasks, have ended.
+  List continuations;       ///< Functions that call their argument once, later, and then destroy it.
 
   static constexpr std::pair<const char*, List Library::*> kLists[] = {
       {"tasks", &Library::tasks},
       {"awaitables", &Library::awaitables},
       {"checks-cancellation", &Library::checksCancellation},
-      {"effect-free", &Library::effectFree}};
+      {"effect-free", &Library::effectFree},
+      {"spawns", &Library::spawns},
+      {"waits", &Library::waits},
+      {"continuations", &Library::continuations}};
 
   void add(const Library& more);
   bool includes(const Library& other) const;

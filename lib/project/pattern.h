@@ -15,6 +15,8 @@ class Pattern {
  public:
   static llvm::Expected<Pattern> create(llvm::StringRef spelling);
 
+  bool matches(llvm::StringRef words) const { return glob_.match(words); }
+
   /// A name, whole or without its template arguments and parameters.
   bool matchesName(llvm::StringRef name) const;
   /// A relative path, or one of the directories that lead to it.

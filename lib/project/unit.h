@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "project/library.h"
+#include "support/files.h"
 #include "support/process.h"
 
 namespace corosize {
@@ -47,6 +48,7 @@ struct Project {
   std::string root;
   std::vector<Unit> units;  ///< Sorted by name.
   std::vector<std::string> warnings;
+  Overlay unsaved;  ///< What an editor has in place of these files.
 };
 
 }  // namespace corosize

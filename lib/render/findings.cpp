@@ -12,14 +12,8 @@
 namespace corosize {
 
 std::string describeFix(const Fix& fix, bool approximate) {
-  if (fix.sizeBefore == 0) return fix.title;
-  std::string how = approximate ? "approximate" : "verified";
-  if (fix.safety == Safety::Heap) how += "; adds an allocation, so it needs --heap";
-  if (fix.safety == Safety::Split) how += "; needs --split";
-  if (fix.safety == Safety::Unsafe) how += "; needs --unsafe";
-  how += limitText(fix);
-  if (!fix.doubts.empty()) how += ": " + wordAll(fix.doubts, "; ");
-  return text("{0}: {1} B -> {2} B ({3}){4}", fix.title, fix.sizeBefore, fix.sizeAfter, how, stackText(fix.stack));
+  const std::string doubts = fix.doubts.empty() ? "" : ": " + wordAll(fix.doubts, "; ");
+  return fix.title + (fix.sizeBefore == 0 ? "" : ": " + resultOf(fix, approximate)) + doubts;
 }
 
 std::string describeInFull(const Finding& finding) {

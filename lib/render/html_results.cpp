@@ -75,20 +75,12 @@ Json pageDataOf(const Measurement& measurement, const Report& report, const Page
     }
   for (auto& [symbol, mention] : bySymbol) mention.erase("parked");
 
-  // The file has a stack for each set of labels.
-  std::map<std::vector<std::string>, MeasuredStack> merged;
-  for (const MeasuredStack& stack : measurement.stacks) {
-    if (stack.symbols.size() < 2) continue;
-    MeasuredStack& sum = merged.try_emplace(stack.symbols, MeasuredStack{stack.symbols}).first->second;
-    sum.count += stack.count;
-    sum.bytes += stack.bytes;
-  }
-  auto largest = llvm::to_vector(llvm::make_second_range(merged));
-  llvm::stable_sort(largest, [](const MeasuredStack& a, const MeasuredStack& b) { return a.bytes > b.bytes; });
   Json stacks = Json::array();
-  for (const MeasuredStack& stack : llvm::ArrayRef(largest).take_front(kMaxStacks)) {
+  for (const AsyncStack& stack : withoutLabels(measurement.stacks)) {
+    if (stack.frames.size() < 2 || stacks.size() == kMaxStacks) continue;
     Json names = Json::array();
-    for (const std::string& symbol : stack.symbols) {
+    for (const unsigned frame : stack.frames) {
+      const std::string& symbol = measurement.symbols[frame];
       const MeasuredFrame unlisted{symbol};
       names.push_back(bySymbol.contains(symbol) ? bySymbol[symbol]
                                                 : index.mention(nullptr, nameOf(Comparison{&unlisted})));

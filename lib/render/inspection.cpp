@@ -88,16 +88,8 @@ std::string printFrames(const Inspection& inspection, std::size_t top, const Sty
 }
 
 std::string printStacks(const Inspection& inspection, std::size_t top, const Style& style) {
-  std::map<std::vector<unsigned>, AsyncStack> merged;
-  for (const AsyncStack& stack : inspection.stacks) {
-    AsyncStack& sum = merged.try_emplace(stack.frames, AsyncStack{stack.frames}).first->second;
-    sum.count += stack.count;
-    sum.bytes += stack.bytes;
-  }
-  std::vector<AsyncStack> stacks;
-  llvm::append_range(stacks, llvm::make_second_range(merged));
+  const std::vector<AsyncStack> stacks = withoutLabels(inspection.stacks);
   if (llvm::all_of(stacks, [](const AsyncStack& stack) { return stack.frames.size() == 1; })) return "";
-  llvm::stable_sort(stacks, [](const AsyncStack& a, const AsyncStack& b) { return a.bytes > b.bytes; });
   std::vector<Row> rows{heading({"live bytes", "count", "async stack, from its root"})};
   for (const AsyncStack& stack : firstOf(stacks, top)) {
     std::vector<std::string> names;

@@ -21,7 +21,10 @@ std::string renderReport(const Report& report, const Context& context) {
   if (context.byType) {
     Json types = Json::array();
     for (const TypeCost& cost : costsByType(report))
-      types.push_back({{"type", cost.type}, {"bytes", cost.bytes}, {"size", cost.size}, {"frames", cost.frames}});
+      types.push_back({{"type", (cost.isFrame ? "frame of " : "") + cost.type},
+                       {"bytes", cost.bytes},
+                       {"size", cost.size},
+                       {"frames", cost.frames}});
     document["types"] = std::move(types);
   }
   return printDocument(document);

@@ -39,6 +39,14 @@ Arguments flagsFor(const Fix& fix) {
   return flags;
 }
 
+/// "; drops to the size class of 1024 B", or "" unless that is what makes the fix worth having.
+std::string limitText(const Fix& fix) {
+  if (fix.sizeAfter + leastSaving(fix.sizeBefore) <= fix.sizeBefore) return "";
+  const std::optional<SizeClass> sizeClass = classOf(fix.sizeBefore);
+  return sizeClass && fix.sizeAfter <= sizeClass->below ? text("; drops to the size class of {0} B", sizeClass->below)
+                                                        : "; meets the budget";
+}
+
 std::string printFix(const Fix& fix, bool every, const Style& style) {
   llvm::SmallVector<llvm::StringRef> steps;
   llvm::StringRef(fix.title).split(steps, "; ");
@@ -121,15 +129,8 @@ std::vector<std::string> reasonsToStay(const Coroutine& coroutine, FixSearch sea
   return {word(why)};
 }
 
-std::string limitText(const Fix& fix) {
-  if (fix.sizeAfter + leastSaving(fix.sizeBefore) <= fix.sizeBefore) return "";
-  const std::optional<SizeClass> sizeClass = classOf(fix.sizeBefore);
-  return sizeClass && fix.sizeAfter <= sizeClass->below ? text("; drops to the size class of {0} B", sizeClass->below)
-                                                        : "; meets the budget";
-}
-
-std::string resultOf(const Fix& fix) {
-  return text("{0} B -> {1} B (verified{2}{3}{4})", fix.sizeBefore, fix.sizeAfter,
+std::string resultOf(const Fix& fix, bool approximate) {
+  return text("{0} B -> {1} B ({2}{3}{4}{5})", fix.sizeBefore, fix.sizeAfter, approximate ? "approximate" : "verified",
               fix.safety == Safety::Safe ? "" : "; needs " + llvm::join(flagsFor(fix), " "), limitText(fix),
               stackText(fix.stack));
 }

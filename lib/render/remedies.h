@@ -20,11 +20,8 @@ std::vector<std::string> reasonsToStay(const Coroutine& coroutine, FixSearch sea
 
 std::vector<std::string> adviceOn(const Coroutine& coroutine);
 
-/// "; drops to the size class of 1024 B", or "" unless that is what makes the fix worth having.
-std::string limitText(const Fix& fix);
-
 /// "2088 B -> 40 B (verified; needs --heap)"
-std::string resultOf(const Fix& fix);
+std::string resultOf(const Fix& fix, bool approximate = false);
 
 /// Why the whole report may lack fixes, or "".
 const char* whyNoFixes(const Report& report, FixSearch search);

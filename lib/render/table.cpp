@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "model/identity.h"
 #include "model/size_class.h"
 #include "model/spelling.h"
 #include "render/columns.h"
@@ -19,7 +18,6 @@ namespace corosize {
 namespace {
 
 constexpr std::size_t kRoomy = 110;
-constexpr llvm::StringLiteral kFrameOf = "frame of ";
 
 std::vector<const Coroutine*> listedIn(const Report& report) {
   std::vector<const Coroutine*> listed;
@@ -185,36 +183,10 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
          chainFootnotes(listed, style);
 }
 
-std::vector<TypeCost> costsByType(const Report& report) {
-  std::map<std::string, TypeCost> types;
-  for (const Coroutine* coroutine : listedIn(report)) {
-    std::set<std::string> seen;
-    for (const Occupant* occupant : largestOccupants(*coroutine)) {
-      llvm::StringRef type = occupant->type;
-      if (!type.ends_with("*") && !type.ends_with("&")) type.consume_front("const ");
-      const std::string name = occupant->cause == Cause::ChildFrame ? kFrameOf.str() + occupant->name
-                               : type.empty()                       ? "(unknown)"
-                                                                    : type.str();
-      // Lambdas share their name.
-      const std::string key = mentionsLambda(name) ? text("{0} {1}", name, occupant->size) : name;
-      TypeCost& cost = types.try_emplace(key, TypeCost{name}).first->second;
-      cost.bytes += occupant->size;
-      cost.size = std::max(cost.size, occupant->size);
-      cost.frames += seen.insert(key).second;
-      cost.approximate = cost.approximate || coroutine->approximate;
-      if (!cost.largestMember && !occupant->members.empty()) cost.largestMember = &occupant->members.front();
-    }
-  }
-  std::vector<TypeCost> costs;
-  llvm::append_range(costs, llvm::make_second_range(types));
-  llvm::stable_sort(costs, [](const TypeCost& a, const TypeCost& b) { return a.bytes > b.bytes; });
-  return costs;
-}
-
 std::string typeText(const TypeCost& cost, std::size_t width) {
-  llvm::StringRef name = cost.type;
-  if (!name.consume_front(kFrameOf)) return abridge(name, width);
-  return kFrameOf.str() + shorten(name, width - std::min(width, kFrameOf.size()));
+  constexpr llvm::StringLiteral kFrameOf = "frame of ";
+  if (!cost.isFrame) return abridge(cost.type, width);
+  return kFrameOf.str() + shorten(cost.type, width - std::min(width, kFrameOf.size()));
 }
 
 std::string printTypes(const Report& report, const TableOptions& options, const Style& style) {

@@ -1,6 +1,7 @@
 // `corosize report` as text.
 #pragma once
 
+#include "model/type_costs.h"
 #include "render/style.h"
 
 namespace corosize {
@@ -13,18 +14,6 @@ struct TableOptions {
 };
 
 std::string printCoroutines(const Report& report, const TableOptions& options, const Style& style);
-
-struct TypeCost {
-  std::string type;
-  Bytes bytes = 0;  ///< Of the slots whose size it sets, over all listed frames.
-  Bytes size = 0;
-  std::size_t frames = 0;
-  bool approximate = false;
-  const Member* largestMember = nullptr;
-};
-
-/// Costliest first.
-std::vector<TypeCost> costsByType(const Report& report);
 
 /// Shortened towards `width`.
 std::string typeText(const TypeCost& cost, std::size_t width);

@@ -285,6 +285,8 @@ llvm::StringRef sentenceOf(Code code) {
     case Code::LosesAttribute: return "the moved code would lose the coroutine's attribute `{0}`";
     case Code::ReturnHasEffects:
       return "the promise's `{0}` does more than keep a result, and a child would run it once more, or later";
+    case Code::MayHoldLock:
+      return "{0?`#`|the call} on :{1} may return with a lock held, and the task may resume on another thread";
     case Code::UnknownConstruct: return "the code on :{0} uses a construct that corosize has no proof for";
 
     case Code::SizedByConstant: return "`{0}` of `{1}` holds {2} B of {3} B; {4} sets its size ({5}:{6})";

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "support/bytes.h"
+#include "support/error.h"
 
 namespace corosize {
 
@@ -20,6 +21,16 @@ using Overlay = std::map<std::string, std::string>;
 
 /// Refuses a file over kMaxFileBytes without reading it.
 llvm::Expected<std::string> readFile(llvm::StringRef path);
+
+/// Reads the file and parses it. An error of the parser's gets the path in front.
+template <class Result>
+llvm::Expected<Result> parseFile(const std::string& path, llvm::Expected<Result> (*parse)(llvm::StringRef)) {
+  auto contents = readFile(path);
+  if (!contents) return contents.takeError();
+  auto result = parse(*contents);
+  if (result) return result;
+  return failure("{0}: {1}", path, llvm::toString(result.takeError()));
+}
 
 /// All or nothing: a reader sees the old contents or the new. Keeps permissions, and writes through a symlink.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <llvm/ADT/StringMap.h>
 #include "model/document.h"
 
 namespace corosize {
@@ -25,8 +26,15 @@ llvm::Expected<Measurement> fromInspection(const Json& document) {
     frame.peakAlive = numberAt(json, "elided");
     measurement.elided.push_back(std::move(frame));
   }
-  for (const Json& json : memberOf(document, "stacks", Json::value_t::array))
-    measurement.stacks.push_back({stringsAt(json, "symbols"), numberAt(json, "count"), numberAt(json, "bytes")});
+  llvm::StringMap<unsigned> numbers;
+  for (const Json& json : memberOf(document, "stacks", Json::value_t::array)) {
+    AsyncStack& stack =
+        measurement.stacks.emplace_back(AsyncStack{{}, {}, numberAt(json, "count"), numberAt(json, "bytes")});
+    for (const std::string& symbol : stringsAt(json, "symbols")) {
+      if (numbers.try_emplace(symbol, numbers.size()).second) measurement.symbols.push_back(symbol);
+      stack.frames.push_back(numbers[symbol]);
+    }
+  }
   if (document.contains("notes")) measurement.notes = stringsAt(document, "notes");
   if (measurement.frames.empty()) return failure("the program held no frame when it was inspected");
   return measurement;

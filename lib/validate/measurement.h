@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/location.h"
+#include "model/stack.h"
 #include "support/bytes.h"
 
 namespace corosize {
@@ -25,19 +26,14 @@ struct MeasuredFrame {
   std::vector<std::pair<Location, std::uint64_t>> parked;  ///< How many waited where, as far as that is known.
 };
 
-struct MeasuredStack {
-  std::vector<std::string> symbols;  ///< From the root to the leaf.
-  std::uint64_t count = 0;
-  Bytes bytes = 0;
-};
-
 struct Measurement {
   std::vector<MeasuredFrame> frames;
   Bytes peakBytes = 0;
   std::uint64_t unrecorded = 0;
   std::vector<MeasuredFrame> elided;  ///< Those that lay inside other frames.
-  std::vector<MeasuredStack> stacks;
-  std::vector<std::string> notes;  ///< Each way in which it is not exact.
+  std::vector<AsyncStack> stacks;
+  std::vector<std::string> symbols;  ///< Of the frames of those.
+  std::vector<std::string> notes;    ///< Each way in which it is not exact.
 };
 
 /// Refuses one that could prove nothing: with no frames, or with no symbols.

@@ -27,9 +27,9 @@
 namespace corosize {
 namespace {
 
-class Analyzer : public clang::ASTFrontendAction {
+class UnitAction : public clang::ASTFrontendAction {
  public:
-  Analyzer(const Job& job, const std::string& root, Inputs& inputs)
+  UnitAction(const Job& job, const std::string& root, Inputs& inputs)
       : job_(job), unit_(job.unit), root_(root), inputs_(inputs) {}
 
   Report report;
@@ -55,9 +55,10 @@ class Analyzer : public clang::ASTFrontendAction {
   void analyze(const clang::ASTContext& ast) {
     const Naming naming(ast, root_, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
+    Callees callees(naming, *unit_.library);
     // Another compiler lays them all out anyway.
     auto [functions, consumers] = unit_.compiler.family == Family::Ours
-                                      ? findOwnChains(naming, definitions, job_.withVendored)
+                                      ? findOwnChains(callees, definitions, job_.withVendored)
                                       : OwnChains{definitions.coroutines};
     if (job_.withSystem) functions = definitions.coroutines;
     if (job_.purpose != Purpose::Explanation || model() != FrameModel::ClangOptimized) consumers.clear();
@@ -78,8 +79,7 @@ class Analyzer : public clang::ASTFrontendAction {
       measured = measure({unit_, root_, job_.overlay, inputs_}, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
-    if (job_.purpose == Purpose::Explanation)
-      knobs_.emplace(naming, getCompilerInstance().getPreprocessor(), model(), *unit_.library);
+    if (job_.purpose == Purpose::Explanation) knobs_.emplace(callees, getCompilerInstance().getPreprocessor(), model());
     Joiner joiner({lowered.origins,
                    [&](const std::string& symbol) {
                      const clang::FunctionDecl* function = lowering_->functionOf(symbol);
@@ -91,14 +91,13 @@ class Analyzer : public clang::ASTFrontendAction {
                      return function ? naming.function(*function) : llvm::demangle(symbol);
                    },
                    [&](const std::string& path) { return naming.path(path); }});
-    Workshop workshop(naming, getCompilerInstance().getPreprocessor(), model(), unit_);
-    CallFinder calls(naming, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
-                     {.acrossUnits = job_.purpose == Purpose::Explanation,
-                      .transfers = !workshop.hasTailCalls,
-                      .library = unit_.library.get()});
+    Workshop workshop(callees, getCompilerInstance().getPreprocessor(), model(), unit_);
+    CallFinder calls(callees, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
+                     {.acrossUnits = job_.purpose == Purpose::Explanation, .transfers = !workshop.hasTailCalls});
     Comments comments(naming);
     TaskTypes tasks(ast, definitions);
-    const LintContext linting{naming, tasks, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
+    const LintContext linting{naming, callees, tasks,
+                              [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
     for (auto [index, one] : llvm::enumerate(measured)) {
       if (!one.hasFrame()) continue;
       Coroutine& coroutine = report.coroutines.emplace_back(Coroutine{one.definition, one.frame});
@@ -153,11 +152,13 @@ class Analyzer : public clang::ASTFrontendAction {
     const std::vector<Placement> placements =
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
+    if (!job_.proposes && job_.purpose != Purpose::Trial) return;
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
+    coroutine.isProposed = true;
     // A trial may leave nothing more to propose, and is compared all the same.
     if (!coroutine.proposals.empty() ||
         (job_.purpose == Purpose::Trial && !coroutine.system && !job_.ignored.contains(coroutine.name)))
-      coroutine.fingerprints = meaningOf(*analysis.body.function, workshop.naming, workshop.effects);
+      coroutine.fingerprints = meaningOf(*analysis.body.function, workshop.callees, workshop.effects);
     coroutine.isSplitOff = isChild(analysis.body.function);
   }
 
@@ -169,7 +170,8 @@ class Analyzer : public clang::ASTFrontendAction {
     const Definition definition = describeDeclaration(function, context.naming);
     std::vector<Reason> notes;
     found.suppressions = comments.describe(function, definition, notes).suppressions;
-    report.functions.push_back({std::move(found), definition.name, definition.location, toolchain, {unit_.name}});
+    report.functions.push_back(
+        {{.name = definition.name, .location = definition.location}, std::move(found), toolchain, {unit_.name}});
   }
 
   void addVerdicts(Layouts& lowered, const std::string& symbol, bool isOptimised, Calls& calls) {
@@ -207,10 +209,10 @@ llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inpu
   if (unit.namedByUser && !frontEnd->invocation().getLangOpts().Coroutines)
     return failure("its flags turn coroutines off; add -std=c++20 or later");
   prepareForLowering(frontEnd->invocation());
-  Analyzer analyzer(job, root, inputs);
-  if (llvm::Error error = frontEnd->run(analyzer, job.overlay)) return error;
+  UnitAction action(job, root, inputs);
+  if (llvm::Error error = frontEnd->run(action, job.overlay)) return error;
   if (llvm::Error error = checkWarnings({unit, root, job.overlay, inputs})) return error;
-  return std::move(analyzer.report);
+  return std::move(action.report);
 }
 
 }  // namespace corosize

@@ -19,7 +19,7 @@ enum class Depth {
 enum class Purpose {
   Sizes,        ///< The source is not analysed: each frame is one slot, and starts no other.
   Trial,        ///< Slots, calls and proposals, to judge an edit and to go on from it.
-  Explanation,  ///< Also what chains and rules need.
+  Explanation,  ///< Slots, calls, and what chains and rules need.
   Stack,        ///< Only the unit's compiler runs. The result has a symbol and a stack for each function.
   Files,        ///< Only its directives are run. The result lists the files that it reads.
 };
@@ -32,7 +32,8 @@ struct Job {
   bool withSystem = false;        ///< Also measure the coroutines of system headers that are on no chain of the others.
   bool withVendored = false;      ///< The same, for those under the project's root.
   std::set<std::string> ignored;  ///< Names of coroutines that may be left out, which spares optimising their callees.
-  bool mayUseObject = false;      ///< Unless the cache has a result, what the unit's object file says will do.
+  bool proposes = false;      ///< Fixes may be asked for. A result in the cache that has no proposals will still do.
+  bool mayUseObject = false;  ///< Unless the cache has a result, what the unit's object file says will do.
 };
 
 }  // namespace corosize

@@ -118,6 +118,7 @@ TEST_CASE("a pointer is followed only while nothing can change it") {
 TEST_CASE("a plain function that starts no coroutine is a leaf, and a continuation is a child") {
   const Workspace workspace;
   workspace.write("far.hpp", "Task far();");
+  workspace.write(".corosize.yaml", "library: {continuations: [then]}");
   workspace.write("a.cpp", kPrelude + kLeaves + R"(#include "far.hpp"
       struct Node { virtual Task get() = 0; virtual ~Node() = default; };
       template <class F> struct Later : Node { F f; Later(F f) : f(f) {} Task get() override { return f(); } };
@@ -172,7 +173,10 @@ TEST_CASE("a launch is a root unless something waits for it") {
       #include <memory>
       [[gnu::leaf]] void enqueue(Task);
       struct Job { Task task; void start() { enqueue(std::move(task)); } };
-      struct Latch { void wait(); };
+      #include <latch>
+      struct Latch { void wait() { std::latch(1).wait(); } };
+      void elsewhere();
+      void unsure(Task task) { enqueue(std::move(task)); elsewhere(); }
       struct Spawning : Tick { void await_suspend(std::coroutine_handle<>) { enqueue(large()); } };
       void sync_wait(Task task) { enqueue(std::move(task)); Latch().wait(); }
       void post() { Job{large()}.start(); }
@@ -181,6 +185,7 @@ TEST_CASE("a launch is a root unless something waits for it") {
       std::shared_ptr<Flush> flush() { return std::make_shared<Flush>(); }
       Task launches() { post(); co_return; }
       Task blocks() { sync_wait(large()); co_return; }
+      Task doubts() { unsure(large()); co_return; }
       Task latches() { post_and_wait(); co_return; }
       Task awaits() { co_await Spawning{}; }
       Task flushes() { flush(); co_return; }
@@ -190,7 +195,8 @@ TEST_CASE("a launch is a root unless something waits for it") {
     CHECK(under(report, name) == 0);
   }
   CHECK(under(report, "blocks") == named(report, "large").size);
-  for (const std::string name : {"latches", "awaits", "flushes"}) CHECK_MESSAGE(!isComplete(report, name), name);
+  for (const std::string name : {"doubts", "latches", "awaits", "flushes"})
+    CHECK_MESSAGE(!isComplete(report, name), name);
 }
 
 }  // namespace

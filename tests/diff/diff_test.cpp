@@ -38,8 +38,8 @@ TEST_CASE("diff says what grew, shrank, appeared and vanished, down to the objec
   CHECK(has(workspace.output("corosize diff old.json new.json"), "`buf` on :5 128 B -> 4096 B"));
   CHECK(
       has(workspace.output("corosize diff old.json new.json --format markdown"), "| grew | `grows()`<br>`a.cpp:5` |"));
-  CHECK(workspace.run("corosize diff old.json new.json --fail-on-growth").status == 1);
-  CHECK(has(workspace.output("corosize diff new.json new.json --fail-on-growth"), "No change in 5 frames."));
+  CHECK(workspace.run("corosize diff old.json new.json --fail-on growth").status == 1);
+  CHECK(has(workspace.output("corosize diff new.json new.json --fail-on growth"), "No change in 5 frames."));
 }
 
 TEST_CASE("diff pairs coroutines across optimisation levels, and names both") {

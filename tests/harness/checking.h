@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 #include "harness/workspace.h"
 #include "model/json.h"
 #include "support/error.h"
@@ -37,6 +39,33 @@ inline std::string flagged(const Workspace& workspace, const std::string& argume
   std::vector<std::string> names;
   for (const Finding& finding : findingsOf(workspace, arguments)) names.push_back(bareName(finding.coroutine));
   return llvm::join(names, " ");
+}
+
+using Lines = std::set<std::string>;
+
+/// "12 RULE" for each line that ends in a comment with a rule's name.
+inline Lines markedIn(llvm::StringRef source) {
+  Lines lines;
+  unsigned number = 0;
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
+    ++number;
+    if (const llvm::StringRef mark = line.rsplit("  // ").second; mark.contains('-') && !mark.contains(' '))
+      lines.insert(text("{0} {1}", number, mark));
+  }
+  return lines;
+}
+
+/// Checks that `source` has a finding on each marked line, and on no other.
+inline void checkMarked(const std::string& source, const std::string& options, const std::string& configuration = "",
+                        const char* standard = "20") {
+  const Workspace workspace;
+  workspace.write("a.cpp", source);
+  workspace.write(".corosize.yaml", configuration);
+  Lines found;
+  for (const Finding& finding : findingsOf(workspace, options + " a.cpp -- -std=c++" + standard))
+    found.insert(text("{0} {1}", finding.location.line, finding.rule));
+  REQUIRE_FALSE(found.empty());
+  CHECK(llvm::join(found, ", ") == llvm::join(markedIn(source), ", "));
 }
 
 }  // namespace corosize::test

@@ -54,7 +54,7 @@ int main() {{ run(serve(7)); }
   ran = workspace.run(ctest);
   CHECK(ran.status != 0);
   CHECK(has(ran.out, "server.cpp:8:8: warning: `line` grew from 64 B to 8192 B"));
-  CHECK(has(ran.out, " B (verified)"));
+  CHECK(has(ran.out, " B (verified; stack "));
 
   workspace.run("corosize fix -p build");  // `reply` is needed, so the frame stays over its budget.
   CHECK(workspace.read("server.cpp") != server(8192));

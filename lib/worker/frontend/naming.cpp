@@ -87,6 +87,14 @@ std::string Naming::function(const FunctionDecl& function) const {
                                    : " &&");
 }
 
+std::string Naming::bare(const NamedDecl& decl) {
+  std::string name = decl.getNameAsString();
+  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier() && !scope->isInlineNamespace())
+      name = named->getName().str() + "::" + name;
+  return name;
+}
+
 std::string Naming::excerpt(SourceRange range) const {
   const SourceManager& sources = ast_.getSourceManager();
   if (range.isInvalid()) return "";

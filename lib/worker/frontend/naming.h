@@ -34,6 +34,9 @@ class Naming {
   /// "ns::Server<int>::serve(Socket)", "main::(lambda)(int)". It has no line numbers.
   std::string function(const clang::FunctionDecl& function) const;
 
+  /// "ns::Server::serve": its identifiers alone.
+  static std::string bare(const clang::NamedDecl& decl);
+
   /// The source text on one line, cut if it is long.
   std::string excerpt(clang::SourceRange range) const;
 

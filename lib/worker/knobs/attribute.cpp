@@ -36,7 +36,8 @@ std::vector<Edit> insertion(const CXXRecordDecl& written, const Naming& naming) 
 
 }  // namespace
 
-Knob attributeKnob(const FunctionDecl& coroutine, const Library& library, const Naming& naming) {
+Knob attributeKnob(const FunctionDecl& coroutine, Callees& callees) {
+  const Naming& naming = callees.naming;
   const CXXRecordDecl& task = *coroutine.getReturnType()->getAsCXXRecordDecl()->getDefinition();
   const CXXRecordDecl* pattern = task.getTemplateInstantiationPattern();
   const CXXRecordDecl& written = pattern ? *pattern : task;
@@ -55,7 +56,7 @@ Knob attributeKnob(const FunctionDecl& coroutine, const Library& library, const 
   }
   knob.settings = {{.change = text("{0} on {1}", kAttribute, knob.name), .edits = insertion(written, naming)}};
   knob.caveat = Code::HoldsChildThroughout;
-  if (const Reason why = whyFrameMayOutliveTask(coroutine, library, naming); !why.empty())
+  if (const Reason why = whyFrameMayOutliveTask(coroutine, callees); !why.empty())
     knob.obstacle = because(Code::UnsafeToElide, why);
   return knob;
 }

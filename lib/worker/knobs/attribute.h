@@ -4,12 +4,12 @@
 #include <clang/AST/Decl.h>
 
 #include "model/knob.h"
-#include "project/library.h"
 #include "worker/frontend/naming.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
 /// For the class that `coroutine` returns. Specialisations of one template give knobs of one name and place.
-Knob attributeKnob(const clang::FunctionDecl& coroutine, const Library& library, const Naming& naming);
+Knob attributeKnob(const clang::FunctionDecl& coroutine, Callees& callees);
 
 }  // namespace corosize

@@ -104,7 +104,7 @@ void KnobFinder::noteParts(QualType type, bool isMachinery) {
 void KnobFinder::noteTask(const Body& body) {
   const CXXRecordDecl* task = recordOf(body.function->getReturnType());
   if (!task || isStandard(*task)) return;
-  if (!tasks_.contains(task)) tasks_[task] = attributeKnob(*body.function, library_, naming_);
+  if (!tasks_.contains(task)) tasks_[task] = attributeKnob(*body.function, callees_);
   for (const CoroutineSuspendExpr* await : body.suspensions) {
     const auto* call = await ? dyn_cast<CallExpr>(await->getOperand()->IgnoreUnlessSpelledInSource()) : nullptr;
     const CXXRecordDecl* callee = call ? recordOf(call->getType()) : nullptr;

@@ -5,17 +5,17 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringSet.h>
 
-#include "project/library.h"
 #include "worker/frame/join.h"
 #include "worker/knobs/macro.h"
 #include "worker/lifetime/objects.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
 class KnobFinder {
  public:
-  KnobFinder(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model, const Library& library)
-      : naming_(naming), library_(library), model_(model), macros_(naming, preprocessor) {}
+  KnobFinder(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model)
+      : naming_(callees.naming), callees_(callees), model_(model), macros_(naming_, preprocessor) {}
 
   void noteFrame(const Body& body, llvm::ArrayRef<Placement> placements);
 
@@ -31,7 +31,7 @@ class KnobFinder {
   void noteTask(const Body& body);
 
   const Naming& naming_;
-  const Library& library_;
+  Callees& callees_;
   FrameModel model_;
   MacroFinder macros_;
   llvm::DenseSet<const clang::Decl*> seen_;

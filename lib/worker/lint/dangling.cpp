@@ -5,11 +5,12 @@
 
 #include "support/error.h"
 #include "worker/frontend/naming.h"
-#include "worker/lint/referent.h"
 #include "worker/lint/source_rule.h"
 #include "worker/pointers/library_types.h"
-#include "worker/tasks/custody.h"
 #include "worker/tasks/ownership.h"
+#include "worker/uses/callees.h"
+#include "worker/uses/invocations.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
@@ -17,25 +18,19 @@ using namespace clang;
 
 namespace {
 
-/// By its name, it gives other tasks their turn: `context.run()`, `thread.join()`.
-bool mayWait(const Stmt& stmt) {
-  if (isa<CoroutineSuspendExpr>(stmt)) return true;
-  const auto call = invocationOf(stmt);
-  const llvm::StringRef name = call ? identifierOf(call->named) : "";
-  return call && (blocks(*call) || llvm::any_of(std::array{"run", "poll", "sleep", "loop", "exec", "drain", "resume"},
-                                                [&](const char* word) { return name.starts_with_insensitive(word); }));
-}
-
-/// An executor only refers to what runs the tasks.
-bool mayJoin(const CXXRecordDecl* record) {
-  return record && !isStandard(*record) && !identifierOf(record).contains_insensitive("executor") &&
-         !identifierOf(record).contains_insensitive("strand");
+bool isCopyable(const CXXRecordDecl& record) {
+  return record.hasSimpleCopyConstructor() || llvm::any_of(record.ctors(), [](const CXXConstructorDecl* constructor) {
+           return constructor->isCopyConstructor() && !constructor->isDeleted() &&
+                  constructor->getAccess() == AS_public;
+         });
 }
 
 class Loans {
  public:
   explicit Loans(const Spot& spot)
-      : spot_(spot), outline_(spot.outline), task_(followTask(cast<Expr>(spot.stmt), spot.outline, spot.tasks)) {}
+      : spot_(spot),
+        outline_(spot.outline),
+        task_(followTask(cast<Expr>(spot.stmt), spot.outline, spot.tasks, spot.callees)) {}
 
   /// What becomes of the task, if it outlives `referent`.
   std::optional<Note> outlives(const Expr& referent) const {
@@ -53,7 +48,7 @@ class Loans {
     // What gets it may wait for it in the same expression: `co_await timeout(task)`, `sync_wait(task)`.
     for (const Stmt* at = outline_[&spot_.stmt].parent; isa_and_nonnull<Expr>(at); at = outline_[at].parent)
       if (mayWait(*at)) return {};
-    if (!task_.awaits.empty()) return {};
+    if (!task_.awaits.empty() || task_.mayBeFinished) return {};
     if (task_.until == Ownership::kForever) return noteAt(spot_.stmt, "the task leaves the function");
     if (!task_.detached)
       return task_.until > death ? noteAt(spot_.stmt, "the task is kept for longer than that") : std::nullopt;
@@ -62,7 +57,30 @@ class Loans {
                   "the task is let go here, and nothing waits for it");
   }
 
+  /// The function that is taken to let the task go, if its body is not in this unit.
+  const FunctionDecl* unseenTaker() const {
+    const bool isKnown =
+        !task_.taker || task_.taker->isDefined() || spot_.callees.isListed(spot_.callees.library.spawns, task_.taker);
+    return isKnown ? nullptr : task_.taker;
+  }
+
  private:
+  /// Whether it may give other tasks their turn: `context.run()`, `thread.join()`. Another spawn does not.
+  bool mayWait(const Stmt& stmt) const {
+    if (!isa<CallExpr>(stmt)) return isa<CoroutineSuspendExpr>(stmt);
+    const Invocation call = *invocationOf(stmt);
+    if (spot_.callees.waits(call) == Answer::Yes) return true;
+    return !takesTask(call, spot_.tasks) && !llvm::is_contained(task_.receivers, &stmt) &&
+           !spot_.tasks.isTask(cast<Expr>(stmt).getType()) && spot_.callees.mayRunOthers(call);
+  }
+
+  /// Whether destroying it may finish or destroy the tasks that were given to it. A copy of an executor does neither.
+  bool endsTasks(QualType type) const {
+    const CXXDestructorDecl* destructor = destructorOf(type);
+    return destructor && !isStandard(*destructor) && !spot_.tasks.isTask(type) &&
+           (!isCopyable(*destructor->getParent()) || spot_.callees.waits({destructor, destructor}) == Answer::Yes);
+  }
+
   std::optional<Note> noteAt(const Stmt& where, const char* words) const {
     return Note{spot_.naming.locate(where.getBeginLoc()), words};
   }
@@ -81,9 +99,8 @@ class Loans {
     return llvm::any_of(task_.receivers, [&](const Stmt* receiver) {
       const auto endsFirst = [&](const Expr* argument) {
         const VarDecl* other = argument ? variableIn(argument->IgnoreParenImpCasts()) : nullptr;
-        return outline_.declarationOf(other) && other->getType().isDestructedType() &&
-               outline_[outline_.declarationOf(other)].end > birth && !spot_.tasks.isTask(other->getType()) &&
-               mayJoin(other->getType()->getAsCXXRecordDecl());
+        return outline_.declarationOf(other) && outline_[outline_.declarationOf(other)].end > birth &&
+               endsTasks(other->getType());
       };
       const QualType result = cast<Expr>(receiver)->getType();
       return llvm::any_of(invocationOf(*receiver)->arguments, endsFirst) ||
@@ -133,6 +150,7 @@ std::vector<Hazard> find(const Spot& spot, bool closures) {
          .notes = {*fate},
          .callee = spot.symbolOf(*callee),
          .lent = number});
+    if (const FunctionDecl* taker = loans->unseenTaker()) hazards.back().taker = spot.symbolOf(*taker);
   }
   return hazards;
 }

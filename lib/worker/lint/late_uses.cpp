@@ -1,7 +1,7 @@
 #include "worker/lint/late_uses.h"
 
 #include "support/error.h"
-#include "worker/lint/referent.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 

@@ -4,8 +4,8 @@
 
 #include "worker/frontend/outline.h"
 #include "worker/lint/paths.h"
-#include "worker/lint/referent.h"
 #include "worker/lint/source_rule.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
@@ -84,7 +84,10 @@ std::vector<Hazard> find(const Spot& spot) {
     return {};
   return {{.location = spot.naming.locate(function.getLocation()),
            .message = "this coroutine only passes on one task, and could be a plain function",
-           .edits = plainReturn(*body->body_front(), *await, spot.naming),
+           .fix = {.title = "return the task; review this, since its promise may do more than pass it on",
+                   .safety = Safety::Unsafe,
+                   .edits = plainReturn(*body->body_front(), *await, spot.naming)},
+           .savesFrame = true,
            // Its body would run sooner, unless the callee holds back as it did.
            .callee = spot.paths->isLazy() ? spot.symbolOf(*call->callee) : ""}};
 }

@@ -1,5 +1,6 @@
 #include "worker/lint/progress.h"
 #include "worker/lint/runtime.h"
+#include "worker/uses/use.h"
 
 namespace corosize {
 
@@ -20,10 +21,7 @@ const ValueDecl* variableOf(const Stmt& use, const Outline& outline) {
     const auto* binding = dyn_cast<BindingDecl>(name->getDecl());
     return binding && binding->getDecomposedDecl() ? binding->getDecomposedDecl() : name->getDecl();
   }
-  const Stmt* parent = outline[&use].parent;
-  while (isa_and_nonnull<ImplicitCastExpr, ParenExpr>(parent)) parent = outline[parent].parent;
-  const auto* member = dyn_cast_or_null<MemberExpr>(parent);
-  return member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+  return useOf(cast<Expr>(use), outline).member;
 }
 
 bool isUse(const Stmt& stmt) {
@@ -56,30 +54,12 @@ bool Progress::isInLoop(const Stmt* stmt) const {
          outline_[stmt].end < outline_[&loop_].end;
 }
 
-// Follows the object outward, through members and pointers, to the place where it is read or handed on.
-bool Progress::mayChange(const Expr& use) const {
-  for (const Expr* expr = &use;;) {
-    const auto* parent = dyn_cast_or_null<Expr>(outline_[expr].parent);
-    const auto* conversion = dyn_cast_or_null<ImplicitCastExpr>(parent);
-    const auto* unary = dyn_cast_or_null<UnaryOperator>(parent);
-    const auto* member = dyn_cast_or_null<MemberExpr>(parent);
-    const auto* overloaded = dyn_cast_or_null<CXXOperatorCallExpr>(parent);
-    if (conversion && conversion->isPRValue() && !conversion->getType()->isPointerType()) return false;
-    if (const auto* method = member ? dyn_cast<CXXMethodDecl>(member->getMemberDecl()) : nullptr)
-      return !method->isConst() && !polls(*method);
-    const bool leadsOn = conversion || member || isa_and_nonnull<ParenExpr, ArraySubscriptExpr>(parent) ||
-                         (unary && llvm::is_contained({UO_Deref, UO_AddrOf}, unary->getOpcode())) ||
-                         (overloaded && overloaded->getNumArgs() == 1 &&
-                          llvm::is_contained({OO_Arrow, OO_Star}, overloaded->getOperator()));
-    if (leadsOn) {
-      expr = parent;
-      continue;
-    }
-    const QualType type = expr->getType();
-    if (const auto* binary = dyn_cast_or_null<BinaryOperator>(parent); binary && binary->isComparisonOp()) return false;
-    if (expr->isPRValue()) return type->isPointerType() && !type->getPointeeType().isConstQualified();
-    return !type.isConstQualified();
-  }
+bool Progress::mayChange(const Expr& object) const {
+  const Use use = useBehind(object, outline_);
+  const FunctionDecl* method = use.isObject() ? use.call.named : nullptr;
+  if (method && llvm::is_contained({OO_Arrow, OO_Star}, method->getOverloadedOperator()))
+    return mayChange(*cast<Expr>(use.user));
+  return use.canChange() && !(method && polls(*method));
 }
 
 bool Progress::advances(const ValueDecl* variable) {
@@ -90,11 +70,10 @@ bool Progress::advances(const ValueDecl* variable) {
     moves = touched_.contains(variable) || advances(declared->getInit());
   } else if (declared && declared->hasLocalStorage() && !variable->getType()->isReferenceType()) {
     // A lambda or an alias may change it unseen.
-    moves = llvm::any_of(outline_.usesOf(variable), [&](const DeclRefExpr* use) {
-      const Stmt* parent = outline_[use].parent;
-      const auto* unary = dyn_cast_or_null<UnaryOperator>(parent);
-      return isa_and_nonnull<LambdaExpr, DeclStmt, CXXConstructExpr>(parent) ||
-             (unary && unary->getOpcode() == UO_AddrOf);
+    moves = llvm::any_of(outline_.usesOf(variable), [&](const DeclRefExpr* name) {
+      const Use use = useOf(*name, outline_);
+      const bool isLentBriefly = isa_and_nonnull<CallExpr>(use.user) && use.expr->isGLValue();
+      return use.canChange() && use.kind != Use::Written && use.kind != Use::Returned && !isLentBriefly;
     });
   }
   // An atomic that the loop does not touch is there for other threads to change.

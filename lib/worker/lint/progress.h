@@ -20,7 +20,7 @@ class Progress {
 
  private:
   bool advances(const clang::ValueDecl* variable);
-  bool mayChange(const clang::Expr& use) const;
+  bool mayChange(const clang::Expr& object) const;
   bool isInLoop(const clang::Stmt* stmt) const;
 
   const clang::Stmt& loop_;

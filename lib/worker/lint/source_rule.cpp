@@ -8,14 +8,7 @@ namespace corosize {
 
 llvm::ArrayRef<const SourceRule*> sourceRules() {
   static const SourceRule* const all[] = {
-      COROSIZE_ENTRY(SourceRule, kStarvingLoop),            //
-      COROSIZE_ENTRY(SourceRule, kUnconstrained),           //
-      COROSIZE_ENTRY(SourceRule, kUnboundedChannel),        //
-      COROSIZE_ENTRY(SourceRule, kLockAcrossAwait),         //
-      COROSIZE_ENTRY(SourceRule, kThreadLocalAcrossAwait),  //
-      COROSIZE_ENTRY(SourceRule, kDanglingCapture),         //
-      COROSIZE_ENTRY(SourceRule, kDanglingArgument),        //
-      COROSIZE_ENTRY(SourceRule, kNeedlessCoroutine),       //
+#include "SourceRule.inc"
   };
   return all;
 }

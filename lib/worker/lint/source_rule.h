@@ -15,6 +15,7 @@ class Stmt;
 
 namespace corosize {
 
+class Callees;
 class Naming;
 class Outline;
 class Paths;
@@ -24,6 +25,7 @@ struct Analysis;
 /// What the functions of one unit share.
 struct LintContext {
   const Naming& naming;
+  Callees& callees;
   TaskTypes& tasks;
   std::function<std::string(const clang::FunctionDecl&)> symbolOf;
 };

@@ -12,10 +12,13 @@
 
 #include "support/error.h"
 #include "worker/frontend/naming.h"
+#include "worker/lint/locks.h"
 #include "worker/lint/paths.h"
 #include "worker/lint/progress.h"
 #include "worker/lint/runtime.h"
 #include "worker/lint/source_rule.h"
+#include "worker/uses/callees.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
@@ -238,16 +241,9 @@ bool marksUnreachable(const Stmt& loop, const FunctionDecl& coroutine) {
 /// A task may resume on another thread, where it cannot release a lock or read the same thread-local.
 bool mustStayOnThread(const Outline& outline) {
   return llvm::any_of(outline.order(), [](const Stmt* stmt) {
-    const auto* name = dyn_cast<DeclRefExpr>(stmt);
-    const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    const auto call = invocationOf(*stmt);
-    if (variable && variable->getTLSKind() != VarDecl::TLS_None) return true;
-    if (!call || !call->named) return false;
-    const std::string called = call->named->getNameAsString();
-    const std::size_t at = llvm::StringRef(called).find_insensitive("lock");
-    const bool isBlockOrClock =
-        at != std::string::npos && at > 0 && called[at] == 'l' && llvm::StringRef("bBcC").contains(called[at - 1]);
-    return (at != std::string::npos && !isBlockOrClock) || llvm::StringRef(called).contains_insensitive("guard");
+    const VarDecl* variable = variableIn(stmt);
+    return (variable && variable->getTLSKind() != VarDecl::TLS_None) || lockTakenBy(*stmt) ||
+           (isa<CXXConstructExpr, CallExpr>(stmt) && isGuard(cast<Expr>(stmt)->getType()));
   });
 }
 
@@ -277,6 +273,20 @@ std::vector<Edit> budgetEdit(const Stmt& loop, const Outline& outline, const Nam
            .replacement = separator + "co_await corosize::consume_budget();"}};
 }
 
+Fix budgetFix(const Spot& spot) {
+  if (!isRuntimeTask(spot.function.getReturnType())) return {};
+  Fix fix{.title = "spend budget on each turn", .edits = budgetEdit(spot.stmt, spot.outline, spot.naming)};
+  // A function can take a lock and return with it.
+  for (const Stmt* stmt : spot.outline.order()) {
+    const auto call = isa<CallExpr, CXXConstructExpr>(stmt) ? invocationOf(*stmt) : std::nullopt;
+    if (!call || isInRuntime(call->named) || !mayReturnLocked(*call, spot.callees)) continue;
+    fix.safety = Safety::Unsafe;
+    fix.doubts = {reason(Code::MayHoldLock, identifierOf(call->named), spot.naming.locate(stmt->getBeginLoc()).line)};
+    break;
+  }
+  return fix;
+}
+
 /// A generator that awaits nothing is run by its caller, not by a scheduler.
 bool isGenerator(const Outline& outline) {
   return llvm::any_of(outline.order(), llvm::IsaPred<CoyieldExpr>) &&
@@ -293,7 +303,7 @@ std::vector<Hazard> find(const Spot& spot) {
         {.location = naming.locate(loop.getBeginLoc()),
          .message =
              "this loop has no bound, and can go round without suspending, so other tasks on its thread can starve",
-         .edits = isRuntimeTask(coroutine.getReturnType()) ? budgetEdit(loop, outline, naming) : std::vector<Edit>(),
+         .fix = budgetFix(spot),
          .awaits = {way.begin(), way.end()}});
   return hazards;
 }

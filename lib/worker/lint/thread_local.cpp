@@ -2,8 +2,8 @@
 #include "support/error.h"
 #include "worker/frontend/outline.h"
 #include "worker/lint/paths.h"
-#include "worker/lint/referent.h"
 #include "worker/lint/source_rule.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 

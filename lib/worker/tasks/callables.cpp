@@ -12,29 +12,13 @@ namespace {
 
 constexpr unsigned kMaxDepth = 8;
 
-bool isOnlyRead(const ValueDecl& variable, const Outline& outline, unsigned depth);
-
-bool isRead(const Expr* use, const Outline& outline, unsigned depth) {
-  const auto* parent = dyn_cast_or_null<Expr>(outline[use].parent);
-  if (!parent) return false;
-  if (isa<ImplicitCastExpr>(parent) && (parent->isPRValue() || parent->getType().isConstQualified())) return true;
-  const auto call = invocationOf(*parent);
-  if (parent->isGLValue() && (isa<ParenExpr, CastExpr>(parent) || (call && isIdentity(call->named))))
-    return isRead(parent, outline, depth);
-  const FunctionDecl* definition = call && call->callee ? call->callee->getDefinition() : nullptr;
-  if (!definition || depth == kMaxDepth) return false;
-  const auto index =
-      static_cast<unsigned>(llvm::find(call->arguments, use) - call->arguments.begin() - call->hasObject);
-  return index < definition->getNumParams() &&
-         isOnlyRead(*definition->getParamDecl(index), Outline(*definition), depth + 1);
-}
-
-bool isOnlyRead(const ValueDecl& variable, const Outline& outline, unsigned depth) {
+bool isOnlyRead(const ValueDecl& variable, const Outline& outline, Callees& callees) {
   const QualType type = variable.getType().getNonReferenceType();
   if (type.isVolatileQualified()) return false;
   if (type->isFunctionType() || type.isConstQualified()) return true;
   return (isa<ParmVarDecl>(variable) || outline.declarationOf(&variable)) &&
-         llvm::all_of(outline.usesOf(&variable), [&](const Expr* use) { return isRead(use, outline, depth); });
+         llvm::none_of(outline.usesOf(&variable),
+                       [&](const Expr* name) { return callees.changes(useOf(*name, outline)); });
 }
 
 /// What gives `value` its function, one step back; null if it is a name, or is not known.
@@ -56,7 +40,7 @@ const Expr* sourceOf(const Expr& value) {
              : nullptr;
 }
 
-Target follow(const Expr* value, const Outline& outline, unsigned depth) {
+Target follow(const Expr* value, const Outline& outline, Callees& callees, unsigned depth) {
   while (const Expr* source = sourceOf(*value)) value = source;
   if (const auto* conversion = dyn_cast<CXXMemberCallExpr>(value)) {
     const auto* method = dyn_cast_or_null<CXXConversionDecl>(conversion->getMethodDecl());
@@ -68,10 +52,10 @@ Target follow(const Expr* value, const Outline& outline, unsigned depth) {
   if (const auto* method = dyn_cast<CXXMethodDecl>(name->getDecl()); method && method->isVirtual()) return {};
   if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) return {function};
   const auto* variable = dyn_cast<VarDecl>(name->getDecl());
-  if (!variable || !isOnlyRead(*variable, outline, 0)) return {};
+  if (!variable || !isOnlyRead(*variable, outline, callees)) return {};
   if (const auto* parameter = dyn_cast<ParmVarDecl>(variable))
     return {.parameter = parameter->getFunctionScopeIndex() + 1};
-  return variable->getInit() ? follow(variable->getInit(), outline, depth + 1) : Target();
+  return variable->getInit() ? follow(variable->getInit(), outline, callees, depth + 1) : Target();
 }
 
 /// What is called, whether it is passed by value, by reference or by pointer.
@@ -89,7 +73,9 @@ bool wraps(QualType type, const Type* callable) {
 
 }  // namespace
 
-Target targetOf(const Expr& value, const Outline& outline) { return follow(&value, outline, 0); }
+Target targetOf(const Expr& value, const Outline& outline, Callees& callees) {
+  return follow(&value, outline, callees, 0);
+}
 
 bool pointsToTaskMaker(QualType type, TaskTypes& tasks) {
   const QualType target = type->getPointeeType().isNull() ? type : type->getPointeeType();

@@ -7,6 +7,7 @@
 
 #include "worker/frontend/outline.h"
 #include "worker/tasks/tasks.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -16,7 +17,7 @@ struct Target {
 };
 
 /// `value` is a function, or a pointer to a function or member function.
-Target targetOf(const clang::Expr& value, const Outline& outline);
+Target targetOf(const clang::Expr& value, const Outline& outline, Callees& callees);
 
 /// Whether the type is one of those, and a call of it can make a task.
 bool pointsToTaskMaker(clang::QualType type, TaskTypes& tasks);

@@ -2,18 +2,18 @@
 
 #include <clang/AST/ASTContext.h>
 
-#include "worker/tasks/custody.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
 using namespace clang;
 
-CallFinder::CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, Options options)
-    : naming_(naming),
+CallFinder::CallFinder(Callees& callees, const Definitions& definitions, Mangler symbolOf, Options options)
+    : callees_(callees),
       definitions_(definitions),
       symbolOf_(std::move(symbolOf)),
       options_(options),
-      tasks_(naming.ast(), definitions) {}
+      tasks_(naming_.ast(), definitions) {}
 
 const CallFinder::Body& CallFinder::plainBody(const FunctionDecl& definition) {
   const auto [at, isNew] = bodies_.try_emplace(&definition);
@@ -52,7 +52,7 @@ std::vector<const FunctionDecl*> CallFinder::findConsumers() {
 
 /// Tells other units whether a function that returns no task starts one, or runs functions that may.
 Calls CallFinder::callsSeenFromOutside(const FunctionDecl& definition, bool inDetail) {
-  const bool runsGiven = mayRunGivenTask(definition, tasks_);
+  const bool runsGiven = mayRunGivenTask(definition, tasks_, callees_);
   if (!runsGiven && !starters_.leadsToStart(definition))
     return {.outside = symbolsOf(starters_.outsideCallees(definition))};
   if (!runsGiven && inDetail && plainBody(definition).contains) return plainBody(definition).calls;
@@ -70,7 +70,8 @@ std::vector<Forwarder> CallFinder::takeForwarders() {
                           .location = naming_.locate(definition.getLocation()),
                           .internal = !calledAs && !definition.isExternallyVisible(),
                           .calls = std::move(calls),
-                          .consumes = !calledAs && consumers_.contains(&definition)});
+                          .consumes = !calledAs && consumers_.contains(&definition),
+                          .finishes = keepsGivenTask(definition, tasks_, callees_) != Answer::Yes});
   };
   for (const auto& [method, overriders] : definitions_.overriders)
     for (const FunctionDecl* overrider : overriders) {
@@ -104,7 +105,8 @@ std::vector<Overrider> CallFinder::overriders() {
   return all;
 }
 
-OwnChains findOwnChains(const Naming& naming, const Definitions& definitions, bool withVendored) {
+OwnChains findOwnChains(Callees& callees, const Definitions& definitions, bool withVendored) {
+  const Naming& naming = callees.naming;
   llvm::SetVector<const FunctionDecl*> reached;
   for (const FunctionDecl* coroutine : definitions.coroutines)
     if (!isInSystemHeader(*coroutine) || !isDiscardableGVALinkage(naming.ast().GetGVALinkageForFunction(coroutine)) ||
@@ -116,7 +118,7 @@ OwnChains findOwnChains(const Naming& naming, const Definitions& definitions, bo
       reached.insert(definition);
     return std::string();
   };
-  CallFinder finder(naming, definitions, reach, {});
+  CallFinder finder(callees, definitions, reach, {});
   OwnChains chains{definitions.coroutines, finder.findConsumers()};
   finder.takeForwarders();
   std::size_t visited = 0;

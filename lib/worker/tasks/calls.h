@@ -18,10 +18,9 @@ class CallFinder {
   struct Options {
     bool acrossUnits = false;  ///< Fill in Calls::runs and Calls::outside.
     bool transfers = false;    ///< Symmetric transfers are no tail calls in this build.
-    const Library* library = shippedLibrary().get();
   };
 
-  CallFinder(const Naming& naming, const Definitions& definitions, Mangler symbolOf, Options options);
+  CallFinder(Callees& callees, const Definitions& definitions, Mangler symbolOf, Options options);
 
   Calls callsOf(const clang::FunctionDecl& coroutine) { return scan(coroutine).calls; }
 
@@ -50,14 +49,15 @@ class CallFinder {
   Calls callsSeenFromOutside(const clang::FunctionDecl& definition, bool inDetail);
   std::vector<std::string> symbolsOf(const Starters::Outside& outside) const;
 
-  const Naming& naming_;
+  Callees& callees_;
+  const Naming& naming_ = callees_.naming;
   const Definitions& definitions_;
   Mangler symbolOf_;
   Options options_;
   TaskTypes tasks_;
-  Starters starters_{tasks_, definitions_};
+  Starters starters_{tasks_, callees_, definitions_};
   Provenance provenance_{tasks_};
-  Obstacles obstacles_{*options_.library, naming_};
+  Obstacles obstacles_{callees_};
   std::map<const clang::FunctionDecl*, Body> bodies_;
   llvm::SetVector<const clang::FunctionDecl*> forwarders_;
   llvm::DenseSet<const clang::FunctionDecl*> consumers_;
@@ -69,6 +69,6 @@ struct OwnChains {
   std::vector<const clang::FunctionDecl*> coroutines;
   std::vector<const clang::FunctionDecl*> consumers;
 };
-OwnChains findOwnChains(const Naming& naming, const Definitions& definitions, bool withVendored);
+OwnChains findOwnChains(Callees& callees, const Definitions& definitions, bool withVendored);
 
 }  // namespace corosize

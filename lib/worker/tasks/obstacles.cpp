@@ -11,7 +11,7 @@ using namespace clang;
 /// To say that a type lacks the attribute is to suggest it, which corrupts memory if a frame can outlive its task.
 Reason Obstacles::lacksAttribute(const FunctionDecl& coroutine, Code ifSafe, Code ifNot) {
   const auto [at, isNew] = outliving_.try_emplace(coroutine.getReturnType()->getAsCXXRecordDecl());
-  if (isNew) at->second = whyFrameMayOutliveTask(coroutine, library_, naming_);
+  if (isNew) at->second = whyFrameMayOutliveTask(coroutine, callees_);
   return at->second.empty() ? ifSafe : because(ifNot, at->second);
 }
 

@@ -13,7 +13,7 @@ namespace corosize {
 
 class Obstacles {
  public:
-  Obstacles(const Library& library, const Naming& naming) : library_(library), naming_(naming) {}
+  explicit Obstacles(Callees& callees) : callees_(callees) {}
 
   /// Where the source has none, it is Code::OptimiserDeclined for the first way and Code::NotInlined for the second.
   /// applyElisions() refines these.
@@ -23,8 +23,7 @@ class Obstacles {
  private:
   Reason lacksAttribute(const clang::FunctionDecl& coroutine, Code ifSafe, Code ifNot);
 
-  const Library& library_;
-  const Naming& naming_;
+  Callees& callees_;
   llvm::DenseMap<const clang::CXXRecordDecl*, Reason> outliving_;
 };
 

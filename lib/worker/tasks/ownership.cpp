@@ -3,8 +3,9 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "worker/tasks/custody.h"
 #include "worker/tasks/starters.h"
+#include "worker/uses/callees.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
@@ -12,80 +13,44 @@ using namespace clang;
 
 namespace {
 
-const ValueDecl* rootVariable(const Expr* expr) {
-  while (true) {
-    expr = expr->IgnoreParenImpCasts();
-    const auto call = invocationOf(*expr);
-    if (const auto* member = dyn_cast<MemberExpr>(expr); member && !member->isArrow())
-      expr = member->getBase();
-    else if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr))
-      expr = element->getBase();
-    else if (call && call->hasObject && expr->isGLValue())
-      expr = call->arguments.front();
-    else
-      return isa<DeclRefExpr>(expr) ? cast<DeclRefExpr>(expr)->getDecl() : nullptr;
-  }
-}
-
-/// The variable or member through which `expr` reaches an object, by whatever pointers.
-const ValueDecl* originOf(const Expr* expr) {
-  const ValueDecl* origin = nullptr;
-  forEachEvaluated(expr, [&](const Stmt& part) {
-    if (const auto* name = dyn_cast<DeclRefExpr>(&part); name && !origin && isa<VarDecl, BindingDecl>(name->getDecl()))
-      origin = name->getDecl();
-    if (const auto* member = dyn_cast<MemberExpr>(&part);
-        member && !origin && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()))
-      origin = dyn_cast<FieldDecl>(member->getMemberDecl());
-  });
-  return origin;
-}
-
-/// Our own runtime's `spawn`, which is known to make a root whoever waits for it.
-bool isRuntimeSpawn(const Invocation& call) {
-  return identifierOf(call.named).starts_with("spawn") &&
-         call.named->getQualifiedNameAsString().starts_with("corosize::");
-}
-
 /// It hands the task on without starting it.
 bool isTransparent(const Invocation& call) {
   const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(call.named);
   return call.named &&
-         (isIdentity(call.named) || (constructor && constructor->isCopyOrMoveConstructor()) ||
-          identifierOf(call.named) == "await_transform" || call.named->getOverloadedOperator() == OO_Coawait);
+         ((constructor && constructor->isCopyOrMoveConstructor()) || identifierOf(call.named) == "await_transform" ||
+          call.named->getOverloadedOperator() == OO_Coawait);
 }
 
 /// Whether the call can change the handle that a task holds, so that its frame ends elsewhere.
-bool takesHandle(const Invocation& call, const Expr& part, bool isObject) {
+bool takesHandle(const Use& use) {
+  const Expr& part = *use.expr;
   return isa<MemberExpr>(part) && identifierOf(part.getType()->getAsCXXRecordDecl()) == "coroutine_handle" &&
          !part.getType().isConstQualified() &&
-         (!isObject || (call.named && call.named->getOverloadedOperator() == OO_Equal));
+         (!use.isObject() || (use.call.named && use.call.named->getOverloadedOperator() == OO_Equal));
 }
 
 /// Whether it, or a part of it, holds a task and has a destructor of the project's, which may finish that.
-bool mayRunWhenDestroyed(QualType type, TaskTypes& tasks) {
+bool mayRunWhenDestroyed(QualType type, TaskTypes& tasks, Callees& callees) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record || isStandard(*record) || !tasks.canOwn(type)) return false;
   const CXXDestructorDecl* destructor = record->getDestructor();
   if (!destructor || !destructor->isUserProvided())
     return llvm::any_of(record->fields(),
-                        [&](const FieldDecl* field) { return mayRunWhenDestroyed(field->getType(), tasks); });
-  bool resumes = !tasks.isTask(QualType(type->getBaseElementTypeUnsafe(), 0));
-  forEachEvaluated(destructor->getBody(), [&](const Stmt& part) {
-    if (const auto call = invocationOf(part))
-      resumes = resumes || identifierOf(call->named) == "resume" || blocks(*call);
-  });
-  return resumes;
+                        [&](const FieldDecl* field) { return mayRunWhenDestroyed(field->getType(), tasks, callees); });
+  return !tasks.isTask(QualType(type->getBaseElementTypeUnsafe(), 0)) ||
+         callees.waits({destructor, destructor}) == Answer::Yes || callees.reaches(destructor, resumes);
 }
 
 class Follower {
  public:
-  Follower(const Expr& call, const Outline& outline, TaskTypes& tasks) : call_(call), outline_(outline), tasks_(tasks) {
+  Follower(const Expr& call, const Outline& outline, TaskTypes& tasks, Callees& callees)
+      : call_(call), outline_(outline), tasks_(tasks), callees_(callees) {
     llvm::copy_if(outline.order(), std::back_inserter(jumps_), llvm::IsaPred<GotoStmt, IndirectGotoStmt>);
   }
 
   Ownership run() && {
     result_.from = outline_[&call_].end;
-    follow(&call_, /*owned=*/true);
+    follow(call_, /*owned=*/true);
     result_.stored = !variables_.empty();
     result_.awaitedAtOnce = variables_.empty() && !result_.awaits.empty();
     // Nothing destroys it and nothing waits for it: it looks after itself.
@@ -125,21 +90,27 @@ class Follower {
   bool isLaunch(const Invocation& call, const Expr& result) const {
     const Expr* object = call.arguments.front();
     return object && !object->IgnoreParenImpCasts()->isLValue() && tasks_.canOwn(object->getType()) &&
-           result.getType()->isVoidType() && call.callee && call.callee->isDefined() && !isStandard(*call.callee) &&
-           takesAway(call, object);
+           result.getType()->isVoidType() &&
+           (callees_.isListed(callees_.library.spawns, call.named) ||
+            (call.callee && call.callee->isDefined() && !isStandard(*call.callee) && takesAway(call, object)));
+  }
+
+  bool takesAway(const Invocation& call, const Expr* argument) const {
+    return callees_.takesAway(call, argument) != Answer::No;
   }
 
   /// `spawn(child()); done.wait();`, `spawn(context, child()); context.run();`
   bool blocksLater() const {
     return llvm::any_of(outline_.order(), [&](const Stmt* stmt) {
-      const auto call = outline_[stmt].end > result_.from ? invocationOf(*stmt) : std::nullopt;
-      return call && (blocks(*call) || (identifierOf(call->named) == "run" && call->hasObject &&
-                                        !llvm::is_contained(result_.receivers, stmt)));
+      const auto call = outline_[stmt].end > result_.from && isa<CallExpr>(stmt) ? invocationOf(*stmt) : std::nullopt;
+      const Answer waits = call ? callees_.waits(*call) : Answer::No;
+      return waits == Answer::Yes ||
+             (waits == Answer::Perhaps && !takesTask(*call, tasks_) && !llvm::is_contained(result_.receivers, stmt));
     });
   }
 
   /// A shared pointer owns the task if the call has nowhere else to leave a copy.
-  bool isOwnerMadeBy(const Invocation& call, const Expr& result, const Stmt* task) {
+  bool isOwnerMadeBy(const Invocation& call, const Expr& result, const Expr* task) {
     const auto isClosed = [&](const Expr* argument) {
       if (!argument || argument == task) return true;
       const QualType type = argument->getType();
@@ -150,87 +121,103 @@ class Follower {
                                   (tasks_.shares(result.getType()) && llvm::all_of(call.arguments, isClosed)));
   }
 
-  /// Climbs from `at`, which is the task if `owned` and otherwise refers to it. Returns whether it ends up owned.
-  bool follow(const Stmt* at, bool owned) {
-    holdUntil(outline_.fullExpressionEnd(at));
-    const Expr* bare = nullptr;  // A `new` whose pointer has no owner yet.
-    bool stays = false;          // What follows only refers to it.
-    for (const Stmt* parent; (parent = outline_[at].parent) && isa<Expr>(parent); at = parent) {
-      if (isa<CoroutineSuspendExpr>(parent)) {
-        result_.awaits.push_back(parent);
-        return owned;
+  /// What is known of an expression on the way out from a task.
+  struct Trail {
+    bool owned = false;          ///< It is the task, and does not just refer to it.
+    bool stays = false;          ///< What follows only refers to it.
+    const Expr* bare = nullptr;  ///< A `new` whose pointer has no owner yet.
+  };
+
+  /// Goes from use to use, up to the statement. Returns whether the task ends up owned.
+  bool follow(const Expr& start, bool owned) {
+    holdUntil(outline_.fullExpressionEnd(&start));
+    Trail trail{owned};
+    Use use = useOf(start, outline_);
+    for (; const auto* user = dyn_cast_or_null<Expr>(use.user); use = useOf(*user, outline_)) {
+      if (use.kind == Use::Awaited) {
+        result_.awaits.push_back(user);
+        return trail.owned;
       }
-      if (owned && isa<CXXNewExpr>(parent)) bare = cast<Expr>(parent);
-      const bool isShared = tasks_.shares(cast<Expr>(at)->getType());
-      if ((isShared && isa<LambdaExpr>(parent)) || isa<CXXThrowExpr>(parent)) result_.hider = cast<Expr>(parent);
+      if (trail.owned && isa<CXXNewExpr>(user)) trail.bare = user;
+      if ((isa<LambdaExpr>(user) && tasks_.shares(use.expr->getType())) || isa<CXXThrowExpr>(user))
+        result_.hider = user;
       // Whatever keeps a reference to it may resume it, and leave it suspended.
-      if (!owned && (isa<InitListExpr, CXXParenListInitExpr, LambdaExpr>(parent) ||
-                     (isa<BinaryOperator>(parent) && cast<BinaryOperator>(parent)->isAssignmentOp())))
+      if (!trail.owned && llvm::is_contained({Use::Enclosed, Use::Stored, Use::Written}, use.kind))
         result_.started = true;
-      const auto call = invocationOf(*parent);
-      if (!call) continue;
-      const auto& expr = *cast<Expr>(parent);
-      const bool makesOwner = isOwnerMadeBy(*call, expr, at);
-      const bool isObject = call->hasObject && (call->arguments.front() == at ||
-                                                (isa<MemberExpr>(at) && !llvm::is_contained(call->arguments, at)));
-      const bool given = !isObject && !cast<Expr>(at)->isLValue() && !cast<Expr>(at)->getType().isConstQualified();
-      result_.receivers.push_back(parent);
-      if (makesOwner && cast<Expr>(at)->getType()->isPointerType()) bare = nullptr;
-      if (isShared && !isObject && !isTransparent(*call)) result_.hider = &expr;  // It may keep a copy.
-      if (takesHandle(*call, *cast<Expr>(at), isObject)) result_.hider = &expr;
-      if (isTransparent(*call)) {
-        owned = owned || (makesOwner && !cast<Expr>(at)->isLValue());
-      } else if (isObject && !stays && isLaunch(*call, expr)) {
-        result_.detached = true;
-        if (llvm::any_of(llvm::drop_begin(call->arguments),
-                         [&](const Expr* other) { return tasks_.canOwn(other->getType()); }))
-          result_.hider = &expr;  // `child().swap(kept)`
-        return true;
-      } else if (given && !stays && !makesOwner && !(call->callee && coroutineBodyOf(*call->callee))) {
-        if (bare || (carriesFrame(cast<Expr>(at)->getType()) && takesAway(*call, at))) {
-          giveAway(*call, expr);
-          return true;
-        }
-        result_.started = true;
-        stays = !expr.isGLValue() || !tasks_.canOwn(expr.getType());  // Otherwise it may be the task again.
-        followHandOver(*call, expr, at);
-      } else {
-        result_.started = true;
-        // `group.adopt(task)` may empty a variable that a loop then fills again.
-        const QualType type = cast<Expr>(at)->getType();
-        if (!given && !isObject && !makesOwner && outline_[parent].loop && !type.isConstQualified() &&
-            tasks_.isTask(type) && takesAway(*call, at) && keepsInReach(*call, expr))
-          result_.hider = &expr;
-        // A coroutine takes nothing from a reference that it is given.
-        const bool isPlain = plainBodyOf(call->callee) != nullptr;
-        owned = owned || (given && makesOwner && isPlain && takesAway(*call, at));
-        if (isPlain || !makesOwner || (given && takesAway(*call, at))) followHandOver(*call, expr, at);
-        // A coroutine that nothing owns is a root, and takes the task along.
-        if (owned && given && !stays && !expr.getType().isDestructedType() &&
-            outline_.fullExpressionEnd(parent) == outline_[parent].end)
-          result_.detached = true;
-      }
+      if (use.kind == Use::Passed && leavesBy(use, trail)) return true;
     }
 
-    if (bare) result_.hider = bare;
-    if (stays) return owned;
-    const Stmt* statement = outline_[at].parent;
-    if (const auto* value = dyn_cast_or_null<StmtExpr>(outline_[statement].parent);
-        value && value->getSubStmt()->body_back() == at && tasks_.canOwn(value->getType()))
+    if (trail.bare) result_.hider = trail.bare;
+    if (trail.stays) return trail.owned;
+    if (const auto* value = dyn_cast_or_null<StmtExpr>(outline_[use.user].parent);
+        value && value->getSubStmt()->body_back() == use.expr && tasks_.canOwn(value->getType()))
       result_.hider = value;
-    if (!statement || isa<ReturnStmt>(statement)) holdUntil(kForever);  // A member's initialiser has no parent.
-    if (const auto* declaration = dyn_cast_or_null<DeclStmt>(statement))
-      for (const Decl* decl : declaration->decls())
-        if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->getInit() == at) keepIn(*variable);
-    return owned;
+    if (use.kind == Use::Returned) holdUntil(kForever);
+    if (use.kind == Use::Bound) keepIn(*use.variable);
+    return trail.owned;
+  }
+
+  /// Follows the task through a call. Returns whether it is gone with that.
+  bool leavesBy(const Use& use, Trail& trail) {
+    const Invocation& call = use.call;
+    const auto& result = *cast<Expr>(use.user);
+    const QualType type = use.expr->getType();
+    const bool makesOwner = isOwnerMadeBy(call, result, use.expr);
+    const bool given = !use.isObject() && !use.expr->isLValue() && !type.isConstQualified();
+    result_.receivers.push_back(&result);
+    if (makesOwner && type->isPointerType() && !use.isObject()) trail.bare = nullptr;
+    // A function that gets a shared pointer may keep a copy.
+    if (takesHandle(use) || (tasks_.shares(type) && !use.isObject() && !isTransparent(call))) result_.hider = &result;
+
+    if (isTransparent(call)) {
+      trail.owned = trail.owned || (makesOwner && !use.expr->isLValue());
+    } else if (use.isObject() && !trail.stays && isLaunch(call, result)) {
+      detachBy(use);
+      if (llvm::any_of(llvm::drop_begin(call.arguments),
+                       [&](const Expr* other) { return tasks_.canOwn(other->getType()); }))
+        result_.hider = &result;  // `child().swap(kept)`
+      return true;
+    } else if (given && !trail.stays && !makesOwner && !(call.callee && coroutineBodyOf(*call.callee))) {
+      if (trail.bare || (carriesFrame(type) && takesAway(call, use.expr))) {
+        giveAway(use);
+        return true;
+      }
+      result_.started = true;
+      trail.stays = !result.isGLValue() || !tasks_.canOwn(result.getType());  // Otherwise it may be the task again.
+      followHandOver(use);
+    } else {
+      result_.started = true;
+      // `group.adopt(task)` may empty a variable that a loop then fills again.
+      if (!given && !use.isObject() && !makesOwner && outline_[&result].loop && !type.isConstQualified() &&
+          tasks_.isTask(type) && takesAway(call, use.expr) && keepsInReach(call, result))
+        result_.hider = &result;
+      // A coroutine takes nothing from a reference that it is given.
+      const bool isPlain = plainBodyOf(call.callee) != nullptr;
+      trail.owned = trail.owned || (given && makesOwner && isPlain && takesAway(call, use.expr));
+      if (isPlain || !makesOwner || (given && takesAway(call, use.expr))) followHandOver(use);
+      // A coroutine that nothing owns is a root, and takes the task along.
+      if (trail.owned && given && !trail.stays && !result.getType().isDestructedType() &&
+          outline_.fullExpressionEnd(&result) == outline_[&result].end)
+        result_.detached = true;
+    }
+    return false;
+  }
+
+  void detachBy(const Use& use) {
+    result_.detached = true;
+    result_.taker = use.call.named;
+    result_.mayBeFinished = callees_.takesAway(use.call, use.expr) == Answer::Perhaps;
+    // The unit that has the body of any other taker speaks for it.
+    if (result_.mayBeFinished && plainBodyOf(use.call.callee)) result_.hider = cast<Expr>(use.user);
   }
 
   /// A call that gets the task, and may change another owner, may leave it there: `std::swap(kept, task)`.
-  void followHandOver(const Invocation& call, const Expr& where, const Stmt* task) {
-    if (cast<Expr>(task)->getType()->isArithmeticType()) return;
-    const auto* member = dyn_cast<MemberExpr>(task);
+  void followHandOver(const Use& use) {
+    if (use.expr->getType()->isArithmeticType()) return;
+    const Invocation& call = use.call;
+    const auto& where = *cast<Expr>(use.user);
     for (const Expr* other : call.arguments) {
-      if (!other || other == task || (member && other == member->getBase())) continue;
+      if (!other || other == use.expr) continue;
       const QualType type = other->isLValue() ? other->getType() : other->getType()->getPointeeType();
       if (type.isNull() || type.isConstQualified() || !tasks_.canOwn(type) || !takesAway(call, other)) continue;
       const ValueDecl* holder = originOf(other);
@@ -291,8 +278,17 @@ class Follower {
     return start;
   }
 
+  /// A listed function makes a root of the task, whoever then waits for it through a listed awaitable.
+  bool makesRoot(const Invocation& call, const Expr& result) const {
+    return callees_.isListed(callees_.library.spawns, call.named) &&
+           (result.getType()->isVoidType() ||
+            isListed(callees_.library.awaitables, callees_.naming.type(result.getType())));
+  }
+
   /// The task is moved into a function that returns no owner: into a local container, or out of our sight.
-  void giveAway(const Invocation& call, const Expr& where) {
+  void giveAway(const Use& use) {
+    const Invocation& call = use.call;
+    const auto& where = *cast<Expr>(use.user);
     // The promise keeps a result for whoever awaits this coroutine.
     if (llvm::is_contained({"return_value", "yield_value"}, identifierOf(call.named))) {
       result_.started = true;
@@ -303,8 +299,8 @@ class Follower {
     const ValueDecl* holder = object ? rootVariable(object) : nullptr;
     const Stmt* declaration = outline_.declarationOf(holder);
     if (!declaration || !tasks_.canOwn(holder->getType())) {
-      result_.detached = true;
-      if (!isRuntimeSpawn(call) && keepsInReach(call, where)) result_.hider = &where;
+      detachBy(use);
+      if (!makesRoot(call, where) && keepsInReach(call, where)) result_.hider = &where;
       return;
     }
     if (const std::optional<unsigned> start = repeatsFrom(where, *declaration)) {
@@ -321,7 +317,7 @@ class Follower {
     if (!declaration || !variables_.insert(&variable).second) return;
     const Outline::Node declared = outline_[declaration];
     const bool isOwner = tasks_.canOwn(variable.getType());
-    if (isOwner && mayRunWhenDestroyed(variable.getType(), tasks_)) result_.started = true;
+    if (isOwner && mayRunWhenDestroyed(variable.getType(), tasks_, callees_)) result_.started = true;
     bool movedOut = false;
     llvm::SmallVector<const DeclRefExpr*> uses(outline_.usesOf(&variable));
     if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))
@@ -330,7 +326,7 @@ class Follower {
       const bool certain = jumps_.empty() && outline_[use].arm == declared.arm && outline_[use].loop == declared.loop;
       if (outline_[use].end < result_.from) continue;
       const bool wasDetached = result_.detached;
-      const bool moved = follow(use, /*owned=*/false);
+      const bool moved = follow(*use, /*owned=*/false);
       // Only a task that has a variable to itself leaves with it.
       const bool leaves = moved && certain && isOwner && tasks_.isTask(variable.getType());
       if (!leaves && !wasDetached && std::exchange(result_.detached, false)) result_.started = true;
@@ -344,6 +340,7 @@ class Follower {
   const Expr& call_;
   const Outline& outline_;
   TaskTypes& tasks_;
+  Callees& callees_;
   std::vector<const Stmt*> jumps_;
   Ownership result_;
   llvm::SmallPtrSet<const ValueDecl*, 4> variables_;
@@ -351,11 +348,11 @@ class Follower {
 
 }  // namespace
 
-Ownership followTask(const Expr& call, const Outline& outline, TaskTypes& tasks) {
-  return Follower(call, outline, tasks).run();
+Ownership followTask(const Expr& call, const Outline& outline, TaskTypes& tasks, Callees& callees) {
+  return Follower(call, outline, tasks, callees).run();
 }
 
-bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks) {
+bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks, Callees& callees) {
   return llvm::any_of(ownership.receivers, [&](const Stmt* receiver) {
     const Invocation call = *invocationOf(*receiver);
     const auto& result = *cast<Expr>(receiver);
@@ -363,9 +360,31 @@ bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks) {
     if ((call.named && isStandard(*call.named)) || tasks.canOwn(result.getType())) return false;
     return llvm::any_of(call.arguments, [&](const Expr* argument) {
       return argument && tasks.canOwn(argument->getType()) && !argument->getType().isConstQualified() &&
-             takesAway(call, argument);
+             callees.takesAway(call, argument) != Answer::No;
     });
   });
+}
+
+Answer keepsGivenTask(const FunctionDecl& definition, TaskTypes& tasks, Callees& callees) {
+  Answer keeps = Answer::Yes;
+  for (const ParmVarDecl* parameter : definition.parameters())
+    if (tasks.isOwnedBy(*parameter)) keeps = std::min(keeps, callees.takesAway(definition, *parameter));
+  return keeps;
+}
+
+bool mayRunGivenTask(const FunctionDecl& definition, TaskTypes& tasks, Callees& callees) {
+  if (llvm::none_of(definition.parameters(), [&](const ParmVarDecl* p) { return tasks.isOwnedBy(*p); })) return false;
+  // Any function but the standard's may run the queue that the task has gone to.
+  return keepsGivenTask(definition, tasks, callees) != Answer::Yes ||
+         llvm::any_of(callees.outlineOf(definition).order(), [](const Stmt* stmt) {
+           const auto call = isa<CallExpr>(stmt) ? invocationOf(*stmt) : std::nullopt;
+           return call && !(call->named && isStandard(*call->named));
+         });
+}
+
+bool takesTask(const Invocation& call, TaskTypes& tasks) {
+  return llvm::any_of(call.arguments,
+                      [&](const Expr* given) { return given && !given->isLValue() && tasks.isTask(given->getType()); });
 }
 
 }  // namespace corosize

@@ -11,6 +11,7 @@
 
 #include "worker/frontend/outline.h"
 #include "worker/tasks/tasks.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -22,7 +23,9 @@ struct Ownership {
   unsigned until = 0;
   bool started = false;  ///< It may be running at any time in between, not only at `awaits`.
   bool detached = false;
-  bool stored = false;  ///< It is in a variable, if only until it is given away.
+  const clang::FunctionDecl* taker = nullptr;  ///< The function that detaches it, if one does.
+  bool mayBeFinished = false;                  ///< That function may also wait for its end.
+  bool stored = false;                         ///< It is in a variable, if only until it is given away.
   bool many = false;
   std::optional<std::uint64_t> elements;  ///< As in Call.
   bool awaitedAtOnce = false;
@@ -31,9 +34,18 @@ struct Ownership {
   std::vector<const clang::Stmt*> receivers;  ///< Calls that get it as an argument.
 };
 
-Ownership followTask(const clang::Expr& call, const Outline& outline, TaskTypes& tasks);
+Ownership followTask(const clang::Expr& call, const Outline& outline, TaskTypes& tasks, Callees& callees);
 
 /// Whether a call that is only lent the task, or is made on its owner, may move it elsewhere: `handler.launch()`.
-bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks);
+bool mayBeLaunched(const Ownership& ownership, TaskTypes& tasks, Callees& callees);
+
+/// Whether the tasks that a function is given to own outlive its call. Yes if it gets none.
+Answer keepsGivenTask(const clang::FunctionDecl& definition, TaskTypes& tasks, Callees& callees);
+
+/// Whether it may run such a task to its end. Callers in other units take it to make a root.
+bool mayRunGivenTask(const clang::FunctionDecl& definition, TaskTypes& tasks, Callees& callees);
+
+/// Whether one of the call's arguments is a task that it is given to own.
+bool takesTask(const Invocation& call, TaskTypes& tasks);
 
 }  // namespace corosize

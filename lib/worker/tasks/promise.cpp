@@ -6,7 +6,7 @@
 
 #include "worker/frontend/limits.h"
 #include "worker/pointers/library_types.h"
-#include "worker/tasks/nesting.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -101,18 +101,12 @@ const FieldDecl* destroyedHandle(const CXXRecordDecl& task) {
 
 /// Whether the method may change the handle, or hand out the task that has it.
 bool mayTakeHandle(const FunctionDecl& method, const FieldDecl& handle) {
-  int bareThis = 0;
-  bool changes = false;
-  forEachEvaluated(method.getBody(), [&](const Stmt& stmt) {
-    const auto* member = dyn_cast<MemberExpr>(&stmt);
-    bareThis += int{isa<CXXThisExpr>(stmt)} - int{member && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts())};
-    // Whatever only reads the handle gets it as a constant or as a value.
-    changes |= !isa<ImplicitCastExpr, MemberExpr>(stmt) && llvm::any_of(stmt.children(), [&](const Stmt* child) {
-      const auto* operand = dyn_cast_or_null<MemberExpr>(child);
-      return operand && ownField(operand) == &handle && !operand->getType().isConstQualified();
-    });
+  const Outline outline(method);
+  return llvm::any_of(outline.order(), [&](const Stmt* stmt) {
+    if (!isa<CXXThisExpr>(stmt)) return false;
+    const Use use = useOf(*cast<Expr>(stmt), outline);
+    return use.member ? use.member == &handle && use.canChange() : !use.isObject();
   });
-  return changes || bareThis != 0;
 }
 
 /// The function that could take the frame from the task, if there is one.
@@ -190,14 +184,15 @@ bool destroysItself(const FunctionDecl& coroutine) {
                            coroutine.getASTContext()) == true;
 }
 
-Reason whyFrameMayOutliveTask(const FunctionDecl& coroutine, const Library& library, const Naming& naming) {
+Reason whyFrameMayOutliveTask(const FunctionDecl& coroutine, Callees& callees) {
+  const Naming& naming = callees.naming;
   if (destroysItself(coroutine)) return Code::FrameDestroysItself;
-  if (isListed(library.tasks, naming.type(coroutine.getReturnType()))) return {};
+  if (isListed(callees.library.tasks, naming.type(coroutine.getReturnType()))) return {};
   const CoroutineBodyStmt& body = *coroutineBodyOf(coroutine);
   const CoroutineSuspendExpr& last = implicitAwait(body.getFinalSuspendStmt());
   if (constantReadiness(last, naming.ast()) != false ||
       last.getSuspendReturnType() == CoroutineSuspendExpr::SuspendReturnType::SuspendBool ||
-      NestingTable().in(last.getSuspendExpr()).nesting != Nesting::None)
+      callees.nestingIn(last.getSuspendExpr()).nesting != Nesting::None)
     return reason(Code::MayGiveFrameAway, "final_suspend");
   const CXXRecordDecl* task = coroutine.getReturnType()->getAsCXXRecordDecl();
   const FieldDecl* handle = task ? destroyedHandle(*task) : nullptr;

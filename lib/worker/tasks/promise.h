@@ -5,6 +5,7 @@
 #include "project/library.h"
 #include "worker/frontend/naming.h"
 #include "worker/frontend/syntax.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -31,6 +32,6 @@ bool destroysItself(const clang::FunctionDecl& coroutine);
 
 /// Empty if the table lists the task that `coroutine` returns, or if that has the plain form of an owner: one handle,
 /// which its destructor destroys and nothing else changes.
-Reason whyFrameMayOutliveTask(const clang::FunctionDecl& coroutine, const Library& library, const Naming& naming);
+Reason whyFrameMayOutliveTask(const clang::FunctionDecl& coroutine, Callees& callees);
 
 }  // namespace corosize

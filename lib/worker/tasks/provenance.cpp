@@ -1,6 +1,7 @@
 #include "worker/tasks/provenance.h"
 
 #include "worker/tasks/starters.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -8,33 +9,21 @@ using namespace clang;
 
 namespace {
 
-/// The call or lambda that gets write access to the variable of `use`, unless it is the standard library's.
-const Expr* writerOf(const DeclRefExpr& use, const Outline& outline) {
-  for (const Expr* at = &use; !at->getType().isConstQualified();) {
-    const auto* parent = dyn_cast_or_null<Expr>(outline[at].parent);
-    if (!parent || isa<LambdaExpr>(parent)) return parent;
-    if (const auto call = invocationOf(*parent))
-      return at->isXValue() || parent->isXValue() || (call->named && isStandard(*call->named)) ? nullptr : parent;
-    if (!isa<ImplicitCastExpr, ParenExpr, MemberExpr, UnaryOperator>(parent)) break;
-    at = parent;
-  }
-  return nullptr;
+/// The call or lambda that gets write access to the variable of `name`, unless it is the standard library's.
+const Expr* writerOf(const DeclRefExpr& name, const Outline& outline) {
+  const Use use = useBehind(name, outline);
+  const bool lends = use.kind == Use::Passed && !use.expr->isXValue() && !cast<Expr>(use.user)->isXValue() &&
+                     !(use.call.named && isStandard(*use.call.named));
+  return use.canChange() && (lends || isa_and_nonnull<LambdaExpr>(use.user)) ? cast<Expr>(use.user) : nullptr;
 }
 
-/// The call or assignment that has the variable of `use`, or a part of it, as its object.
-const Expr* updateOf(const DeclRefExpr& use, const Outline& outline) {
-  const Expr* update = nullptr;
-  for (const Expr* at = &use; const auto* parent = dyn_cast_or_null<Expr>(outline[at].parent); at = parent) {
-    const auto call = invocationOf(*parent);
-    const auto* binary = dyn_cast<BinaryOperator>(parent);
-    if (binary && binary->isAssignmentOp()) return binary->getLHS() == at ? parent : update;
-    if (call ? !call->hasObject || (call->arguments.front() != at && !at->hasPlaceholderType())
-             : !isa<ImplicitCastExpr, ParenExpr, MemberExpr, ArraySubscriptExpr>(parent))
-      break;
-    if (call) update = parent;
-    if (call && !parent->isGLValue()) break;
-  }
-  return update;
+/// The call or assignment that has the variable of `name`, or a part of it, as its object.
+const Expr* updateOf(const Expr& name, const Outline& outline) {
+  const Use use = useBehind(name, outline);
+  if (!use.isObject()) return use.kind == Use::Written ? dyn_cast<BinaryOperator>(use.user) : nullptr;
+  const auto* call = cast<Expr>(use.user);
+  const Expr* later = call->isGLValue() ? updateOf(*call, outline) : nullptr;
+  return later ? later : call;
 }
 
 bool startsEmpty(const VarDecl& variable) {

@@ -13,12 +13,6 @@ using namespace clang;
 
 namespace {
 
-/// By the custom of libraries of futures, these run what they are given once.
-bool continuesOnce(llvm::StringRef name) {
-  return name.starts_with("then") || name.starts_with("handle_exception") ||
-         listed(" finally catch_ and_then or_else ", name);
-}
-
 /// Whether an await of the task that `call` makes can end while the task is still suspended, with its children.
 bool mayYield(const Expr& call, const FunctionDecl* callee) {
   if (const FunctionDecl* definition = callee ? callee->getDefinition() : nullptr;
@@ -47,8 +41,9 @@ class CallFinder::Scanner {
       : finder_(finder),
         naming_(finder.naming_),
         tasks_(finder.tasks_),
+        callees_(finder.callees_),
         definition_(definition),
-        outline_(definition),
+        outline_(callees_.outlineOf(definition)),
         isCoroutine_(coroutineBodyOf(definition) != nullptr) {
     for (const Stmt* stmt : outline_.order())
       if (const auto* suspension = dyn_cast<CoroutineSuspendExpr>(stmt))
@@ -160,7 +155,7 @@ class CallFinder::Scanner {
     const FunctionDecl* callee = call.callee;
     const FunctionDecl* definition = callee ? callee->getDefinition() : nullptr;
     if (!(definition && coroutineBodyOf(*definition)) && !(expr.isPRValue() && tasks_.canOwn(expr.getType()))) return;
-    const Target target = call.named ? Target() : targetOf(*cast<CallExpr>(expr).getCallee(), outline_);
+    const Target target = call.named ? Target() : targetOf(*cast<CallExpr>(expr).getCallee(), outline_, callees_);
     if (target.function) callee = target.function;
     std::optional<Call> site;
     if (const auto* constructs = dyn_cast<CXXConstructExpr>(&expr))
@@ -185,7 +180,7 @@ class CallFinder::Scanner {
   }
 
   void addTask(Call site, const Expr& expr, const FunctionDecl* callee) {
-    Ownership ownership = followTask(expr, outline_, tasks_);
+    Ownership ownership = followTask(expr, outline_, tasks_, callees_);
     resolved_.insert_range(ownership.awaits);
     resolved_.insert_range(ownership.receivers);
     if (ownership.detached) accounted_.insert_range(llvm::make_filter_range(ownership.receivers, isLibraryCall));
@@ -194,7 +189,7 @@ class CallFinder::Scanner {
     if (callee && callee->isDefined() && callee->isWeak()) hiders_.insert(&expr);  // The linker may take another.
     if (ownership.detached) site.kind = CallKind::Detached;
     const QualType result = definition_.getReturnType();
-    if (!isCoroutine_ && !tasks_.canOwn(result) && !ownership.detached && mayBeLaunched(ownership, tasks_))
+    if (!isCoroutine_ && !tasks_.canOwn(result) && !ownership.detached && mayBeLaunched(ownership, tasks_, callees_))
       contains_ = false;
     const bool leaves = ownership.until == Ownership::kForever;
     // It may leave in a handle or a pointer. What the function computes from it is no such thing.
@@ -211,7 +206,8 @@ class CallFinder::Scanner {
   std::vector<Binding> bindingsOf(const Invocation& call) {
     std::vector<Binding> bindings;
     for (const auto [index, argument] : llvm::enumerate(llvm::drop_begin(call.arguments, call.hasObject))) {
-      const Target target = pointsToTaskMaker(argument->getType(), tasks_) ? targetOf(*argument, outline_) : Target();
+      const Target target =
+          pointsToTaskMaker(argument->getType(), tasks_) ? targetOf(*argument, outline_, callees_) : Target();
       if (target.function || target.parameter != 0)
         bindings.push_back({static_cast<unsigned>(index + 1), target.function ? finder_.refer(*target.function) : "",
                             target.parameter});
@@ -225,13 +221,13 @@ class CallFinder::Scanner {
     std::vector<const FunctionDecl*> functions = taskMakingOperators(type, tasks_);
     const bool isPointer = pointsToTaskMaker(type, tasks_);
     if ((functions.empty() && !isPointer) || isCallersConcern(type) || seesToCallable(taker, type, tasks_)) return;
-    const Target target = isPointer ? targetOf(argument, outline_) : Target();
+    const Target target = isPointer ? targetOf(argument, outline_, callees_) : Target();
     if (isPointer) functions = {target.function};
     for (const FunctionDecl* function : functions) {
       const bool isKnown = function && !isErasedCall(*function);
       if (isKnown && !mayMake(*function)) continue;
       Call site = isKnown ? callOf(*function) : callOfPointer(argument, target.parameter);
-      site.many = !continuesOnce(identifierOf(&taker));
+      site.many = !callees_.isListed(callees_.library.continuations, &taker);
       if (isKnown) site.reason = site.many ? Code::Continuation : Code::ThroughPlainFunction;
       addTask(std::move(site), expr, function);
     }
@@ -371,8 +367,9 @@ class CallFinder::Scanner {
   CallFinder& finder_;
   const Naming& naming_;
   TaskTypes& tasks_;
+  Callees& callees_;
   const FunctionDecl& definition_;
-  const Outline outline_;
+  const Outline& outline_;
   const bool isCoroutine_;
   std::map<unsigned, Location> suspensions_;  ///< By time.
 

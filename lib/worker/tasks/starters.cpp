@@ -6,6 +6,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "worker/tasks/ownership.h"
+#include "worker/uses/invocations.h"
 
 namespace corosize {
 
@@ -38,24 +39,9 @@ bool isLibrarys(const FunctionDecl& function) { return isInSystemHeader(function
 
 }  // namespace
 
-const CXXDestructorDecl* destructorOf(QualType type) {
-  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  return record && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
-}
-
-bool isInSystemHeader(const FunctionDecl& function) {
-  const SourceManager& sources = function.getASTContext().getSourceManager();
-  return sources.isInSystemHeader(sources.getFileLoc(function.getLocation()));
-}
-
 bool isLibraryCall(const Stmt* call) {
   const FunctionDecl* named = invocationOf(*call)->named;
   return named && isLibrarys(*named) && (named->isDefined() || !isOutside(*named));
-}
-
-const FunctionDecl* plainBodyOf(const FunctionDecl* function) {
-  const FunctionDecl* body = function ? function->getDefinition() : nullptr;
-  return body && !body->isDependentContext() && !coroutineBodyOf(*body) ? body : nullptr;
 }
 
 bool isShared(const FunctionDecl& function) {
@@ -98,14 +84,6 @@ void Starters::addImplicit(const Stmt* code, Summary& summary) {
   }
 }
 
-void Starters::addVariable(const VarDecl& variable, Summary& summary) {
-  if (variable.hasLocalStorage()) summary.callees.push_back(destructorOf(variable.getType()));
-  if (const auto* cleanup = variable.getAttr<CleanupAttr>()) summary.callees.push_back(cleanup->getFunctionDecl());
-  if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))
-    for (const BindingDecl* binding : bindings->flat_bindings())
-      if (const VarDecl* holder = binding->getHoldingVar()) addImplicit(holder->getInit(), summary);
-}
-
 void Starters::addThreadLocals(const ValueDecl& named, Summary& summary) {
   const auto* variable = dyn_cast<VarDecl>(&named);
   if (!variable || variable->getTLSKind() != VarDecl::TLS_Dynamic || variable->isStaticLocal() || inThreadLocals_)
@@ -119,41 +97,16 @@ void Starters::addThreadLocals(const ValueDecl& named, Summary& summary) {
 
 void Starters::addCallees(const Stmt& stmt, Summary& summary) {
   Functions& callees = summary.callees;
-  if (const auto call = invocationOf(stmt)) {
+  const auto add = [&](const Invocation& call) {
+    const bool deletes = isa_and_nonnull<CXXDestructorDecl>(call.named) && isa<CallExpr, CXXDeleteExpr>(stmt);
     // The linker may take another definition of a weak function.
-    summary.callsPointer |= call->callee && call->callee->isDefined() && call->callee->isWeak();
-    if (!call->named)
-      summary.callsPointer |= !isa<CXXPseudoDestructorExpr>(cast<CallExpr>(stmt).getCallee()->IgnoreParens());
-    else if (isa<CXXDestructorDecl>(call->named))
-      summary.deleters.push_back(call->named);
-    else if (call->callee)
-      callees.push_back(call->callee);
-    else
-      addDispatch(*call->named, summary.overriders, summary);
-  } else if (const auto* await = dyn_cast<CoroutineSuspendExpr>(&stmt)) {
-    for (const Expr* step : {await->getReadyExpr(), await->getSuspendExpr(), await->getResumeExpr()})
-      forEachEvaluated(step, [&](const Stmt& part) { addCallees(part, summary); });
-  } else if (const auto* body = dyn_cast<CoroutineBodyStmt>(&stmt)) {
-    for (const Stmt* step : body->childrenExclBody()) addImplicit(step, summary);
-  } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(&stmt)) {
-    callees.push_back(destructorOf(temporary->getType()));
-  } else if (const auto* thrown = dyn_cast<CXXThrowExpr>(&stmt); thrown && thrown->getSubExpr()) {
-    callees.push_back(destructorOf(thrown->getSubExpr()->getType()));
-  } else if (const auto* handler = dyn_cast<CXXCatchStmt>(&stmt); handler && handler->getExceptionDecl()) {
-    addImplicit(handler->getExceptionDecl()->getInit(), summary);
-    addVariable(*handler->getExceptionDecl(), summary);
-  } else if (const auto* creation = dyn_cast<CXXNewExpr>(&stmt)) {
-    callees.append(
-        {destructorOf(creation->getAllocatedType()), creation->getOperatorNew(), creation->getOperatorDelete()});
-  } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&stmt)) {
-    callees.push_back(deletion->getOperatorDelete());
-    const FunctionDecl* destructor = summary.deleters.emplace_back(destructorOf(deletion->getDestroyedType()));
-    if (destructor && cast<CXXMethodDecl>(destructor)->isVirtual()) addDispatch(*destructor, summary.deleters, summary);
-  } else if (const auto* declaration = dyn_cast<DeclStmt>(&stmt)) {
-    for (const Decl* decl : declaration->decls())
-      if (const auto* variable = dyn_cast<VarDecl>(decl)) addVariable(*variable, summary);
-  } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&stmt)) {
-    callees.push_back(inherited->getConstructor());
+    summary.callsPointer |= !call.named || (call.callee && call.callee->isDefined() && call.callee->isWeak());
+    if (deletes || call.callee) (deletes ? summary.deleters : callees).push_back(deletes ? call.named : call.callee);
+    if (call.named && !call.callee) addDispatch(*call.named, deletes ? summary.deleters : summary.overriders, summary);
+  };
+  forEachInvocation(stmt, add, [&](const Stmt* code) { addImplicit(code, summary); });
+  if (const auto* creation = dyn_cast<CXXNewExpr>(&stmt)) {
+    callees.push_back(destructorOf(creation->getAllocatedType()));
   } else if (const auto* member = dyn_cast<MemberExpr>(&stmt)) {
     addThreadLocals(*member->getMemberDecl(), summary);
   } else if (const auto* name = dyn_cast<DeclRefExpr>(&stmt)) {
@@ -168,18 +121,14 @@ void Starters::addCallees(const Stmt& stmt, Summary& summary) {
 Starters::Summary Starters::summarize(const FunctionDecl& definition) {
   Summary summary;
   std::vector<const Stmt*> parts;
-  const auto collect = [&](const Stmt& stmt) { parts.push_back(&stmt); };
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition))
-    for (const CXXCtorInitializer* initializer : constructor->inits())
-      forEachEvaluated(initializer->getInit(), collect);
-  forEachEvaluated(definition.getBody(), collect);
+  forEachInvocation(
+      definition, [&](const Invocation& call) { summary.callees.push_back(call.callee); },
+      [&](const Stmt* code) { forEachEvaluated(code, [&](const Stmt& stmt) { parts.push_back(&stmt); }); });
 
-  std::optional<Outline> outline;
   llvm::DenseSet<const Stmt*> accounted;
   for (const Stmt* stmt : parts) {
     if (!makesTask(*stmt)) continue;
-    if (!outline) outline.emplace(definition);
-    const Ownership ownership = followTask(*cast<Expr>(stmt), *outline, tasks_);
+    const Ownership ownership = followTask(*cast<Expr>(stmt), callees_.outlineOf(definition), tasks_, callees_);
     if (!ownership.detached || ownership.hider) return {.starts = true};
     summary.spawns = true;
     accounted.insert(stmt);
@@ -188,14 +137,6 @@ Starters::Summary Starters::summarize(const FunctionDecl& definition) {
   for (const Stmt* stmt : withoutCalleeNames(parts))
     if (!accounted.contains(stmt)) addCallees(*stmt, summary);
 
-  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&definition)) {
-    for (const FieldDecl* field : destructor->getParent()->fields())
-      summary.callees.push_back(destructorOf(field->getType()));
-    for (const CXXBaseSpecifier& base : destructor->getParent()->bases())
-      summary.callees.push_back(destructorOf(base.getType()));
-  }
-  if (const auto* method = dyn_cast<CXXMethodDecl>(&definition); method && method->isLambdaStaticInvoker())
-    summary.callees.push_back(method->getParent()->getLambdaCallOperator());
   // A library's own tables lead to its own code. What a stream's operators are given is a manipulator, and
   // libstdc++'s helpers for std::stoi and its kin are given C functions.
   if (const auto kind = definition.getOverloadedOperator();

@@ -11,12 +11,14 @@
 
 #include "worker/frontend/syntax.h"
 #include "worker/tasks/tasks.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
 class Starters {
  public:
-  Starters(TaskTypes& tasks, const Definitions& definitions) : tasks_(tasks), definitions_(definitions) {}
+  Starters(TaskTypes& tasks, Callees& callees, const Definitions& definitions)
+      : tasks_(tasks), callees_(callees), definitions_(definitions) {}
 
   /// Whether `stmt` itself, apart from its operands, runs a plain function that leads to such a start, or takes the
   /// address of one, or makes a task in code that the compiler adds. Only bodies in this unit are seen.
@@ -53,7 +55,6 @@ class Starters {
   bool makesTask(const clang::Stmt& stmt);
   void addDispatch(const clang::FunctionDecl& method, Functions& targets, Summary& summary) const;
   void addCallees(const clang::Stmt& stmt, Summary& summary);
-  void addVariable(const clang::VarDecl& variable, Summary& summary);
   void addThreadLocals(const clang::ValueDecl& named, Summary& summary);
   void addImplicit(const clang::Stmt* code, Summary& summary);
   Summary summarize(const clang::FunctionDecl& definition);
@@ -63,20 +64,13 @@ class Starters {
   Outside outsideBehind(const Summary& summary, const clang::FunctionDecl& function);
 
   TaskTypes& tasks_;
+  Callees& callees_;
   const Definitions& definitions_;
   std::map<const clang::FunctionDecl*, Summary> summaries_;
   std::array<llvm::DenseSet<Visit>, 2> innocent_;  ///< What leads to no start; and to no root either.
   bool inThreadLocals_ = false;
   unsigned unfinished_ = 0;  ///< Summaries, from which nothing may be concluded for good.
 };
-
-/// Of the type or of its elements; null if that is trivial.
-const clang::CXXDestructorDecl* destructorOf(clang::QualType type);
-
-bool isInSystemHeader(const clang::FunctionDecl& function);
-
-/// Null unless it is a plain function with a body here.
-const clang::FunctionDecl* plainBodyOf(const clang::FunctionDecl* function);
 
 /// Whether it is the project's own, and other units can name it.
 bool isShared(const clang::FunctionDecl& function);

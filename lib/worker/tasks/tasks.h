@@ -21,6 +21,11 @@ class TaskTypes {
   /// A task, a class that destroys a typed coroutine handle, or anything that contains one of these.
   bool canOwn(clang::QualType type);
 
+  /// Whether an argument for this parameter hands a task over for good.
+  bool isOwnedBy(const clang::ParmVarDecl& parameter) {
+    return !parameter.getType()->isLValueReferenceType() && canOwn(parameter.getType().getNonReferenceType());
+  }
+
   /// A std::shared_ptr to a task, or a class with such a member.
   bool shares(clang::QualType type);
 

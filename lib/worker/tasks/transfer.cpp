@@ -1,4 +1,5 @@
 #include "worker/tasks/transfer.h"
+#include "worker/uses/use.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
@@ -25,8 +26,9 @@ std::optional<std::int64_t> countedPasses(const ForStmt& loop, const Outline& ou
   const auto* counter = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
   if (!counter || !loop.getInc() || !loop.getInit() || outline.declarationOf(counter) != loop.getInit())
     return std::nullopt;
-  const auto isChanged = [&](const DeclRefExpr* use) {
-    return outline[use].parent != loop.getInc() && !isa<ImplicitCastExpr>(outline[use].parent);
+  const auto isChanged = [&](const DeclRefExpr* mention) {
+    const Use use = useOf(*mention, outline);
+    return use.user != loop.getInc() && use.canChange();
   };
   const auto first = constantOf(counter->getInit(), ast);
   const auto last = constantOf(test->getRHS(), ast);

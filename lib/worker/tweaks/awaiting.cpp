@@ -52,7 +52,7 @@ class Prover {
  public:
   Prover(const Subject& subject, const Range& range)
       : subject_(subject),
-        library_(subject.library),
+        library_(subject.callees.library),
         function_(*subject.analysis.body.function),
         range_(range),
         span_(range.span()),
@@ -151,8 +151,8 @@ class Prover {
                          llvm::any_of(subject_.outline.order(), llvm::IsaPred<GotoStmt, IndirectGotoStmt>);
     const CoroutineSuspendExpr& last = implicitAwait(coroutineBodyOf(function_)->getFinalSuspendStmt());
     const bool transfers = last.getSuspendReturnType() == CoroutineSuspendExpr::SuspendReturnType::SuspendHandle;
-    if (repeats &&
-        (transfers ? !subject_.hasTailCalls : subject_.nesting.in(last.getSuspendExpr()).nesting != Nesting::None))
+    if (repeats && (transfers ? !subject_.hasTailCalls
+                              : subject_.callees.nestingIn(last.getSuspendExpr()).nesting != Nesting::None))
       addDoubt(reason(Code::ChildDeepensStack, subject_.lineOf(span_.begin), transfers ? "1" : ""), doubts_);
   }
 
@@ -228,7 +228,7 @@ class Prover {
 
 Reason whyNeverSplit(const Subject& subject) {
   const FunctionDecl& function = *subject.analysis.body.function;
-  if (isListed(subject.library.tasks, subject.naming.type(function.getReturnType()))) return {};
+  if (isListed(subject.callees.library.tasks, subject.naming.type(function.getReturnType()))) return {};
   if (llvm::any_of(subject.analysis.body.suspensions, llvm::IsaPred<CoyieldExpr>)) return Code::IsGenerator;
   return destroysItself(function) ? Code::FrameDestroysItself : Reason();
 }

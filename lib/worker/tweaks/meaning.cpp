@@ -13,11 +13,11 @@
 #include <set>
 
 #include "worker/pointers/library_types.h"
-#include "worker/tasks/nesting.h"
 #include "worker/tasks/promise.h"
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/child.h"
 #include "worker/tweaks/proof.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -134,8 +134,8 @@ bool meetsGccFault(const FunctionDecl& coroutine) {
 
 class Reader {
  public:
-  Reader(const Naming& naming, EffectTable& effects)
-      : naming_(naming), sources_(naming.ast().getSourceManager()), effects_(effects) {}
+  Reader(Callees& callees, EffectTable& effects)
+      : callees_(callees), naming_(callees.naming), sources_(naming_.ast().getSourceManager()), effects_(effects) {}
 
   Fingerprints read(const FunctionDecl& coroutine) && {
     for (const ParmVarDecl* parameter : coroutine.parameters()) identityOf(*parameter);
@@ -325,7 +325,7 @@ class Reader {
     const Expr* operand = await.getOperand();
     const auto call = invocationOf(*operand->IgnoreImplicit());
     if (call && isChild(call->callee)) {
-      if ((loops_ != 0 || hasLabel_) && NestingTable().in(await.getSuspendExpr()).nesting == Nesting::Possible)
+      if ((loops_ != 0 || hasLabel_) && callees_.nestingIn(await.getSuspendExpr()).nesting == Nesting::Possible)
         note(Aspect::Nesting, {}, await.getKeywordLoc());
       return awaitChild(*operand->IgnoreImplicit(), *call);
     }
@@ -360,6 +360,7 @@ class Reader {
     for (const Stmt* child : stmt->children()) machinery(child, operand, functions);
   }
 
+  Callees& callees_;
   const Naming& naming_;
   const SourceManager& sources_;
   EffectTable& effects_;
@@ -381,8 +382,8 @@ class Reader {
 
 }  // namespace
 
-Fingerprints meaningOf(const FunctionDecl& coroutine, const Naming& naming, EffectTable& effects) {
-  return Reader(naming, effects).read(coroutine);
+Fingerprints meaningOf(const FunctionDecl& coroutine, Callees& callees, EffectTable& effects) {
+  return Reader(callees, effects).read(coroutine);
 }
 
 }  // namespace corosize

@@ -55,7 +55,7 @@ void requireNoNesting(const Subject& subject, llvm::ArrayRef<const Stmt*> code, 
     if ((offset && span.contains(*offset) && !isResult) || (joining && placement.object == joining))
       moved.add(placement, subject);
   }
-  judge(moved, [&] { return subject.nesting.in(code); }, subject, doubts);
+  judge(moved, [&] { return subject.callees.nestingIn(code); }, subject, doubts);
 }
 
 void requireNoNestingBetweenAwaits(const Subject& subject, llvm::ArrayRef<const Stmt*> code, Span span,
@@ -78,7 +78,9 @@ void requireNoNestingBetweenAwaits(const Subject& subject, llvm::ArrayRef<const 
         !(placement.object && llvm::any_of(subject.object(*placement.object).reserved, isInside)))
       moved.add(placement, subject);
   }
-  judge(moved, [&] { return becomesCoroutine ? subject.nesting.in(code) : subject.activation(); }, subject, doubts);
+  judge(
+      moved, [&] { return becomesCoroutine ? subject.callees.nestingIn(code) : subject.activation(); }, subject,
+      doubts);
 }
 
 }  // namespace corosize

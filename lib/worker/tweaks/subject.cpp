@@ -9,8 +9,8 @@ namespace corosize {
 
 using namespace clang;
 
-Workshop::Workshop(const Naming& naming, Preprocessor& preprocessor, FrameModel model, const Unit& unit)
-    : naming(naming),
+Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel model, const Unit& unit)
+    : naming(callees.naming),
       preprocessor(preprocessor),
       model(model),
       avoidsShadowing(llvm::any_of(unit.warnings,
@@ -19,7 +19,7 @@ Workshop::Workshop(const Naming& naming, Preprocessor& preprocessor, FrameModel 
                                             (flag.contains("shadow") && !flag.starts_with("-Wno-"));
                                    })),
       hasTailCalls(model != FrameModel::Gcc || gccMakesTailCalls(unit.flags)),
-      library(*unit.library),
+      callees(callees),
       variation(preprocessor) {}
 
 Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::ArrayRef<Placement> placements,
@@ -33,8 +33,7 @@ Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::Array
       body(text.exactSpan(writtenBodyOf(*analysis.body.function)->getSourceRange()).value_or(Span{})),
       avoidsShadowing(workshop.avoidsShadowing),
       hasTailCalls(workshop.hasTailCalls),
-      library(workshop.library),
-      nesting(workshop.nesting),
+      callees(workshop.callees),
       placements(placements),
       variation(workshop.variation),
       varying(workshop.variation.in(*analysis.body.function)),
@@ -133,7 +132,7 @@ bool Subject::reaches(const Expr& value, unsigned target) const {
 }
 
 const NestedCall& Subject::activation() const {
-  if (!activation_) activation_ = nesting.inActivation(*analysis.body.function);
+  if (!activation_) activation_ = callees.nestingOfActivation(*analysis.body.function);
   return *activation_;
 }
 

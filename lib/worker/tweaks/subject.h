@@ -9,8 +9,8 @@
 #include "worker/frontend/variation.h"
 #include "worker/lifetime/describe.h"
 #include "worker/lifetime/estimate.h"
-#include "worker/tasks/nesting.h"
 #include "worker/tweaks/text.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -30,15 +30,14 @@ constexpr const char* kNoInline = "() __attribute__((noinline))";
 
 /// What the fixes of one unit share.
 struct Workshop {
-  Workshop(const Naming& naming, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit);
+  Workshop(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit);
 
   const Naming& naming;
   const clang::Preprocessor& preprocessor;
   const FrameModel model;
   const bool avoidsShadowing;  ///< The project warns about a name that hides another.
   const bool hasTailCalls;     ///< A symmetric transfer takes no stack.
-  const Library& library;
-  NestingTable nesting;
+  Callees& callees;
   Variation variation;
   EffectTable effects{&variation};
 };
@@ -57,8 +56,7 @@ class Subject {
   const Span body;
   const bool avoidsShadowing;
   const bool hasTailCalls;
-  const Library& library;
-  NestingTable& nesting;
+  Callees& callees;
   const llvm::ArrayRef<Placement> placements;
   Variation& variation;
   const std::vector<VaryingCode>& varying;

@@ -8,33 +8,7 @@
 namespace corosize::test {
 namespace {
 
-using Lines = std::set<std::string>;
-
 const std::string kFour = "--enable lock-across-await,thread-local-across-await,dangling-capture,dangling-argument ";
-
-/// "12 RULE" for each line that ends in a comment with a rule's name.
-Lines markedIn(llvm::StringRef source) {
-  Lines lines;
-  unsigned number = 0;
-  for (const llvm::StringRef line : llvm::split(source, '\n')) {
-    ++number;
-    if (const llvm::StringRef mark = line.rsplit("  // ").second; mark.contains('-') && !mark.contains(' '))
-      lines.insert(text("{0} {1}", number, mark));
-  }
-  return lines;
-}
-
-void checkMarked(const std::string& source, const std::string& options, const std::string& configuration = "",
-                 const char* standard = "20") {
-  const Workspace workspace;
-  workspace.write("a.cpp", source);
-  workspace.write(".corosize.yaml", configuration);
-  Lines found;
-  for (const Finding& finding : findingsOf(workspace, options + " a.cpp -- -std=c++" + standard))
-    found.insert(text("{0} {1}", finding.location.line, finding.rule));
-  REQUIRE_FALSE(found.empty());
-  CHECK(llvm::join(found, ", ") == llvm::join(markedIn(source), ", "));
-}
 
 TEST_CASE("the case file gives just its marked findings") { checkMarked(testdata("hazards.cpp"), kFour); }
 
@@ -127,7 +101,7 @@ TEST_CASE("a closure that is taken by value does not dangle") {
     Task serves() { int n; for (;;) { co_await Tick{}; spawn(lent(n)); } }
     Task accepts() { for (;;) { co_await Tick{}; int n; spawn(lent(n)); } }  // dangling-argument
     )",
-              kFour, "", "23");
+              kFour, "library: {waits: [blocking_wait_fn]}", "23");
 }
 
 TEST_CASE("a coroutine is needless only if a plain function would mean the same") {

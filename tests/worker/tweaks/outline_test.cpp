@@ -75,7 +75,7 @@ TEST_CASE("a split that only renames the frame, or whose task type is not like a
            "void return_void(); void unhandled_exception(); " +
            members + " }; };\n" + waiting(first + kBranch, "Own");
   };
-  checkEach({{"Task f(int n) { " + kBranch + " }", "stays", kStays},
+  checkEach({{"Task f(int n) { " + kBranch + " }", "would only rename the frame", kStays},
              {withPromise("std::suspend_always final_suspend() noexcept; Tick yield_value(int);", "co_yield 1;"),
               "generator", kStays},
              {withPromise("std::suspend_never final_suspend() noexcept;"), "detached", kStays},
@@ -101,10 +101,10 @@ TEST_CASE("a split is in doubt unless the task type is seen to keep every except
 
 TEST_CASE("a result is converted while what it points to is alive, and a jump can be undone") {
   const std::string buffer = "char b[900]; fill(b, 0, n); ";
-  checkEach({{waiting(buffer + "co_return b + 1;", "Job<std::string>"), "stays", kStays},
+  checkEach({{waiting(buffer + "co_return b + 1;", "Job<std::string>"), "cannot hand out the value", kStays},
              {"struct Reply { Reply(std::string_view); };\n" +
                   waiting(buffer + "co_return std::string_view(b, 3);", "Job<Reply>"),
-              "stays", kStays},
+              "cannot hand out the value", kStays},
              {waiting("Noisy guard(n); co_return peek(guard.bytes) + n;", "Job<int>"), "{ Noisy guard(n); return peek"},
              {"struct Commit { char b[900]; ~Commit() noexcept(false); };\n"
               "Job<void> f(int n) { while (n--) { co_await Tick{}; try { Commit c; co_await Tick{}; if (n) continue; } "
@@ -145,7 +145,7 @@ TEST_CASE("neighbours share one lambda, and a split takes the branch and not all
 }
 
 TEST_CASE("an argument that the task still refers to stays") {
-  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "stays", kStays},
+  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "borrowed by `inspect(make(n))`", kStays},
              {"Job<void> f(int n) { co_await deliver(make(n)); }", "return deliver(make(n));"}},
             "", kJobs);
 }
@@ -161,7 +161,7 @@ TEST_CASE("the arguments of a variable's initialiser leave, even for a callee th
              {keeping("Link link{Letter(n)};"), "Link link = " + kCall + " return Link{Letter(n)}; }();"},
              {keeping("auto link = open(Letter(n));"), kCall + " return open(Letter(n)); }();"},
              // It would come back in a register, and not be where its constructor saw it.
-             {keeping("Small link(Letter{n});"), "stays", kStays}});
+             {keeping("Small link(Letter{n});"), "cannot stand alone", kStays}});
 }
 
 TEST_CASE("--only takes a name or a place, whatever the budget") {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "render/explain.h"
-#include "render/wording.h"
+#include <llvm/ADT/SmallVectorExtras.h>
+#include "analyzer/analyzer.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/names.h"
@@ -55,7 +55,8 @@ Matches byName(const Report& report, llvm::StringRef query) {
   // As the table has shortened it, or some other list.
   if (matches.empty()) {
     const Matches all = select(report, [](const Coroutine&) { return true; });
-    for (const auto [coroutine, name] : llvm::zip(all, tellApart(namesOf(all))))
+    for (const auto [coroutine, name] : llvm::zip(
+             all, tellApart(llvm::map_to_vector(all, [](const Coroutine* c) { return llvm::StringRef(c->name); }))))
       if (name.within(query.size()) == query) matches.push_back(coroutine);
   }
   if (matches.empty())
@@ -70,14 +71,14 @@ std::string listOf(const Matches& matches) {
   std::set<Location> shown;
   for (const Coroutine* c : matches)
     if (shown.insert(c->location).second && shown.size() <= kMost)
-      lines += "\n  " + printable(text("{0}:{1}  {2}  {3} B", placeText(c->location), c->location.column,
-                                       shorten(c->name, 70), sizeText(c->size, *c)));
+      lines += text("\n  {0}:{1}:{2}  {3}  {4}{5} B", c->location.file, c->location.line, c->location.column,
+                    shorten(c->name, 70), c->approximate ? "~" : "", c->size);
   return shown.size() > kMost ? text("{0}\n  and {1} more", lines, shown.size() - kMost) : lines;
 }
 
 }  // namespace
 
-llvm::Expected<Matches> lookUp(const Report& report, llvm::StringRef query, const std::string& root) {
+llvm::Expected<Matches> Analyzer::lookUp(llvm::StringRef query) const {
   llvm::StringRef file = query;
   unsigned line = 0;
   unsigned column = 0;
@@ -93,7 +94,7 @@ llvm::Expected<Matches> lookUp(const Report& report, llvm::StringRef query, cons
     if (skipped.kind != SkippedKind::Unit &&
         (line != 0 ? skipped.location.line == line && endsWithPart(skipped.location.file, file, "/")
                    : endsWithPart(bareName(skipped.name), query, "::")))
-      return failure("{0} has no frame: {1}", skipped.name, word(skipped.reason));
+      return failure("{0} has no frame: {1}", skipped.name, request_.word(skipped.reason));
   const Matches near = select(report, [&](const Coroutine& c) {
     const std::string bare = bareName(c.name);
     return line != 0 ? endsWithPart(c.location.file, file, "/")

@@ -1,4 +1,4 @@
-#include "worker/lint/referent.h"
+#include "worker/uses/referent.h"
 
 #include "worker/pointers/library_types.h"
 
@@ -107,6 +107,33 @@ Assignment assignmentIn(const Stmt* stmt) {
 
 bool repoints(const Stmt& stmt, const VarDecl& holder) {
   return !holder.getType()->isReferenceType() && variableIn(assignmentIn(&stmt).left) == &holder;
+}
+
+const ValueDecl* rootVariable(const Expr* expr) {
+  while (true) {
+    expr = expr->IgnoreParenImpCasts();
+    const auto call = invocationOf(*expr);
+    if (const auto* member = dyn_cast<MemberExpr>(expr); member && !member->isArrow())
+      expr = member->getBase();
+    else if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr))
+      expr = element->getBase();
+    else if (call && call->hasObject && expr->isGLValue())
+      expr = call->arguments.front();
+    else
+      return isa<DeclRefExpr>(expr) ? cast<DeclRefExpr>(expr)->getDecl() : nullptr;
+  }
+}
+
+const ValueDecl* originOf(const Expr* expr) {
+  const ValueDecl* origin = nullptr;
+  forEachEvaluated(expr, [&](const Stmt& part) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(&part); name && !origin && isa<VarDecl, BindingDecl>(name->getDecl()))
+      origin = name->getDecl();
+    if (const auto* member = dyn_cast<MemberExpr>(&part);
+        member && !origin && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()))
+      origin = dyn_cast<FieldDecl>(member->getMemberDecl());
+  });
+  return origin;
 }
 
 const VarDecl* variableIn(const Stmt* stmt) {

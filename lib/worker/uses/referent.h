@@ -26,6 +26,12 @@ Assignment assignmentIn(const clang::Stmt* stmt);
 /// Whether it makes a pointer or a view refer to something else. Assigning to a reference does not.
 bool repoints(const clang::Stmt& stmt, const clang::VarDecl& holder);
 
+/// The variable of which `expr` is a member or an element, or null.
+const clang::ValueDecl* rootVariable(const clang::Expr* expr);
+
+/// The variable or member through which `expr` reaches an object, by whatever pointers.
+const clang::ValueDecl* originOf(const clang::Expr* expr);
+
 /// Null unless it names a variable.
 const clang::VarDecl* variableIn(const clang::Stmt* stmt);
 

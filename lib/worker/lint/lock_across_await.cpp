@@ -3,37 +3,19 @@
 
 #include "support/error.h"
 #include "worker/frontend/outline.h"
+#include "worker/lint/locks.h"
 #include "worker/lint/paths.h"
-#include "worker/lint/referent.h"
 #include "worker/lint/source_rule.h"
 #include "worker/pointers/library_types.h"
 #include "worker/tasks/tasks.h"
+#include "worker/uses/callees.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
 using namespace clang;
 
 namespace {
-
-/// It is locked by an await, and may be released on any thread.
-bool isAsynchronous(QualType mutex) {
-  const CXXRecordDecl* record = mutex.getNonReferenceType()->getAsCXXRecordDecl();
-  return record && record->hasDefinition() && !isStandard(*record) &&
-         (identifierOf(record).contains_insensitive("null") ||
-          llvm::any_of(record->methods(), [](const CXXMethodDecl* method) {
-            const llvm::StringRef name = identifierOf(method);
-            return name.contains_insensitive("lock") && (name.contains_insensitive("async") || name.starts_with("co") ||
-                                                         (name == "lock" && !method->getReturnType()->isVoidType()));
-          }));
-}
-
-bool isGuard(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record &&
-         (record->hasAttr<ScopedLockableAttr>() ||
-          listed(" lock_guard unique_lock scoped_lock shared_lock ", identifierOf(record))) &&
-         llvm::none_of(templateTypes(record), isAsynchronous);
-}
 
 bool startsLocked(const VarDecl& guard) {
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(withoutWrappers(guard.getInit()));
@@ -45,40 +27,17 @@ bool startsLocked(const VarDecl& guard) {
   });
 }
 
-/// `mutex.lock()` and `pthread_mutex_lock(&mutex)` both give `mutex`.
-const Expr* subjectOf(const Invocation& call) {
-  const Expr* subject = call.arguments.empty() ? nullptr : call.arguments.front();
-  return subject ? subject->IgnoreParenImpCasts() : nullptr;
-}
-
-bool locks(const Stmt& stmt, const Invocation& call) {
-  const llvm::StringRef name = identifierOf(call.named);
-  if (!subjectOf(call)) return false;
-  if (!call.hasObject)
-    return listed(" pthread_mutex_lock pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_spin_lock ", name);
-  const QualType type = subjectOf(call)->getType();
-  const QualType object = type->isPointerType() ? type->getPointeeType() : type;
-  return listed(" lock lock_shared Lock ", name) && cast<Expr>(stmt).getType()->isVoidType() &&
-         !isAsynchronous(object) && llvm::none_of(templateTypes(object->getAsCXXRecordDecl()), isAsynchronous);
-}
-
 /// Code that is given the lock may release it too. A wait on a condition takes it back.
-bool releases(const Stmt& stmt, llvm::function_ref<bool(const Expr&)> isLock) {
-  if (isa<LambdaExpr, InitListExpr, CXXParenListInitExpr>(stmt))
-    return llvm::any_of(evaluatedChildren(stmt),
-                        [&](const Stmt* part) { return isLock(*cast<Expr>(part)->IgnoreParenImpCasts()); });
-  const auto call = invocationOf(stmt);
-  if (!call || (call->named && isStandard(*call->named) && identifierOf(call->named).starts_with("wait"))) return false;
-  const llvm::StringRef name = identifierOf(call->named);
-  for (const auto [index, argument] : llvm::enumerate(call->arguments)) {
-    if (!argument || !isLock(*argument->IgnoreParenImpCasts())) continue;
-    if (call->hasObject && index == 0
-            ? name.contains_insensitive("unlock") || name.contains_insensitive("release") ||
-                  listed(" swap owns_lock ", name) || (call->named && call->named->getOverloadedOperator() == OO_Equal)
-            : !argument->getType().isConstQualified())
-      return true;
-  }
-  return false;
+bool releases(const Expr& lock, const Spot& spot) {
+  const Use use = useOf(lock, spot.outline);
+  const FunctionDecl* named = use.call.named;
+  const bool isStandards = named && isStandard(*named);
+  if (use.isObject() && isStandards)
+    return isUnlock(*named) || listed(" release swap owns_lock ", identifierOf(named)) ||
+           named->getOverloadedOperator() == OO_Equal;
+  if (use.isObject()) return mayReturnUnlocked(use.call, spot.callees);
+  return (use.kind == Use::Passed || use.kind == Use::Enclosed) && use.canChange() &&
+         !(isStandards && identifierOf(named).starts_with("wait")) && !lockTakenBy(*use.user);
 }
 
 std::vector<Hazard> held(const Spot& spot, const Paths::Query& query, SourceLocation where, const std::string& name,
@@ -110,12 +69,12 @@ QualType listableType(QualType type, TaskTypes& tasks) {
 
 std::vector<Hazard> ofVariable(const Spot& spot, const VarDecl& variable) {
   const auto ends = [&](const Stmt& stmt) {
-    return releases(stmt, [&](const Expr& e) { return variableIn(&e) == &variable; });
+    return variableIn(&stmt) == &variable && releases(cast<Expr>(stmt), spot);
   };
   const auto isReset = [&](const Stmt& stmt) {
-    const auto call = invocationOf(stmt);
-    return call && variableIn(subjectOf(*call)) == &variable &&
-           (identifierOf(call->named) == "reset" || isIdentity(call->named));
+    if (variableIn(&stmt) != &variable) return false;
+    const Use use = useOf(cast<Expr>(stmt), spot.outline);
+    return use.expr->isXValue() || (use.isObject() && identifierOf(use.call.named) == "reset");
   };
   if (isGuard(variable.getType()))
     return startsLocked(variable) ? held(spot, {.declared = &variable, .within = &variable, .ends = ends},
@@ -134,9 +93,9 @@ std::vector<Hazard> find(const Spot& spot) {
     for (const Decl* decl : declaration->decls())
       if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
         llvm::append_range(hazards, ofVariable(spot, *variable));
-  const auto call = isa<CallExpr>(spot.stmt) ? invocationOf(spot.stmt) : std::nullopt;
-  if (!call || !locks(spot.stmt, *call)) return hazards;
-  const Expr& subject = *subjectOf(*call);
+  const Expr* lock = lockTakenBy(spot.stmt);
+  if (!lock) return hazards;
+  const Expr& subject = *lock;
   const VarDecl* guard =
       isGuard(subject.getType()) && spot.outline.declarationOf(variableIn(&subject)) ? variableIn(&subject) : nullptr;
   const auto spell = [&](const Expr& expr) {
@@ -145,13 +104,12 @@ std::vector<Hazard> find(const Spot& spot) {
   };
   const std::string name = spell(subject);
   const auto ends = [&](const Stmt& stmt) {
-    // A helper of the mutex's own class.
-    if (const auto* own = dyn_cast<CXXMemberCallExpr>(&stmt);
-        own && !guard && isa<CXXThisExpr>(own->getImplicitObjectArgument()->IgnoreParenImpCasts()) &&
-        (identifierOf(own->getMethodDecl()).contains_insensitive("unlock") ||
-         identifierOf(own->getMethodDecl()).contains_insensitive("release")))
-      return true;
-    return releases(stmt, [&](const Expr& other) { return spell(other) == name; });
+    // A helper of the class that has the mutex.
+    if (isa<CXXThisExpr>(stmt) && !guard && !isa_and_nonnull<VarDecl>(originOf(lock)))
+      if (const Use use = useOf(cast<Expr>(stmt), spot.outline); use.isObject() && !use.member)
+        return mayReturnUnlocked(use.call, spot.callees);
+    return stmt.getStmtClass() == subject.getStmtClass() && spell(cast<Expr>(stmt)) == name &&
+           releases(cast<Expr>(stmt), spot);
   };
   return held(spot, {.from = &spot.stmt, .within = guard, .ends = ends}, spot.stmt.getBeginLoc(), name);
 }
