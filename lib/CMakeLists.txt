@@ -28,6 +28,7 @@ folder(inspect binary)
 folder(analyzer check tune validate)
 folder(render check tune validate inspect)
 
+table(render Format)
 table(check Rule)
 table(worker/lint SourceRule)
 include(render/page/embed.cmake)

@@ -1,26 +1,13 @@
-#include <CLI/CLI.hpp>
-
-#include "budgets.h"
 #include "check/rule.h"
 #include "commands.h"
-#include "output.h"
-#include "render/format.h"
 
 namespace corosize {
 namespace {
 
-struct Options {
-  Input input;
-  CheckRequest check;
-  std::string format = "text";
-};
-
-llvm::Expected<int> run(Options options) {
-  const Input& input = options.input;
-  CheckRequest& check = options.check;
+llvm::Expected<int> run(Input& input, CheckRequest& check) {
   if (!check.baseline.empty() && !input.output.empty() && realPath(check.baseline) == realPath(input.output))
     return failure("-o would overwrite the baseline {0}; name another file", check.baseline);
-  check.needsEveryUnit = options.format == "json";
+  check.needsEveryUnit = input.format == "json";
   auto analyzer = Analyzer::open(input);
   if (!analyzer) return analyzer.takeError();
   auto omitted = analyzer->check(check);
@@ -30,17 +17,15 @@ llvm::Expected<int> run(Options options) {
   Sources sources(analyzer->root);
   const Context context{
       .sources = sources, .style = input.style(), .accepted = omitted->accepted, .skippedUnits = omitted->units};
-  return finish(input.output, formatNamed(options.format).findings(report, context), report,
+  return finish(input.output, formatNamed(input.format).findings(report, context), report,
                 report.findings.empty() ? kClean : kFindings);
 }
 
 }  // namespace
 
-Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
-  const auto options = std::make_shared<Options>();
-  options->input.project.flags = flags;
-  CLI::App& command = *app.add_subcommand("check", "Warn of frames and chains over budget, and of loops that starve");
-  Settings& settings = addBudgetOptions(command, options->input);
+Action addCheck(CLI::App& command, Input& input) {
+  const auto options = std::make_shared<CheckRequest>();
+  Settings& settings = addBudgetOptions(command, input);
   addBudgetOption(command, "--max-chain", settings.maxChain, "The budget for all the frames under one call (none)");
   addBudgetOption(command, "--max-allocations", settings.maxAllocations,
                   "The budget for the frames that one call allocates (none)", parseCount)
@@ -62,13 +47,13 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
       ->allow_extra_args(false)
       ->type_name("");
   CLI::Option* baseline =
-      command.add_option("--baseline", options->check.baseline, "Report only what is new or worse than in this file")
+      command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
           ->type_name("FILE");
-  command.add_flag("--update-baseline", options->check.updatesBaseline, "Accept every finding, and write the baseline")
+  command.add_flag("--update-baseline", options->updatesBaseline, "Accept every finding, and write the baseline")
       ->needs(baseline);
   command
       .add_option_function<std::string>(
-          "--track", [options](const std::string& what) { options->check.tracksAll = what == "all"; },
+          "--track", [options](const std::string& what) { options->tracksAll = what == "all"; },
           "all: no frame, chain or count of allocations may grow, even within its budget")
       ->check(CLI::IsMember({"findings", "all"}))
       ->needs(baseline)
@@ -79,19 +64,19 @@ Subcommand addCheck(CLI::App& app, const CompilerFlags& flags) {
   };
   command.add_option_function<std::string>("--tolerance", parse, "Growth past the baseline to allow: 64, or 5% (0)")
       ->type_name("SIZE");
-  command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::findings)))->type_name("");
+  addFormatOption(command, input, formatsFor(&Format::findings));
   command.add_flag_callback(
-      "--no-fixes", [options] { options->check.triesFixes = false; },
+      "--no-fixes", [options] { options->triesFixes = false; },
       "Do not try fixes, which takes a recompilation for each");
-  addInputOptions(command, options->input);
-  addBuiltOptions(command, options->input, "Parse only the units that differ from the baseline's record of them");
+  addInputOptions(command, input);
+  addBuiltOptions(command, input, "Parse only the units that differ from the baseline's record of them");
   command.footer(
       "Examples:\n"
       "  corosize check -p build --max-frame 4k\n"
       "  corosize check -p build --baseline corosize-baseline.json --track all --update-baseline\n"
       "  corosize check -p build --baseline corosize-baseline.json --built\n"
       "  corosize check --from report.json --format sarif -o corosize.sarif");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

@@ -1,29 +1,24 @@
-// Each command adds itself to the command line, and returns what to run if it is chosen.
+// Each command adds its options to the command line, and returns what to run if it is chosen.
 #pragma once
 
-#include <llvm/Support/Error.h>
-
-#include <functional>
+#include <CLI/CLI.hpp>
 
 #include "input.h"
+#include "output.h"
+#include "render/format.h"
 
 namespace corosize {
 
-struct Subcommand {
-  CLI::App* app = nullptr;
-  std::function<llvm::Expected<int>()> run;  ///< Gives the exit status.
-};
+/// Gives the exit status.
+using Action = std::function<llvm::Expected<int>()>;
 
-/// `flags` is what followed "--", which CLI11 never sees.
-using CompilerFlags = std::optional<Arguments>;
-
-Subcommand addReport(CLI::App& app, const CompilerFlags& flags);
-Subcommand addExplain(CLI::App& app, const CompilerFlags& flags);
-Subcommand addCheck(CLI::App& app, const CompilerFlags& flags);
-Subcommand addFix(CLI::App& app, const CompilerFlags& flags);
-Subcommand addTune(CLI::App& app, const CompilerFlags& flags);
-Subcommand addInspect(CLI::App& app, const CompilerFlags& flags);
-Subcommand addDiff(CLI::App& app);
-Subcommand addValidate(CLI::App& app, const CompilerFlags& flags);
+Action addReport(CLI::App& command, Input& input);
+Action addExplain(CLI::App& command, Input& input);
+Action addCheck(CLI::App& command, Input& input);
+Action addFix(CLI::App& command, Input& input);
+Action addTune(CLI::App& command, Input& input);
+Action addInspect(CLI::App& command, Input& input);
+Action addDiff(CLI::App& command, Input& input);
+Action addValidate(CLI::App& command, Input& input);
 
 }  // namespace corosize

@@ -1,11 +1,6 @@
-#include <CLI/CLI.hpp>
-
 #include "check/rule.h"
 #include "commands.h"
-#include "output.h"
-#include "render/format.h"
 #include "render/wording.h"
-#include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
@@ -14,9 +9,6 @@ namespace {
 struct Options {
   std::string before;
   std::string after;
-  std::string format = "text";
-  std::string output;
-  std::string colour = "auto";
   std::vector<std::string> failOn;
 };
 
@@ -47,7 +39,7 @@ bool fails(const Change& change, const Options& options) {
                     counted(after.chain.allocations, "allocation"), was.peakBytes, was.allocations));
 }
 
-llvm::Expected<int> run(const Options& options) {
+llvm::Expected<int> run(Input& input, const Options& options) {
   auto before = Analyzer::loadAsSaved(options.before);
   if (!before) return before.takeError();
   auto after = Analyzer::loadAsSaved(options.after);
@@ -60,9 +52,8 @@ llvm::Expected<int> run(const Options& options) {
 
   const Diff changes = diff(before->report, after->report);
   Sources sources(after->root);
-  const std::string result =
-      formatNamed(options.format).changes(changes, {sources, styleFor(options.output, options.colour)});
-  if (llvm::Error error = writeResult(options.output, result)) return error;
+  const std::string result = formatNamed(input.format).changes(changes, {sources, input.style()});
+  if (llvm::Error error = writeResult(input.output, result)) return error;
   const bool lacksSizes = reportUnreadSizes(before->report);
   if (reportUnreadSizes(after->report) || lacksSizes || anyUnitFailed(before->report) || anyUnitFailed(after->report))
     return kTrouble;
@@ -76,29 +67,25 @@ llvm::Expected<int> run(const Options& options) {
 
 }  // namespace
 
-Subcommand addDiff(CLI::App& app) {
+Action addDiff(CLI::App& command, Input& input) {
   const auto options = std::make_shared<Options>();
-  CLI::App& command = *app.add_subcommand("diff", "Say what grew, shrank, appeared and vanished between two reports");
   command.add_option("OLD", options->before, "A report saved with --format json, or a built file")
       ->required()
       ->type_name("");
   command.add_option("NEW", options->after, "Another")->required()->type_name("");
-  command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::changes)))->type_name("");
+  addFormatOption(command, input, formatsFor(&Format::changes));
   command.add_option("--fail-on", options->failOn, "Exit with 1 if a frame grew, a coroutine is new, or a chain grew")
       ->check(CLI::IsMember({"growth", "new", "chains"}))
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("");
-  command.add_option("-o,--output", options->output, "Write the result to this file")->type_name("FILE");
-  command.add_option("--color", options->colour, "auto colours a terminal, unless NO_COLOR is set")
-      ->check(CLI::IsMember({"auto", "always", "never"}))
-      ->type_name("");
+  addOutputOptions(command, input);
   command.footer(
       "Example: what would -Os do?\n"
       "  corosize report -p build --format json -o old.json\n"
       "  corosize report -p build --format json -o new.json --extra-arg=-Os\n"
       "  corosize diff old.json new.json");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

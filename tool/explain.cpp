@@ -1,15 +1,11 @@
 #include "render/explain.h"
 
-#include <CLI/CLI.hpp>
-
 #include "commands.h"
-#include "output.h"
 
 namespace corosize {
 namespace {
 
 struct Options {
-  Input input;
   std::string query;
   bool full = false;
   bool noFixes = false;
@@ -31,13 +27,13 @@ Arguments wordsFor(const Input& input) {
   return words;
 }
 
-llvm::Expected<int> run(Options& options) {
+llvm::Expected<int> run(Input& input, const Options& options) {
   // `explain a.cpp:41 -- FLAGS` need not name the file twice.
-  if (ProjectRequest& project = options.input.project;
+  if (ProjectRequest& project = input.project;
       project.flags && project.files.empty() && llvm::StringRef(options.query).split(':').first.contains('.'))
     project.files = {llvm::StringRef(options.query).split(':').first.str()};
-  options.input.selection.withProposals = !options.noFixes;
-  auto loaded = Analyzer::load(options.input);
+  input.selection.withProposals = !options.noFixes;
+  auto loaded = Analyzer::load(input);
   if (!loaded) return loaded.takeError();
   auto matches = loaded->lookUp(options.query);
   if (!matches) {
@@ -48,32 +44,30 @@ llvm::Expected<int> run(Options& options) {
     if (llvm::Error error = loaded->addFixes([&](const Coroutine& c) { return llvm::is_contained(*matches, &c); }))
       return error;
 
-  const Style style = options.input.style();
-  const ExplainOptions explain{fixSearchOf(options.input, !options.noFixes), options.full, wordsFor(options.input)};
+  const Style style = input.style();
+  const ExplainOptions explain{fixSearchOf(input, !options.noFixes), options.full, wordsFor(input)};
   llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
   std::string result;
   for (const Coroutine* coroutine : llvm::ArrayRef(*matches).take_front(options.full ? matches->size() : 1))
     result += (result.empty() ? "" : "\n") + printExplanation(loaded->report, *coroutine, explain, style);
   if (!options.full) result += printOtherFrames(*matches, style);
-  return finish(options.input.output, result, loaded->report);
+  return finish(input.output, result, loaded->report);
 }
 
 }  // namespace
 
-Subcommand addExplain(CLI::App& app, const CompilerFlags& flags) {
+Action addExplain(CLI::App& command, Input& input) {
   const auto options = std::make_shared<Options>();
-  options->input.project.flags = flags;
-  CLI::App& command = *app.add_subcommand("explain", "Show what is in one frame, and why");
   command.add_option("NAME", options->query, "A coroutine's name or symbol, or FILE:LINE within it")
       ->required()
       ->type_name("");
   command.add_flag("--full", options->full, "Show every slot, suspension, call and instantiation");
   command.add_flag("--no-fixes", options->noFixes, "Do not try fixes, which costs a few more parses");
-  addInputOptions(command, options->input);
+  addInputOptions(command, input);
   command.footer(
       "Examples:\n  corosize explain Session::serve -p build\n  corosize explain server.cpp:41 server.cpp -- "
       "-std=c++20 -O2");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

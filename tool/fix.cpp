@@ -1,19 +1,13 @@
-#include <CLI/CLI.hpp>
-
-#include "budgets.h"
 #include "commands.h"
-#include "output.h"
 #include "render/findings.h"
 #include "render/patch.h"
 #include "render/rewrite.h"
-#include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
 namespace {
 
 struct Options {
-  Input input;
   bool diff = false;
   bool consumeBudget = false;
   RewriteRequest rewrite;
@@ -31,13 +25,12 @@ llvm::Expected<Rewrite> planBudgets(Analyzer& analyzer, const Arguments& only, s
   return rewrite;
 }
 
-llvm::Expected<int> run(Options options) {
-  if (!options.input.from.empty())
+llvm::Expected<int> run(Input& input, const Options& options) {
+  if (!input.from.empty())
     return failure("fix must compile each edit, so it needs the sources; give -p or files instead of --from");
-  if (options.input.selection.shards > 1)
-    return failure("fix must see every unit that includes a header; leave out --shard");
-  options.input.selection.withProposals = !options.consumeBudget;
-  auto loaded = Analyzer::load(options.input);
+  if (input.selection.shards > 1) return failure("fix must see every unit that includes a header; leave out --shard");
+  input.selection.withProposals = !options.consumeBudget;
+  auto loaded = Analyzer::load(input);
   if (!loaded) return loaded.takeError();
   const Policy& policy = loaded->policy;
   std::string summary;
@@ -53,23 +46,18 @@ llvm::Expected<int> run(Options options) {
     if (!yaml) return yaml.takeError();
     if (llvm::Error error = writeResult(options.exportTo, *yaml)) return error;
   }
-  const std::string& output = options.input.output;
   if (!options.diff && options.exportTo != "-")
-    return finish(output,
-                  options.consumeBudget ? summary : printRewrite(*rewrite, policy, writes, options.input.style()),
+    return finish(input.output, options.consumeBudget ? summary : printRewrite(*rewrite, policy, writes, input.style()),
                   loaded->report);
   std::fputs((options.consumeBudget ? summary : printRewrite(*rewrite, policy, false, {})).c_str(), stderr);
-  return finish(output, options.diff ? printPatch(*rewrite) : "", loaded->report);
+  return finish(input.output, options.diff ? printPatch(*rewrite) : "", loaded->report);
 }
 
 }  // namespace
 
-Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
+Action addFix(CLI::App& command, Input& input) {
   const auto options = std::make_shared<Options>();
-  options->input.project.flags = flags;
-  CLI::App& command =
-      *app.add_subcommand("fix", "Rewrite oversized coroutines, with fixes that are proved and measured");
-  Settings& settings = addBudgetOptions(command, options->input);
+  Settings& settings = addBudgetOptions(command, input);
   command.add_flag("--diff", options->diff, "Print a patch for `git apply`, and change nothing");
   command
       .add_option("--export-fixes", options->exportTo, "Write YAML for clang-apply-replacements, and change nothing")
@@ -89,10 +77,10 @@ Subcommand addFix(CLI::App& app, const CompilerFlags& flags) {
       ->allow_extra_args(false);
   addBudgetOption(command, "--max-stack", settings.maxStack,
                   "What safe fixes may leave on the thread's stack, for one coroutine (16KiB)");
-  addInputOptions(command, options->input);
+  addInputOptions(command, input);
   command.footer(
       "Examples:\n  corosize fix -p build --diff\n  corosize fix server.cpp --max-frame 256 -- -std=c++20 -O2");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

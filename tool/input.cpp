@@ -32,8 +32,7 @@ std::string checkCount(const std::string& value, unsigned least) {
              : "";
 }
 
-}  // namespace
-
+/// An option whose value is written as 4096, 4k or 4KiB.
 CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
                            const std::string& help) {
   const auto parse = [name, set = std::move(set)](const std::string& value) {
@@ -42,6 +41,23 @@ CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::func
     set(*size);
   };
   return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
+}
+
+}  // namespace
+
+CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::optional<Bytes>& budget,
+                             const std::string& help, llvm::Expected<Bytes> (*parseValue)(llvm::StringRef)) {
+  const auto parse = [name, parseValue, &budget](const std::string& value) {
+    if (llvm::Error error = parseValue(value).moveInto(budget))
+      throw CLI::ValidationError(name, llvm::toString(std::move(error)));
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
+}
+
+Settings& addBudgetOptions(CLI::App& command, Input& input) {
+  Settings& settings = input.budgets.emplace();
+  addBudgetOption(command, "--max-frame", settings.maxFrame, "The budget for one frame, or none (1024)");
+  return settings;
 }
 
 void addInputOptions(CLI::App& command, Input& input) {
@@ -101,7 +117,18 @@ void addInputOptions(CLI::App& command, Input& input) {
   addSizeOption(
       command, "--cache-size", [&](Bytes size) { input.run.cacheLimit = size; }, "Keep the cache within this (512MiB)")
       ->group("Running");
+  addOutputOptions(command, input);
+}
 
+void addFormatOption(CLI::App& command, Input& input, const std::vector<std::string>& formats) {
+  command.add_option("--format", input.format)->check(CLI::IsMember(formats))->type_name("");
+}
+
+void addTopOption(CLI::App& command, std::size_t& top, const std::string& help) {
+  command.add_option("--top", top, help)->type_name("N")->check(CLI::TypeValidator<unsigned>(""));
+}
+
+void addOutputOptions(CLI::App& command, Input& input) {
   command.add_option("-o,--output", input.output, "Write the result to this file")->type_name("FILE");
   command.add_option("--color", input.colour, "auto colours a terminal, unless NO_COLOR is set")
       ->check(CLI::IsMember({"auto", "always", "never"}))

@@ -15,6 +15,7 @@ namespace corosize {
 struct Input : Request {
   std::string output;  ///< -o; "" for standard output.
   std::string colour = "auto";
+  std::string format = "text";
 
   Style style() const;
 };
@@ -25,9 +26,21 @@ void addInputOptions(CLI::App& command, Input& input);
 /// --binary and --built, which `help` describes.
 void addBuiltOptions(CLI::App& command, Input& input, const std::string& help);
 
-/// An option whose value is written as 4096, 4k or 4KiB.
-CLI::Option* addSizeOption(CLI::App& command, const std::string& name, std::function<void(Bytes)> set,
-                           const std::string& help);
+/// Adds --max-frame, and returns the settings that further options fill in.
+Settings& addBudgetOptions(CLI::App& command, Input& input);
+
+/// An option whose value is a size, or what else `parseValue` reads, or "none".
+CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::optional<Bytes>& budget,
+                             const std::string& help,
+                             llvm::Expected<Bytes> (*parseValue)(llvm::StringRef) = parseBudget);
+
+/// -o and --color, for a command that has no input options.
+void addOutputOptions(CLI::App& command, Input& input);
+
+void addFormatOption(CLI::App& command, Input& input, const std::vector<std::string>& formats);
+
+/// --top, which `help` describes.
+void addTopOption(CLI::App& command, std::size_t& top, const std::string& help);
 
 /// `asked` is whether the command was to try fixes. A saved report does not say whether they were.
 FixSearch fixSearchOf(const Input& input, bool asked);

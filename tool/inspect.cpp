@@ -1,30 +1,22 @@
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include "commands.h"
-#include "output.h"
-#include "render/format.h"
 #include "render/inspection.h"
-#include "support/error.h"
 
 namespace corosize {
 namespace {
 
 struct Options {
-  Input input;
   InspectOptions inspect;
   int pid = 0;
   std::string core;
-  std::string format = "text";
   std::size_t top = 20;
   bool noFixes = false;
 };
 
-llvm::Expected<int> run(Options options) {
-  Input& input = options.input;
+llvm::Expected<int> run(Input& input, Options& options) {
   if ((options.pid == 0) == options.core.empty()) return failure("give either --pid or --core; see --help");
-  if (options.format == "pprof" && input.output.empty() && isatty(STDOUT_FILENO))
+  if (input.format == "pprof" && input.output.empty() && isatty(STDOUT_FILENO))
     return failure("a pprof profile is not text; write it to a file with -o");
   const auto open = [&] { return options.core.empty() ? openProcess(options.pid) : openCore(options.core); };
   auto target = open();  // First, so that a mistake does not cost an analysis.
@@ -53,15 +45,13 @@ llvm::Expected<int> run(Options options) {
   for (const std::string& note : notesOn(*inspection)) warn(note);
   Sources sources(root);
   const Context context{sources, input.style(), {.top = options.top}};
-  return finish(input.output, formatNamed(options.format).inspection(*inspection, context), report);
+  return finish(input.output, formatNamed(input.format).inspection(*inspection, context), report);
 }
 
 }  // namespace
 
-Subcommand addInspect(CLI::App& app, const CompilerFlags& flags) {
+Action addInspect(CLI::App& command, Input& input) {
   const auto options = std::make_shared<Options>();
-  options->input.project.flags = flags;
-  CLI::App& command = *app.add_subcommand("inspect", "Count the frames in a running process or a core file");
   CLI::Option* pid = command.add_option("--pid", options->pid, "The process to read")
                          ->check(CLI::Range(1, INT_MAX).description(""))
                          ->type_name("N");
@@ -72,17 +62,15 @@ Subcommand addInspect(CLI::App& app, const CompilerFlags& flags) {
   command.add_option("--debug-dir", options->inspect.context.debugDirectories, "Also look here for debug files")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::inspection)))->type_name("");
-  command.add_option("--top", options->top, "Print only the first N rows of each table (20; 0 for all)")
-      ->type_name("N")
-      ->check(CLI::TypeValidator<unsigned>(""));
+  addFormatOption(command, input, formatsFor(&Format::inspection));
+  addTopOption(command, options->top, "Print only the first N rows of each table (20; 0 for all)");
   command.add_flag("--no-fixes", options->noFixes, "With -p, do not try fixes");
-  addInputOptions(command, options->input);
+  addInputOptions(command, input);
   command.footer(
       "Examples:\n"
       "  corosize inspect --pid 4312 -p build\n"
       "  corosize inspect --core core.4312 --binary build/server --format pprof -o frames.pb");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

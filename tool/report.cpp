@@ -1,18 +1,11 @@
-#include <CLI/CLI.hpp>
-
 #include "commands.h"
-#include "output.h"
-#include "render/format.h"
 #include "render/validation.h"
-#include "support/error.h"
 #include "support/names.h"
 
 namespace corosize {
 namespace {
 
 struct Options {
-  Input input;
-  std::string format = "text";
   std::string by = "coroutine";
   std::string sort;
   std::string measured;
@@ -27,18 +20,18 @@ const std::map<std::string, SortKey> kSortKeys{{"size", SortKey::Size},
                                                {"allocations", SortKey::Allocations},
                                                {"waste", SortKey::Waste}};
 
-llvm::Expected<int> run(Options options) {
+llvm::Expected<int> run(Input& input, const Options& options) {
   auto measurement = options.measured.empty() ? Measurement() : parseFile(options.measured, parseMeasurement);
   if (!measurement) return measurement.takeError();
-  if (!options.tuning.empty() && options.format != "html") return failure("--tuning is for --format html");
+  if (!options.tuning.empty() && input.format != "html") return failure("--tuning is for --format html");
   auto tuning = options.tuning.empty() ? SavedTuning() : parseFile(options.tuning, parseTuning);
   if (!tuning) return tuning.takeError();
-  options.input.selection.withProposals = options.fixes;
-  auto loaded = Analyzer::load(options.input);
+  input.selection.withProposals = options.fixes;
+  auto loaded = Analyzer::load(input);
   if (!loaded) return loaded.takeError();
   if (options.stack)
     if (llvm::Error error = loaded->addStacks()) return error;
-  const Format& format = formatNamed(options.format);
+  const Format& format = formatNamed(input.format);
   if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
   if (options.fixes)
     if (llvm::Error error = loaded->addFixes([](const Coroutine& c) { return c.listed; })) return error;
@@ -50,31 +43,27 @@ llvm::Expected<int> run(Options options) {
   const SortKey usual = options.measured.empty() ? SortKey::Size : SortKey::Live;
   Sources sources(loaded->root);
   const Context context{.sources = sources,
-                        .style = options.input.style(),
+                        .style = input.style(),
                         .table = {options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top},
                         .byType = options.by == "type",
-                        .fixSearch = fixSearchOf(options.input, options.fixes),
+                        .fixSearch = fixSearchOf(input, options.fixes),
                         .measurement = options.measured.empty() ? nullptr : &*measurement,
                         .tuning = options.tuning.empty() ? nullptr : &*tuning};
-  return finish(options.input.output, format.frames(loaded->report, context), loaded->report);
+  return finish(input.output, format.frames(loaded->report, context), loaded->report);
 }
 
 }  // namespace
 
-Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
+Action addReport(CLI::App& command, Input& input) {
   const auto options = std::make_shared<Options>();
-  options->input.project.flags = flags;
-  CLI::App& command = *app.add_subcommand("report", "List every coroutine's frame, largest first");
-  command.add_option("--format", options->format)->check(CLI::IsMember(formatsFor(&Format::frames)))->type_name("");
+  addFormatOption(command, input, formatsFor(&Format::frames));
   command.add_option("--by", options->by, "type ranks the types that cost most across all frames")
       ->check(CLI::IsMember({"coroutine", "type"}))
       ->type_name("");
   command.add_option("--sort", options->sort, "waste is size less needed")
       ->check(CLI::IsMember(kSortKeys))
       ->type_name("");
-  command.add_option("--top", options->top, "Print only the first N rows")
-      ->type_name("N")
-      ->check(CLI::TypeValidator<unsigned>(""));
+  addTopOption(command, options->top, "Print only the first N rows");
   command
       .add_option("--measured", options->measured,
                   "Rank by live bytes, from `inspect --format json` or the frame meter")
@@ -83,12 +72,12 @@ Subcommand addReport(CLI::App& app, const CompilerFlags& flags) {
       ->type_name("FILE");
   command.add_flag("--fixes", options->fixes, "Also try fixes, for the JSON and HTML formats");
   command.add_flag("--stack", options->stack, "Also give the thread's stack that each takes, by compiling its unit");
-  addInputOptions(command, options->input);
-  addBuiltOptions(command, options->input, "Take sizes from the build's object files where those are up to date");
+  addInputOptions(command, input);
+  addBuiltOptions(command, input, "Take sizes from the build's object files where those are up to date");
   command.footer(
       "Examples:\n  corosize report -p build --sort chain\n  corosize report server.cpp --format json -- -std=c++20 "
       "-O2");
-  return {&command, [options] { return run(*options); }};
+  return [&input, options] { return run(input, *options); };
 }
 
 }  // namespace corosize

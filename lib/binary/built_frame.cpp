@@ -1,6 +1,5 @@
 #include "binary/built_frame.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
 
 #include "project/compiler.h"

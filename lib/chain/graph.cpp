@@ -4,7 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
-#include "binary/built_frame.h"
+#include "binary/demangle.h"
 #include "chain/bound.h"
 #include "chain/link.h"
 #include "chain/peak.h"

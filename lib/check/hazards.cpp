@@ -54,7 +54,7 @@ std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& 
       if (!callee || (!hazard.lent && !callee->lazy)) continue;
       const auto use =
           llvm::find_if(callee->lateUses, [&](const LateUse& late) { return late.parameter == hazard.lent; });
-      if (hazard.lent && use == callee->lateUses.end()) continue;
+      if (hazard.lent && (use == callee->lateUses.end() || (use->isAtStart && hazard.startsAtOnce))) continue;
       if (hazard.lent) llvm::append_values(finding.notes, use->suspension, use->use);
     }
     if (!seen.emplace(hazard.rule, hazard.location).second) continue;

@@ -1,5 +1,4 @@
 // large-frame: is the frame over its budget, and what holds the bytes?
-#include <llvm/ADT/STLExtras.h>
 
 #include "check/rule.h"
 #include "model/size_class.h"

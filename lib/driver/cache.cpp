@@ -82,11 +82,6 @@ std::string commandDigestOf(const Unit& unit, llvm::StringRef root) {
   return hashContents(all);
 }
 
-Cache::Cache(std::string directory, std::string root) : directory_(std::move(directory)), root_(std::move(root)) {
-  static const std::string program = programFingerprint();
-  salt_ = program;
-}
-
 std::string Cache::defaultDirectory() {
   if (const auto given = llvm::sys::Process::GetEnv("COROSIZE_CACHE_DIR"); given && !given->empty()) return *given;
   llvm::SmallString<128> directory;
@@ -94,8 +89,9 @@ std::string Cache::defaultDirectory() {
 }
 
 std::string Cache::pathOf(const Unit& unit, llvm::StringRef settings) const {
+  static const std::string program = programFingerprint();
   const std::string key =
-      llvm::join_items(kSeparator, salt_, settings, withoutRoot(unit.directory, root_), commandDigestOf(unit, root_));
+      llvm::join_items(kSeparator, program, settings, withoutRoot(unit.directory, root_), commandDigestOf(unit, root_));
   return directory_ + "/llvmcache-" + hashContents(key);  // llvm::pruneCache touches only files with this prefix.
 }
 

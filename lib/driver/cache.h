@@ -25,7 +25,7 @@ std::string commandDigestOf(const Unit& unit, llvm::StringRef root);
 
 class Cache {
  public:
-  Cache(std::string directory, std::string root);
+  Cache(std::string directory, std::string root) : directory_(std::move(directory)), root_(std::move(root)) {}
 
   /// COROSIZE_CACHE_DIR, else "corosize" in the user's cache directory.
   static std::string defaultDirectory();
@@ -42,7 +42,6 @@ class Cache {
 
   std::string directory_;
   std::string root_;
-  std::string salt_;
   llvm::StringMap<std::string> observed_;  ///< Units share most of their headers.
 };
 

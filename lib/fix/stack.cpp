@@ -1,10 +1,9 @@
 #include "fix/stack.h"
+#include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
-
-#include "support/error.h"
 
 namespace corosize {
 

@@ -30,7 +30,7 @@ llvm::Error measureStackChanges(llvm::ArrayRef<std::pair<const Coroutine*, Stack
   for (const auto& entry : frames) byUnit[entry.first->units.front()].push_back(entry);
   // One unit at a time, since two can have functions of their own with one symbol.
   for (const auto& [unit, entries] : byUnit) {
-    auto was = bench.measure({unit}, {}, Purpose::Stack);
+    auto was = bench.measure({unit}, {bench.project.unsaved}, Purpose::Stack);
     if (!was) return was.takeError();
     auto now = bench.measure({unit}, {after}, Purpose::Stack);
     if (!now) return now.takeError();

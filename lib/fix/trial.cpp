@@ -1,7 +1,6 @@
 #include "fix/trial.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include "fix/stack.h"
 #include "model/edits.h"

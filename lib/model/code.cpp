@@ -11,9 +11,9 @@ std::string hyphenated(llvm::StringRef name) {
 }
 
 const std::vector<std::string> kSpellings{
-#define CODE(Name) hyphenated(#Name),
-#include "model/codes.def"
-#undef CODE
+#define REASON(Name, sentence) hyphenated(#Name),
+#include "model/reasons.def"
+#undef REASON
 };
 
 }  // namespace

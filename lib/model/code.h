@@ -1,4 +1,4 @@
-// The codes of codes.def, and their spellings.
+// The codes of reasons.def, and their spellings.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -6,9 +6,9 @@
 namespace corosize {
 
 enum class Code {
-#define CODE(Name) Name,
-#include "model/codes.def"
-#undef CODE
+#define REASON(Name, sentence) Name,
+#include "model/reasons.def"
+#undef REASON
 };
 
 /// "used-after-on"; "" for a number that is no code.

@@ -14,12 +14,6 @@ void fields(auto& io, Location& v) {
   io.always("line", v.line);
   io.optional("column", v.column);
 }
-void fields(auto& io, Clause& v) {
-  io.always("code", v.code);
-  io.optional("facts", v.facts);
-  io.optional("saved", v.saved);
-}
-void fields(auto& io, Reason& v) { io.always("clauses", v.clauses); }
 void fields(auto& io, Remark& v) {
   fields(io, v.location);
   io.reason("message", "code", v.reason, /*required=*/true);
@@ -161,45 +155,6 @@ void fields(auto& io, Note& v) {
   fields(io, v.location);
   io.always("message", v.message);
 }
-void fields(auto& io, Leaver& v) {
-  fields(io, v.location);
-  io.always("bytes", v.bytes);
-}
-void fields(auto& io, Proposal& v) {
-  io.always("object", v.object);
-  fields(io, v.location);
-  io.always("leavers", v.leavers);
-  io.always("small", v.isSmall);
-  io.always("stack_before", v.stackBefore);
-  io.always("bytes", v.bytes);
-  io.always("shares", v.shares);
-  io.always("is_region", v.isRegion);
-  io.always("end_line", v.endLine);
-  io.always("splits", v.splits);
-  io.always("digest", v.digest);
-  io.always("variants", v.variants);
-}
-void fields(auto& io, Fingerprint& v) {
-  io.always("aspect", v.aspect);
-  io.always("hash", v.hash);
-  io.always("count", v.count);
-  io.always("line", v.line);
-}
-void fields(auto& io, Setting& v) {
-  io.always("change", v.change);
-  io.optional("flags", v.flags);
-  io.optional("edits", v.edits);
-}
-void fields(auto& io, Knob& v) {
-  io.always("kind", v.kind);
-  io.always("name", v.name);
-  fields(io, v.location);
-  io.optional("settings", v.settings);
-  io.optional("obstacle", v.obstacle);
-  io.optional("caveat", v.caveat);
-  io.optional("hoped", v.hoped);
-  io.always("units", v.units);
-}
 void fields(auto& io, Anatomy& v) {
   io.always("type", v.type);
   io.always("size", v.size);
@@ -232,12 +187,14 @@ void fields(auto& io, Hazard& v) {
   io.optional("held_type", v.heldType);
   io.optional("callee", v.callee);
   io.optional("lent", v.lent);
+  io.optional("starts_at_once", v.startsAtOnce);
   io.optional("taker", v.taker);
 }
 void fields(auto& io, LateUse& v) {
   io.always("parameter", v.parameter);
   io.always("suspension", v.suspension);
   io.always("use", v.use);
+  io.optional("at_start", v.isAtStart);
 }
 void fields(auto& io, Toolchain& v) {
   io.always("compiler", v.compiler);
@@ -311,6 +268,20 @@ void fields(auto& io, Skipped& v) {
   fields(io, v.location);
   io.reason("reason", "code", v.reason, /*required=*/true);
   io.optional("system", v.system);
+}
+
+// These only pass between processes of one build, so their members need no names.
+void fields(auto& io, Reason& v) { io.all(v.clauses); }
+void fields(auto& io, Clause& v) { io.all(v.code, v.facts, v.saved); }
+void fields(auto& io, Leaver& v) { io.all(v.location, v.bytes); }
+void fields(auto& io, Proposal& v) {
+  io.all(v.object, v.location, v.leavers, v.isSmall, v.stackBefore, v.bytes, v.shares, v.isRegion, v.endLine, v.splits,
+         v.digest, v.variants);
+}
+void fields(auto& io, Fingerprint& v) { io.all(v.aspect, v.hash, v.count, v.line); }
+void fields(auto& io, Setting& v) { io.all(v.change, v.flags, v.edits); }
+void fields(auto& io, Knob& v) {
+  io.all(v.kind, v.name, v.location, v.settings, v.obstacle, v.caveat, v.hoped, v.units);
 }
 
 }  // namespace corosize

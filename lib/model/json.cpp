@@ -47,6 +47,8 @@ struct Writer {
     }
   }
   void always(const char* key, const auto& value) { object[key] = write(value); }
+  void all(const auto&... values) { object["all"] = Json::array({write(values)...}); }
+
   void optional(const char* key, const auto& value) {
     if constexpr (requires { value.empty(); }) {
       if (!value.empty()) always(key, value);
@@ -117,6 +119,12 @@ struct Reader {
     require(object.contains(key), key, "is missing");
     optional(key, value);
   }
+  void all(auto&... values) {
+    require(object.contains("all") && object["all"].size() == sizeof...(values), "all", "is missing");
+    auto next = object["all"].begin();
+    (read("all", *next++, values), ...);
+  }
+
   void optional(const char* key, auto& value) {
     if (const auto found = object.find(key); found != object.end()) read(key, *found, value);
   }

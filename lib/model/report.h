@@ -46,6 +46,7 @@ struct Hazard {
   std::string heldType;            ///< only if the configuration lists this type,
   std::string callee;              ///< or only if this is the symbol of a coroutine that
   std::optional<unsigned> lent;    ///< has a late use of this parameter; or else that is lazy.
+  bool startsAtOnce = false;       ///< Then a use that only follows the initial suspension does not count.
   std::string taker;  ///< It is none if this is the symbol of a function that may finish a task which it is given.
 };
 
@@ -54,6 +55,7 @@ struct LateUse {
   unsigned parameter = 0;  ///< From 1. Its object, or a lambda's closure, is 0.
   Note suspension;
   Note use;
+  bool isAtStart = false;  ///< The suspension is the initial one.
 };
 
 /// Lines of a coroutine on which a NOLINT comment silences the rules that match a pattern.

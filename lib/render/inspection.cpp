@@ -3,7 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
-#include "binary/built_frame.h"
+#include "binary/demangle.h"
 #include "render/columns.h"
 #include "support/error.h"
 #include "support/names.h"

@@ -1,7 +1,5 @@
 #include "render/sources.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "model/edits.h"

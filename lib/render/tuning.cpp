@@ -1,7 +1,5 @@
 #include "render/tuning.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "render/columns.h"
 #include "render/wording.h"
 #include "support/error.h"

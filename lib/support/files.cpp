@@ -7,8 +7,6 @@
 
 #include <filesystem>
 
-#include "support/error.h"
-
 namespace corosize {
 
 namespace fs = llvm::sys::fs;

@@ -1,10 +1,9 @@
 #include "worker/frame/cause.h"
+#include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
-
-#include "support/error.h"
 
 namespace corosize {
 namespace {

@@ -1,7 +1,5 @@
 #include "worker/frame/elisions.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace corosize {
 namespace {
 

@@ -5,8 +5,6 @@
 #include <clang/Lex/DependencyDirectivesScanner.h>
 #include <clang/Lex/Preprocessor.h>
 
-#include <set>
-
 #include "worker/frontend/parse.h"
 #include "worker/frontend/words.h"
 

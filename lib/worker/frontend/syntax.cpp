@@ -60,6 +60,13 @@ const FunctionDecl* constantTarget(const CallExpr& call) {
              : nullptr;
 }
 
+llvm::StringRef outermostNamespaceOf(const Decl* decl) {
+  llvm::StringRef outermost;
+  for (const DeclContext* scope = decl ? decl->getDeclContext() : nullptr; scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space->getName();
+  return outermost;
+}
+
 }  // namespace
 
 Children evaluatedChildren(const Stmt& stmt) {
@@ -146,11 +153,13 @@ bool isIdentity(const FunctionDecl* function) {
              identifierOf(function));
 }
 
-bool isStandard(const Decl& decl) {
-  llvm::StringRef outermost;
-  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space->getName();
-  return outermost == "std" || outermost == "__gnu_cxx";
+bool isStandard(const Decl& decl) { return llvm::is_contained({"std", "__gnu_cxx"}, outermostNamespaceOf(&decl)); }
+
+bool isInRuntime(const Decl* decl) { return outermostNamespaceOf(decl) == "corosize"; }
+
+bool callsRuntime(const Stmt& stmt, llvm::StringRef function) {
+  const auto* call = dyn_cast<CallExpr>(&stmt);
+  return call && isInRuntime(call->getDirectCallee()) && identifierOf(call->getDirectCallee()) == function;
 }
 
 llvm::StringRef identifierOf(const NamedDecl* decl) { return decl && decl->getIdentifier() ? decl->getName() : ""; }

@@ -45,6 +45,10 @@ bool isIdentity(const clang::FunctionDecl* function);
 /// In namespace std, at any depth, or in a namespace of its implementation.
 bool isStandard(const clang::Decl& decl);
 
+/// In the namespace of the bundled runtime.
+bool isInRuntime(const clang::Decl* decl);
+bool callsRuntime(const clang::Stmt& stmt, llvm::StringRef function);
+
 /// The plain identifier, or "" for operators, constructors and unnamed things.
 llvm::StringRef identifierOf(const clang::NamedDecl* decl);
 

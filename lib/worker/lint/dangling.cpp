@@ -64,14 +64,23 @@ class Loans {
     return isKnown ? nullptr : task_.taker;
   }
 
+  /// Whether the function that takes the task may start it before it returns.
+  bool mayStartAtOnce() const {
+    return task_.taker && !spot_.callees.isListed(spot_.callees.library.spawns, task_.taker) &&
+           spot_.callees.reaches(task_.taker, [](const FunctionDecl& function) {
+             return resumes(function) || (coroutineBodyOf(function) && !startsSuspended(*function.getDefinition()));
+           }) == Answer::Yes;
+  }
+
  private:
   /// Whether it may give other tasks their turn: `context.run()`, `thread.join()`. Another spawn does not.
   bool mayWait(const Stmt& stmt) const {
-    if (!isa<CallExpr>(stmt)) return isa<CoroutineSuspendExpr>(stmt);
-    const Invocation call = *invocationOf(stmt);
-    if (spot_.callees.waits(call) == Answer::Yes) return true;
-    return !takesTask(call, spot_.tasks) && !llvm::is_contained(task_.receivers, &stmt) &&
-           !spot_.tasks.isTask(cast<Expr>(stmt).getType()) && spot_.callees.mayRunOthers(call);
+    if (isa<CoroutineSuspendExpr>(stmt) ||
+        spot_.callees.waits(stmt) > (isa<CallExpr>(stmt) ? Answer::Perhaps : Answer::No))
+      return true;
+    return isa<CallExpr>(stmt) && !spawnsTask(stmt, spot_.tasks, spot_.callees) &&
+           !llvm::is_contained(task_.receivers, &stmt) && !spot_.tasks.isTask(cast<Expr>(stmt).getType()) &&
+           spot_.callees.mayRunOthers(*invocationOf(stmt));
   }
 
   /// Whether destroying it may finish or destroy the tasks that were given to it. A copy of an executor does neither.
@@ -149,7 +158,8 @@ std::vector<Hazard> find(const Spot& spot, bool closures) {
                          isTemporary ? "with its statement" : "with its scope"),
          .notes = {*fate},
          .callee = spot.symbolOf(*callee),
-         .lent = number});
+         .lent = number,
+         .startsAtOnce = loans->mayStartAtOnce()});
     if (const FunctionDecl* taker = loans->unseenTaker()) hazards.back().taker = spot.symbolOf(*taker);
   }
   return hazards;

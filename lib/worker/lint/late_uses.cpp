@@ -22,12 +22,13 @@ void addLateUse(unsigned parameter, const std::string& name, Paths::Test isUse, 
                                                      : paths.naming().excerpt(use.getSourceRange());
     return paths.noteAt(use, text("`{0}` is used after that", what));
   };
-  if (paths.isLazy())
+  if (const std::vector<Crossing> found = paths.crossings({.ends = ends, .isUse = isUse}); !found.empty())
+    uses.push_back({parameter, paths.noteAt(*found[0].suspension, "the coroutine suspends here"), used(*found[0].use)});
+  else if (paths.isLazy())
     uses.push_back({parameter,
                     {paths.naming().locate(coroutine.getLocation()), "the coroutine suspends before its body"},
-                    used(*first)});
-  else if (const std::vector<Crossing> found = paths.crossings({.ends = ends, .isUse = isUse}); !found.empty())
-    uses.push_back({parameter, paths.noteAt(*found[0].suspension, "the coroutine suspends here"), used(*found[0].use)});
+                    used(*first),
+                    /*isAtStart=*/true});
 }
 
 }  // namespace

@@ -68,8 +68,16 @@ QualType listableType(QualType type, TaskTypes& tasks) {
 }
 
 std::vector<Hazard> ofVariable(const Spot& spot, const VarDecl& variable) {
+  const auto* made = dyn_cast_or_null<CXXConstructExpr>(withoutWrappers(variable.getInit()));
+  const ValueDecl* mutex = made && made->getNumArgs() != 0 ? originOf(made->getArg(0)) : nullptr;
   const auto ends = [&](const Stmt& stmt) {
-    return variableIn(&stmt) == &variable && releases(cast<Expr>(stmt), spot);
+    if (variableIn(&stmt) == &variable) return releases(cast<Expr>(stmt), spot);
+    // `Unlocked pause(mutex);`
+    const Use use = mutex && isa<DeclRefExpr, MemberExpr>(stmt) && originOf(cast<Expr>(&stmt)) == mutex
+                        ? useOf(cast<Expr>(stmt), spot.outline)
+                        : Use();
+    return use.kind == Use::Passed && ASTContext::hasSameType(use.expr->getType(), made->getArg(0)->getType()) &&
+           mayReturnUnlocked(use.call, spot.callees);
   };
   const auto isReset = [&](const Stmt& stmt) {
     if (variableIn(&stmt) != &variable) return false;

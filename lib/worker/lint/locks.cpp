@@ -45,9 +45,15 @@ bool isLock(const FunctionDecl& function) {
                 identifierOf(&function));
 }
 
-bool isUnseen(const Invocation& call) {
-  return !call.callee || !(call.callee->hasBody() || call.callee->isTrivial() || isStandard(*call.callee) ||
-                           isKnownCFunction(*call.callee) || call.callee->getBuiltinID());
+/// Whether the callee is not seen, or `does` something and never `undoes` it.
+bool mayLeave(const Invocation& call, bool (*does)(const FunctionDecl&), bool (*undoes)(const FunctionDecl&),
+              Callees& callees) {
+  const FunctionDecl* callee = call.callee;
+  if (call.named && (does(*call.named) || undoes(*call.named))) return does(*call.named);
+  return !callee ||
+         !(callee->hasBody() || callee->isTrivial() || isStandard(*callee) || isKnownCFunction(*callee) ||
+           callee->getBuiltinID()) ||
+         (callees.reaches(callee, does) != Answer::No && callees.reaches(callee, undoes) != Answer::Yes);
 }
 
 }  // namespace
@@ -57,7 +63,11 @@ bool isGuard(QualType type) {
   if (!record || !record->hasDefinition() || llvm::any_of(templateTypes(record), blocksNoThread)) return false;
   if (record->hasAttr<ScopedLockableAttr>()) return true;
   if (isStandard(*record)) return listed(" lock_guard unique_lock scoped_lock shared_lock ", identifierOf(record));
-  bool unlocks = false;
+  const auto alwaysHolds = [](QualType part) {
+    return isGuard(part) && !listed(" unique_lock shared_lock ", identifierOf(part->getAsCXXRecordDecl()));
+  };
+  bool unlocks = llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return isGuard(base.getType()); }) ||
+                 llvm::any_of(record->fields(), [&](const FieldDecl* field) { return alwaysHolds(field->getType()); });
   bool locks = false;
   forEachEvaluated(record->getDestructor() ? record->getDestructor()->getBody() : nullptr, [&](const Stmt& stmt) {
     const auto call = isa<CallExpr>(stmt) ? invocationOf(stmt) : std::nullopt;
@@ -84,13 +94,8 @@ bool isUnlock(const FunctionDecl& function) {
                 identifierOf(&function));
 }
 
-bool mayReturnLocked(const Invocation& call, Callees& callees) {
-  return isUnseen(call) || (callees.reaches(call.callee, isLock) && !callees.reaches(call.callee, isUnlock));
-}
+bool mayReturnLocked(const Invocation& call, Callees& callees) { return mayLeave(call, isLock, isUnlock, callees); }
 
-bool mayReturnUnlocked(const Invocation& call, Callees& callees) {
-  if (call.named && (isUnlock(*call.named) || isLock(*call.named))) return isUnlock(*call.named);
-  return isUnseen(call) || (callees.reaches(call.callee, isUnlock) && !callees.reaches(call.callee, isLock));
-}
+bool mayReturnUnlocked(const Invocation& call, Callees& callees) { return mayLeave(call, isUnlock, isLock, callees); }
 
 }  // namespace corosize

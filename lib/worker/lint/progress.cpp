@@ -1,5 +1,5 @@
 #include "worker/lint/progress.h"
-#include "worker/lint/runtime.h"
+#include "worker/frontend/syntax.h"
 #include "worker/uses/use.h"
 
 namespace corosize {

@@ -12,10 +12,10 @@
 
 #include "support/error.h"
 #include "worker/frontend/naming.h"
+#include "worker/frontend/syntax.h"
 #include "worker/lint/locks.h"
 #include "worker/lint/paths.h"
 #include "worker/lint/progress.h"
-#include "worker/lint/runtime.h"
 #include "worker/lint/source_rule.h"
 #include "worker/uses/callees.h"
 #include "worker/uses/referent.h"

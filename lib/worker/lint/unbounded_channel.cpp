@@ -1,6 +1,6 @@
 // unbounded-channel: is a channel made whose senders never wait?
 #include "worker/frontend/naming.h"
-#include "worker/lint/runtime.h"
+#include "worker/frontend/syntax.h"
 #include "worker/lint/source_rule.h"
 
 namespace corosize {

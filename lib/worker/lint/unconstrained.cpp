@@ -1,6 +1,6 @@
 // unconstrained: does a task run with its cooperative budget lifted?
 #include "worker/frontend/naming.h"
-#include "worker/lint/runtime.h"
+#include "worker/frontend/syntax.h"
 #include "worker/lint/source_rule.h"
 
 namespace corosize {

@@ -128,10 +128,4 @@ bool seesToCallable(const FunctionDecl& definition, QualType callable, TaskTypes
   return sees;
 }
 
-bool isErasedCall(const FunctionDecl& function) {
-  return isStandard(function) && function.getOverloadedOperator() == OO_Call &&
-         llvm::is_contained({"function", "move_only_function", "copyable_function", "function_ref"},
-                            identifierOf(dyn_cast<NamedDecl>(function.getDeclContext())));
-}
-
 }  // namespace corosize

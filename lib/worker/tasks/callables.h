@@ -28,7 +28,4 @@ std::vector<const clang::FunctionDecl*> taskMakingOperators(clang::QualType type
 /// Whether `definition` leads to a call of its argument of the type `callable`, or to a function that answers for it.
 bool seesToCallable(const clang::FunctionDecl& definition, clang::QualType callable, TaskTypes& tasks);
 
-/// The call operator of std::function or the like.
-bool isErasedCall(const clang::FunctionDecl& function);
-
 }  // namespace corosize

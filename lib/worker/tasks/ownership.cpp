@@ -4,7 +4,6 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "worker/tasks/starters.h"
-#include "worker/uses/callees.h"
 #include "worker/uses/referent.h"
 
 namespace corosize {
@@ -38,7 +37,7 @@ bool mayRunWhenDestroyed(QualType type, TaskTypes& tasks, Callees& callees) {
     return llvm::any_of(record->fields(),
                         [&](const FieldDecl* field) { return mayRunWhenDestroyed(field->getType(), tasks, callees); });
   return !tasks.isTask(QualType(type->getBaseElementTypeUnsafe(), 0)) ||
-         callees.waits({destructor, destructor}) == Answer::Yes || callees.reaches(destructor, resumes);
+         callees.waits({destructor, destructor}) == Answer::Yes || callees.reaches(destructor, resumes) != Answer::No;
 }
 
 class Follower {
@@ -102,10 +101,9 @@ class Follower {
   /// `spawn(child()); done.wait();`, `spawn(context, child()); context.run();`
   bool blocksLater() const {
     return llvm::any_of(outline_.order(), [&](const Stmt* stmt) {
-      const auto call = outline_[stmt].end > result_.from && isa<CallExpr>(stmt) ? invocationOf(*stmt) : std::nullopt;
-      const Answer waits = call ? callees_.waits(*call) : Answer::No;
-      return waits == Answer::Yes ||
-             (waits == Answer::Perhaps && !takesTask(*call, tasks_) && !llvm::is_contained(result_.receivers, stmt));
+      const Answer waits = outline_[stmt].end > result_.from ? callees_.waits(*stmt) : Answer::No;
+      return waits == Answer::Yes || (waits == Answer::Perhaps && !spawnsTask(*stmt, tasks_, callees_) &&
+                                      !llvm::is_contained(result_.receivers, stmt));
     });
   }
 
@@ -382,9 +380,12 @@ bool mayRunGivenTask(const FunctionDecl& definition, TaskTypes& tasks, Callees& 
          });
 }
 
-bool takesTask(const Invocation& call, TaskTypes& tasks) {
-  return llvm::any_of(call.arguments,
-                      [&](const Expr* given) { return given && !given->isLValue() && tasks.isTask(given->getType()); });
+bool spawnsTask(const Stmt& stmt, TaskTypes& tasks, Callees& callees) {
+  const auto call = invocationOf(stmt);
+  return call && llvm::any_of(call->arguments, [&](const Expr* given) {
+           return given && !given->isLValue() && tasks.isTask(given->getType()) &&
+                  callees.takesAway(*call, given) == Answer::Yes;
+         });
 }
 
 }  // namespace corosize

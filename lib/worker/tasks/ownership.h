@@ -45,7 +45,7 @@ Answer keepsGivenTask(const clang::FunctionDecl& definition, TaskTypes& tasks, C
 /// Whether it may run such a task to its end. Callers in other units take it to make a root.
 bool mayRunGivenTask(const clang::FunctionDecl& definition, TaskTypes& tasks, Callees& callees);
 
-/// Whether one of the call's arguments is a task that it is given to own.
-bool takesTask(const Invocation& call, TaskTypes& tasks);
+/// Whether it is a call that takes a task away.
+bool spawnsTask(const clang::Stmt& stmt, TaskTypes& tasks, Callees& callees);
 
 }  // namespace corosize

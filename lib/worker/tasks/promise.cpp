@@ -6,7 +6,6 @@
 
 #include "worker/frontend/limits.h"
 #include "worker/pointers/library_types.h"
-#include "worker/uses/callees.h"
 
 namespace corosize {
 

@@ -26,16 +26,9 @@ bool callsParameter(const Stmt* stmt) {
   return does;
 }
 
-/// Our own runtime starts a coroutine only as a root, or as the child of a call that a chain follows.
-bool isRuntimes(const Decl& decl) {
-  const NamespaceDecl* outermost = nullptr;
-  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
-  return identifierOf(outermost) == "corosize";
-}
-
-/// Whether it is in a system header, or in our own runtime.
-bool isLibrarys(const FunctionDecl& function) { return isInSystemHeader(function) || isRuntimes(function); }
+/// Whether it is in a system header, or in our own runtime, which starts a coroutine only as a root, or as the child
+/// of a call that a chain follows.
+bool isLibrarys(const FunctionDecl& function) { return isInSystemHeader(function) || isInRuntime(&function); }
 
 }  // namespace
 
@@ -52,7 +45,7 @@ bool isShared(const FunctionDecl& function) {
 bool isOutside(const FunctionDecl& function) {
   const FunctionDecl& last = *function.getMostRecentDecl();
   return !function.isDefined() && !function.isImplicit() && !function.isTemplated() && function.isExternallyVisible() &&
-         !function.isDefaulted() && !function.isPureVirtual() && !isStandard(function) && !isRuntimes(function) &&
+         !function.isDefaulted() && !function.isPureVirtual() && !isStandard(function) && !isInRuntime(&function) &&
          !function.getBuiltinID() && !function.isReplaceableGlobalAllocationFunction() &&
          !(function.isExternC() && !isShared(function)) && !last.isNoReturn() && !last.hasAttr<LeafAttr>() &&
          !last.hasAttr<PureAttr>() && !last.hasAttr<ConstAttr>();
@@ -70,7 +63,7 @@ bool Starters::makesTask(const Stmt& stmt) {
 
 void Starters::addDispatch(const FunctionDecl& method, Functions& targets, Summary& summary) const {
   llvm::append_range(targets, definitions_.overriders.lookup(method.getCanonicalDecl()));
-  if (isShared(method) && !isRuntimes(method) && !tasks_.canOwn(method.getReturnType()))
+  if (isShared(method) && !isInRuntime(&method) && !tasks_.canOwn(method.getReturnType()))
     summary.virtuals.push_back(&method);
 }
 

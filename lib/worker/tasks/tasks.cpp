@@ -12,11 +12,8 @@ using namespace clang;
 namespace {
 
 bool hasPromiseType(const CXXRecordDecl* record) {
-  if (!record || !record->hasDefinition()) return false;
-  return !record->getDefinition()->lookup(&record->getASTContext().Idents.get("promise_type")).empty() ||
-         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
-           return hasPromiseType(base.getType()->getAsCXXRecordDecl());
-         });
+  return record && record->hasDefinition() &&
+         record->getDefinition()->hasMemberName(&record->getASTContext().Idents.get("promise_type"));
 }
 
 bool isTypedHandle(QualType type) {

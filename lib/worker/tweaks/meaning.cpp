@@ -17,7 +17,6 @@
 #include "worker/tweaks/carry.h"
 #include "worker/tweaks/child.h"
 #include "worker/tweaks/proof.h"
-#include "worker/uses/callees.h"
 
 namespace corosize {
 

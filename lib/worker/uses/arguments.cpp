@@ -22,7 +22,8 @@ Answer Callees::takesAway(const Invocation& call, const Expr* argument) {
   if (waits(call) == Answer::Yes) return Answer::No;
   const FunctionDecl* definition = call.callee ? call.callee->getDefinition() : nullptr;
   // With no body, only the signature speaks: a result may well be that of the task.
-  if (!definition) return call.named && !call.named->getReturnType()->isVoidType() ? Answer::Perhaps : Answer::Yes;
+  if (!call.named || isErasedCall(*call.named)) return Answer::Perhaps;
+  if (!definition) return call.named->getReturnType()->isVoidType() ? Answer::Yes : Answer::Perhaps;
   const unsigned index = llvm::find(call.arguments, argument) - call.arguments.begin();
   const auto* method = call.hasObject && index == 0 ? dyn_cast<CXXMethodDecl>(definition) : nullptr;
   if (method && method->isConst()) return Answer::No;
@@ -38,8 +39,8 @@ Answer Callees::takesAway(const FunctionDecl& definition, const ParmVarDecl& par
 /// `holder` is a parameter or a local variable, or null for `this`.
 Answer Callees::custodyOf(const FunctionDecl& definition, const ValueDecl* holder) {
   const Decl* key = holder ? holder : &definition;
-  // While it is worked out, a function that hands the task to itself has it for good.
-  if (const auto [at, isNew] = custodies_.try_emplace(key, Answer::Yes); !isNew) return at->second;
+  // While it is worked out, a function that hands the task to itself has not lost it.
+  if (const auto [at, isNew] = custodies_.try_emplace(key, Answer::No); !isNew) return at->second;
   Answer custody = Answer::No;
   const Outline& outline = outlineOf(definition);
   for (const Stmt* stmt : outline.order()) {
@@ -54,8 +55,7 @@ Answer Callees::custodyFrom(const Expr& task, const FunctionDecl& definition) {
   const Outline& outline = outlineOf(definition);
   const auto leavesAt = [&](const Use& use, Answer leaves = Answer::Yes) {
     const bool mayWait = leaves == Answer::Yes && use.user && llvm::any_of(outline.order(), [&](const Stmt* stmt) {
-                           const bool isLater = outline[stmt].end > outline[use.user].end && isa<CallExpr>(stmt);
-                           return isLater && waits(*invocationOf(*stmt)) != Answer::No;
+                           return outline[stmt].end > outline[use.user].end && waits(*stmt) != Answer::No;
                          });
     return mayWait ? Answer::Perhaps : leaves;
   };
@@ -72,8 +72,8 @@ Answer Callees::custodyFrom(const Expr& task, const FunctionDecl& definition) {
       case Use::Enclosed:
         if (!isa<CXXNewExpr, LambdaExpr>(use.user)) continue;
         [[fallthrough]];
-      case Use::Written:
-      case Use::Unknown: return leavesAt(use);
+      case Use::Written: return leavesAt(use);
+      case Use::Unknown: return Answer::Perhaps;
       case Use::Passed: break;
       default: return Answer::No;
     }

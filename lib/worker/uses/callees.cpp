@@ -10,6 +10,7 @@
 #include "worker/pointers/c_library.h"
 #include "worker/pointers/library.h"
 #include "worker/uses/invocations.h"
+#include "worker/uses/referent.h"
 
 namespace corosize {
 
@@ -37,6 +38,20 @@ void walk(const Stmt* stmt, Visitor visit) {
   forEachInvocation(
       *stmt, [&](const Invocation& call) { invoke(call, stmt, visit); }, [&](const Stmt* code) { walk(code, visit); });
   for (const Stmt* child : evaluatedChildren(*stmt)) walk(child, visit);
+}
+
+/// `while (!done) std::this_thread::yield();` changes nothing, so only another thread can end it.
+bool spins(const Stmt& loop) {
+  if (!isa<WhileStmt, ForStmt>(loop)) return false;
+  bool acts = false;
+  bool reads = false;
+  forEachEvaluated(&loop, [&](const Stmt& stmt) {
+    const auto* method = isa<CallExpr>(stmt) ? dyn_cast_or_null<CXXMethodDecl>(invocationOf(stmt)->named) : nullptr;
+    reads |= isa<DeclRefExpr, CXXThisExpr>(stmt);
+    acts |= (method && !method->isConst()) || assignmentIn(&stmt).left || isa<CompoundAssignOperator>(stmt) ||
+            (isa<UnaryOperator>(stmt) && cast<UnaryOperator>(stmt).isIncrementDecrementOp());
+  });
+  return reads && !acts;
 }
 
 Nesting withoutBody(const FunctionDecl& function) {
@@ -73,6 +88,12 @@ bool startsSuspended(const FunctionDecl& coroutine) {
 
 bool resumes(const FunctionDecl& function) { return function.getBuiltinID() == Builtin::BI__builtin_coro_resume; }
 
+bool isErasedCall(const FunctionDecl& function) {
+  return isStandard(function) && function.getOverloadedOperator() == OO_Call &&
+         llvm::is_contained({"function", "move_only_function", "copyable_function", "function_ref"},
+                            identifierOf(dyn_cast<NamedDecl>(function.getDeclContext())));
+}
+
 bool isInSystemHeader(const FunctionDecl& function) {
   const SourceManager& sources = function.getASTContext().getSourceManager();
   return sources.isInSystemHeader(sources.getFileLoc(function.getLocation()));
@@ -101,7 +122,7 @@ const Outline& Callees::outlineOf(const FunctionDecl& definition) {
   return outlines_.try_emplace(&definition, definition).first->second;
 }
 
-const Callees::Summary& Callees::summaryOf(const FunctionDecl& function) {
+Callees::Summary& Callees::summaryOf(const FunctionDecl& function) {
   const auto [at, isNew] = summaries_.try_emplace(&function);
   Summary& summary = at->second;
   if (!isNew) return summary;
@@ -120,6 +141,7 @@ const Callees::Summary& Callees::summaryOf(const FunctionDecl& function) {
         *definition, [&](const Invocation& call) { invoke(call, nullptr, note); },
         [&](const Stmt* code) { walk(code, note); });
     forEachEvaluated(isStandard(*definition) ? nullptr : definition->getBody(), [&](const Stmt& stmt) {
+      summary.spins = summary.spins || spins(stmt);
       if (isa<WhileStmt, DoStmt, ForStmt>(stmt))
         walk(&stmt, [&](const NestedCall&, const FunctionDecl* toRead) { summary.repeated.push_back(toRead); });
     });
@@ -127,26 +149,26 @@ const Callees::Summary& Callees::summaryOf(const FunctionDecl& function) {
   return summary;
 }
 
-bool Callees::reaches(const FunctionDecl* function, llvm::function_ref<bool(const FunctionDecl&)> holds,
-                      const Library::List& opaque) {
+Answer Callees::reaches(const FunctionDecl* function, llvm::function_ref<bool(const FunctionDecl&)> holds,
+                        const Library::List& opaque) {
   llvm::SetVector<const FunctionDecl*> reached;
   if (function) reached.insert(function);
-  for (std::size_t next = 0; next < std::min(reached.size(), kMaxFunctions); ++next) {
-    if (holds(*reached[next])) return true;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (next == kMaxFunctions) return Answer::Perhaps;
+    if (holds(*reached[next])) return Answer::Yes;
     if (opaque.empty() || !isListed(opaque, reached[next])) reached.insert_range(summaryOf(*reached[next]).callees);
   }
-  return false;
+  return Answer::No;
 }
 
 Nesting Callees::nestingOf(const FunctionDecl& function) {
-  if (const auto known = nestings_.find(&function); known != nestings_.end()) return known->second;
-  Nesting worst = Nesting::None;
-  std::size_t read = 0;
-  reaches(&function, [&](const FunctionDecl& reached) {
-    worst = ++read == kMaxFunctions ? Nesting::Possible : std::max(worst, summaryOf(reached).nesting);
-    return worst == Nesting::Possible;
-  });
-  return nestings_[&function] = worst;
+  std::optional<Nesting>& worst = summaryOf(function).worst;
+  if (worst) return *worst;
+  worst = Nesting::None;
+  const bool isPossible = reaches(&function, [&](const FunctionDecl& reached) {
+                            return (worst = std::max(*worst, summaryOf(reached).nesting)) == Nesting::Possible;
+                          }) != Answer::No;
+  return *(worst = isPossible ? Nesting::Possible : *worst);
 }
 
 Answer Callees::waits(const Invocation& call) {
@@ -154,30 +176,37 @@ Answer Callees::waits(const Invocation& call) {
   if (isListed(library.spawns, call.named)) return Answer::No;
   if (!call.callee) return Answer::Perhaps;
   if (coroutineBodyOf(*call.callee) || runsOnlyLibraryCode(call) || isKnownCFunction(*call.callee)) return Answer::No;
-  const auto resumesOthers = [&](const FunctionDecl* step) { return reaches(step, resumes, library.spawns); };
+  const auto resumesOthers = [&](const FunctionDecl* step) {
+    return reaches(step, resumes, library.spawns) == Answer::Yes;
+  };
   const auto waitsItself = [&](const FunctionDecl& function) {
     return isListed(library.waits, &function) || llvm::any_of(summaryOf(function).repeated, resumesOthers);
   };
-  if (!waiting_.contains(call.callee)) waiting_[call.callee] = reaches(call.callee, waitsItself, library.spawns);
-  if (waiting_[call.callee]) return Answer::Yes;
+  std::optional<bool>& does = summaryOf(*call.callee).waits;
+  if (!does) does = reaches(call.callee, waitsItself, library.spawns) == Answer::Yes;
+  if (*does) return Answer::Yes;
   // A library calls much that is compiled elsewhere. Those of its functions that wait are for the table to list.
   const bool isLibrarys = call.callee->hasBody() && isInSystemHeader(*call.callee);
   return !isLibrarys && mayRunOthers(call) ? Answer::Perhaps : Answer::No;
 }
 
+Answer Callees::waits(const Stmt& stmt) {
+  return isa<CallExpr>(stmt) ? waits(*invocationOf(stmt)) : spins(stmt) ? Answer::Perhaps : Answer::No;
+}
+
 bool Callees::mayRunOthers(const Invocation& call) {
   if (!call.callee) return true;
   if (runsOnlyLibraryCode(call) || isKnownCFunction(*call.callee)) return false;
-  std::size_t read = 0;
   // To start a coroutine or to destroy one is not to wait for another.
   const auto isOpaque = [&](const FunctionDecl& function) {
     const Nesting own = summaryOf(function).nesting;
-    return ++read == kMaxFunctions ||
+    return summaryOf(function).spins ||
            (own > (isStandard(function) ? Nesting::Unseen : Nesting::None) && !coroutineBodyOf(function) &&
             function.getBuiltinID() != Builtin::BI__builtin_coro_destroy && !isListed(library.spawns, &function));
   };
-  if (!running_.contains(call.callee)) running_[call.callee] = reaches(call.callee, isOpaque, library.spawns);
-  return running_[call.callee];
+  std::optional<bool>& may = summaryOf(*call.callee).mayRunOthers;
+  if (!may) may = reaches(call.callee, isOpaque, library.spawns) != Answer::No;
+  return *may;
 }
 
 NestedCall Callees::nestingIn(llvm::ArrayRef<const Stmt*> code) {

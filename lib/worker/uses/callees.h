@@ -38,8 +38,8 @@ class Callees {
 
   /// Whether `holds` is true of the function, or of one that it is seen to call, at any depth. It does not look
   /// into the functions of `opaque`.
-  bool reaches(const clang::FunctionDecl* function, llvm::function_ref<bool(const clang::FunctionDecl&)> holds,
-               const Library::List& opaque = {});
+  Answer reaches(const clang::FunctionDecl* function, llvm::function_ref<bool(const clang::FunctionDecl&)> holds,
+                 const Library::List& opaque = {});
 
   /// The worst call in `code`, those of destructors and awaiters included.
   NestedCall nestingIn(llvm::ArrayRef<const clang::Stmt*> code);
@@ -49,6 +49,7 @@ class Callees {
 
   /// Whether the call holds the thread until other tasks have run: it blocks, or resumes coroutines in a loop.
   Answer waits(const Invocation& call);
+  Answer waits(const clang::Stmt& stmt);  ///< A loop that spins may wait too.
 
   /// Whether nothing rules out that the call runs a coroutine, or waits for one.
   bool mayRunOthers(const Invocation& call);
@@ -71,11 +72,14 @@ class Callees {
   /// What a function does itself, and what is still to be read.
   struct Summary {
     Nesting nesting = Nesting::None;
+    bool spins = false;
     std::vector<const clang::FunctionDecl*> callees;
     std::vector<const clang::FunctionDecl*> repeated;  ///< Those of them that it calls in a loop with a condition.
+    std::optional<Nesting> worst;  ///< These three take in all that it reaches, and are filled in on demand.
+    std::optional<bool> waits, mayRunOthers;
   };
 
-  const Summary& summaryOf(const clang::FunctionDecl& function);
+  Summary& summaryOf(const clang::FunctionDecl& function);
   Nesting nestingOf(const clang::FunctionDecl& function);
   Answer custodyOf(const clang::FunctionDecl& definition, const clang::ValueDecl* holder);
   Answer custodyFrom(const clang::Expr& task, const clang::FunctionDecl& definition);
@@ -83,9 +87,6 @@ class Callees {
   std::map<const clang::FunctionDecl*, Summary> summaries_;
   std::map<const clang::FunctionDecl*, Outline> outlines_;
   llvm::DenseMap<const clang::FunctionDecl*, std::string> names_;
-  llvm::DenseMap<const clang::FunctionDecl*, Nesting> nestings_;
-  llvm::DenseMap<const clang::FunctionDecl*, bool> waiting_;
-  llvm::DenseMap<const clang::FunctionDecl*, bool> running_;
   llvm::DenseMap<const clang::Decl*, Answer> custodies_;  ///< By variable, and by method for its object.
   llvm::DenseMap<const clang::Decl*, bool> changed_;      ///< By parameter.
 };
@@ -95,6 +96,9 @@ bool startsSuspended(const clang::FunctionDecl& coroutine);
 
 /// Whether it is the compiler's own function for resuming a coroutine.
 bool resumes(const clang::FunctionDecl& function);
+
+/// The call operator of std::function or the like.
+bool isErasedCall(const clang::FunctionDecl& function);
 
 bool isInSystemHeader(const clang::FunctionDecl& function);
 

@@ -1,7 +1,6 @@
 #include "worker/uses/use.h"
 
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/StmtCXX.h>
 
 namespace corosize {
 

@@ -24,12 +24,22 @@ TEST_CASE("the table says which functions with no body spawn a task, and which w
 
 TEST_CASE("a body says whether a function spawns or waits, whatever it is called") {
   checkMarked(kLent + R"(#include <thread>
+    #include <atomic>
+    #include <functional>
     void wait(Task task) { queue.push_back(std::move(task)); }
     void spawn(Task task) { queue.push_back(std::move(task)); while (!queue[0].handle.done()) queue[0].handle.resume(); }
     void elsewhere();
     void post(Task task) { wait(std::move(task)); elsewhere(); }
     void run() {}
     void tidy(std::thread& other) { other.join(); }
+    void again(Task task) { if (!task.handle.done()) task.handle.resume(), again(std::move(task)); }
+    Task quick(const int& n) { use(&n); co_return; }
+    void start(Task task) { task.handle.resume(); wait(std::move(task)); }
+    void f(std::atomic<bool>& done) { int n; wait(lent(n)); while (!done) std::this_thread::yield(); }
+    void g(std::function<void(Task)> unknown) { again(lent(1)); unknown(lent(2)); start(quick(3)); }
+    void opaque(Task&& task) { asm volatile("" : : "r"(&task)); }
+    void i() { opaque(lent(1)); }
+    void h() { start(lent(1)); }  // dangling-argument
     void a() { int n; wait(lent(n)); }  // dangling-argument
     void b() { int n; spawn(lent(n)); }
     void c() { int n; post(lent(n)); }
@@ -63,6 +73,10 @@ TEST_CASE("a mutex and its guards are known by their members") {
     Task b(Awaited& m) { std::lock_guard g(m); co_await Tick{}; }
     Task c(Nothing& m) { std::lock_guard g(m); co_await Tick{}; }
     Task d(Counted& m) { Held g(m); co_await Tick{}; }  // lock-across-await
+    struct Derived : Held { using Held::Held; };
+    struct Paused { Counted& m; Paused(Counted& m) : m(m) { m.unlock(); } ~Paused() { m.lock(); } };
+    Task g(Counted& m) { Derived g(m); co_await Tick{}; }  // lock-across-await
+    Task h(Counted& m) { Held g(m); Paused p(m); co_await Tick{}; }
     struct Table { std::mutex m; int n; void leave() { m.unlock(); } void release_rows() { n = 0; }
       Task e() { m.lock(); leave(); co_await Tick{}; }
       Task f() { m.lock(); release_rows(); co_await Tick{}; } };  // lock-across-await
