@@ -24,9 +24,12 @@ folder(tune fix)
 folder(diff model)
 folder(check chain diff)
 folder(validate model)
-folder(inspect binary)
+folder(inspect binary validate)
 folder(analyzer check tune validate)
 folder(render check tune validate inspect)
+
+find_package(ZLIB REQUIRED)
+target_link_libraries(corosize_validate PRIVATE ZLIB::ZLIB)
 
 table(render Format)
 table(check Rule)

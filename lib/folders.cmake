@@ -42,7 +42,9 @@ function(folder name)
     if(name MATCHES "^(support|project)$")  # These may not see the model.
       set(side base)
     endif()
-    target_include_directories(${target} PRIVATE ${COROSIZE_FENCE})
+    if(NOT name STREQUAL validate)  # LLVM's reader of profiles includes the IR's headers.
+      target_include_directories(${target} PRIVATE ${COROSIZE_FENCE})
+    endif()
   endif()
   if(${side}_precompiled)
     target_precompile_headers(${target} REUSE_FROM ${${side}_precompiled})

@@ -29,8 +29,9 @@ llvm::Expected<int> run(Input& input, const Options& options) {
   if (!input.from.empty())
     return failure("fix must compile each edit, so it needs the sources; give -p or files instead of --from");
   if (input.selection.shards > 1) return failure("fix must see every unit that includes a header; leave out --shard");
-  input.selection.withProposals = !options.consumeBudget;
-  auto loaded = Analyzer::load(input);
+  input.selection.withProposals = !options.consumeBudget && input.measured.empty();
+  Measurement measurement;
+  auto loaded = input.loadMeasured(measurement);
   if (!loaded) return loaded.takeError();
   const Policy& policy = loaded->policy;
   std::string summary;
@@ -77,6 +78,7 @@ Action addFix(CLI::App& command, Input& input) {
       ->allow_extra_args(false);
   addBudgetOption(command, "--max-stack", settings.maxStack,
                   "What safe fixes may leave on the thread's stack, for one coroutine (16KiB)");
+  addMeasuredOption(command, input, "Fix what a program really holds and allocates");
   addInputOptions(command, input);
   command.footer(
       "Examples:\n  corosize fix -p build --diff\n  corosize fix server.cpp --max-frame 256 -- -std=c++20 -O2");

@@ -124,6 +124,13 @@ void addFormatOption(CLI::App& command, Input& input, const std::vector<std::str
   command.add_option("--format", input.format)->check(CLI::IsMember(formats))->type_name("");
 }
 
+void addMeasuredOption(CLI::App& command, Input& input, const std::string& help) {
+  command
+      .add_option("--measured", input.measured,
+                  help + ": `inspect --format json`, the frame meter, .profdata or gcov's JSON")
+      ->type_name("FILE");
+}
+
 void addTopOption(CLI::App& command, std::size_t& top, const std::string& help) {
   command.add_option("--top", top, help)->type_name("N")->check(CLI::TypeValidator<unsigned>(""));
 }
@@ -147,6 +154,19 @@ void addBuiltOptions(CLI::App& command, Input& input, const std::string& help) {
   command.add_flag("--built", input.built, help)
       ->group("Input")
       ->excludes("--binary", "--from", "--compiler", "--extra-arg");
+}
+
+llvm::Expected<Analyzer> Input::loadMeasured(Measurement& measurement) {
+  if (measured.empty()) return Analyzer::load(*this);
+  // `--measured live.json server.cpp` names a source too.
+  const auto sources = std::ranges::stable_partition(measured, std::not_fn(isSourceFile));
+  llvm::append_range(project.files, sources);
+  measured.erase(sources.begin(), sources.end());
+  if (measured.empty()) return failure("--measured needs a measurement or a profile, and not a source");
+  if (llvm::Error error = readMeasurements(measured).moveInto(measurement)) return error;
+  auto analyzer = Analyzer::load(*this);
+  if (llvm::Error error = analyzer ? analyzer->weigh(measurement) : llvm::Error::success()) return error;
+  return analyzer;
 }
 
 Style Input::style() const { return styleFor(output, colour); }

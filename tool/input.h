@@ -16,8 +16,12 @@ struct Input : Request {
   std::string output;  ///< -o; "" for standard output.
   std::string colour = "auto";
   std::string format = "text";
+  Arguments measured;
 
   Style style() const;
+
+  /// Analyses, and weighs the report by `measured`, if that is given. The files are read first, into `measurement`.
+  llvm::Expected<Analyzer> loadMeasured(Measurement& measurement);
 };
 
 /// Adds the positional FILE... too, so add a command's own positional arguments first.
@@ -38,6 +42,9 @@ CLI::Option* addBudgetOption(CLI::App& command, const std::string& name, std::op
 void addOutputOptions(CLI::App& command, Input& input);
 
 void addFormatOption(CLI::App& command, Input& input, const std::vector<std::string>& formats);
+
+/// --measured, which `help` describes.
+void addMeasuredOption(CLI::App& command, Input& input, const std::string& help);
 
 /// --top, which `help` describes.
 void addTopOption(CLI::App& command, std::size_t& top, const std::string& help);

@@ -12,6 +12,7 @@ struct Options {
   std::string core;
   std::size_t top = 20;
   bool noFixes = false;
+  bool rare = false;
 };
 
 llvm::Expected<int> run(Input& input, Options& options) {
@@ -25,7 +26,6 @@ llvm::Expected<int> run(Input& input, Options& options) {
   std::optional<Analyzer> analyzer;
   if (!input.from.empty() || !input.project.buildDirectory.empty() || !input.project.files.empty()) {
     input.selection.all = true;  // A library's coroutines take memory too.
-    input.selection.withProposals = !options.noFixes;
     if (llvm::Error error = Analyzer::load(input).moveInto(analyzer)) return error;
     if (target = open(); !target) return target.takeError();
   }
@@ -36,15 +36,22 @@ llvm::Expected<int> run(Input& input, Options& options) {
   if (!inspection) return inspection.takeError();
   target->reset();
 
-  std::set<const Coroutine*> live;
-  for (const LiveFrames& frames : inspection->frames)
-    if (frames.analysed && frames.count != 0 && !frames.analysed->system) live.insert(frames.analysed);
-  if (!live.empty() && !options.noFixes)
-    if (llvm::Error error = analyzer->addFixes([&](const Coroutine& c) { return live.contains(&c); })) return error;
+  if (analyzer && input.hasSources() && !options.noFixes && options.inspect.show.empty()) {
+    Measurement measurement = measurementOf(*inspection);
+    // notesOn() speaks of the others.
+    std::erase_if(measurement.frames, [&](const MeasuredFrame& frame) {
+      return llvm::none_of(inspection->frames, [&](const LiveFrames& live) {
+        return live.analysed && live.coroutine.symbol == frame.symbol;
+      });
+    });
+    if (llvm::Error error = analyzer->weigh(measurement)) return error;
+    if (llvm::Error error = analyzer->addFixes([&](const Coroutine& c) { return !c.system && analyzer->matters(c); }))
+      return error;
+  }
 
   for (const std::string& note : notesOn(*inspection)) warn(note);
   Sources sources(root);
-  const Context context{sources, input.style(), {.top = options.top}};
+  const Context context{sources, input.style(), {options.rare ? SortKey::Rare : SortKey::Live, options.top}};
   return finish(input.output, formatNamed(input.format).inspection(*inspection, context), report);
 }
 
@@ -63,6 +70,9 @@ Action addInspect(CLI::App& command, Input& input) {
       ->type_name("DIR")
       ->allow_extra_args(false);
   addFormatOption(command, input, formatsFor(&Format::inspection));
+  command.add_option("--show", options->inspect.show, "Print a few such frames, with the values of their variables")
+      ->type_name("NAME|FILE:LINE|ADDRESS");
+  command.add_flag("--rare", options->rare, "List the stacks with the fewest frames first");
   addTopOption(command, options->top, "Print only the first N rows of each table (20; 0 for all)");
   command.add_flag("--no-fixes", options->noFixes, "With -p, do not try fixes");
   addInputOptions(command, input);

@@ -6,7 +6,9 @@ namespace {
 llvm::Expected<int> run(Input& input) {
   if (!input.from.empty())
     return failure("tune must compile each experiment, so it needs the sources; give -p or files instead of --from");
-  auto loaded = Analyzer::load(input);
+  if (!input.measured.empty()) input.selection.all = true;  // A library's frames count too.
+  Measurement measurement;
+  auto loaded = input.loadMeasured(measurement);
   if (!loaded) return loaded.takeError();
   auto tuning = loaded->tune();
   if (!tuning) return tuning.takeError();
@@ -18,6 +20,7 @@ llvm::Expected<int> run(Input& input) {
 
 Action addTune(CLI::App& command, Input& input) {
   addFormatOption(command, input, formatsFor(&Format::tuning));
+  addMeasuredOption(command, input, "Weigh by what a program really holds and allocates");
   addInputOptions(command, input);
   command.footer("Examples:\n  corosize tune -p build\n  corosize tune server.cpp --all -- -std=c++20 -O2");
   return [&input] { return run(input); };

@@ -8,6 +8,7 @@
 #include "fix/rewrite.h"
 #include "project/database.h"
 #include "tune/tune.h"
+#include "validate/weigh.h"
 
 namespace corosize {
 
@@ -76,6 +77,13 @@ class Analyzer {
   /// lists the candidates if there are several definitions, or similar names if there is none.
   llvm::Expected<std::vector<const Coroutine*>> lookUp(llvm::StringRef query) const;
 
+  /// Gives the coroutines their counts. Fixes and experiments are then weighed by those, and tried only where they
+  /// matter.
+  llvm::Error weigh(const Measurement& measurement);
+
+  /// Whether it has a fiftieth of the bytes that were alive, or of those that were allocated.
+  bool matters(const Coroutine& coroutine) const;
+
   /// Saved reports keep what they have, with a warning if that is nothing.
   llvm::Error addStacks();
 
@@ -107,6 +115,9 @@ class Analyzer {
   llvm::Expected<std::vector<const Coroutine*>> lookUpAll(const Arguments& queries) const;
 
   Request request_;
+  std::optional<Usage> usage_;
+  Bytes liveBytes_ = 0;
+  Bytes allocatedBytes_ = 0;
   std::set<std::string> skipped_;  ///< The units that a check has known to be good, and so has left out.
   /// What workers have proposed, which enters the report only
   /// for the coroutines whose fixes are asked for, so that no result depends on what the cache holds.

@@ -1,7 +1,9 @@
 // What the analyzer finds out by compiling again: fixes, rewrites and experiments.
 #include "analyzer/analyzer.h"
+#include "binary/demangle.h"
 #include "check/check.h"
 #include "fix/verify.h"
+#include "support/names.h"
 
 namespace corosize {
 
@@ -12,10 +14,32 @@ Workbench Analyzer::workbench() const {
               [this](const Coroutine& c) { return request_.budgets ? policy.limitsFor(c).maxStack : kDefaultMaxStack; },
           .frameBudget = [this](const Coroutine& c) { return policy.frameBudget(c); },
           .hasEveryUnit = hasEveryUnit(),
-          .overlay = project.unsaved};
+          .overlay = project.unsaved,
+          .usage = usage_.value_or(Usage())};
 }
 
-/// A unit that came from the cache without proposals is parsed again, for the wanted coroutines alone.
+llvm::Error Analyzer::weigh(const Measurement& measurement) {
+  auto weights = corosize::weigh(report, measurement);
+  if (!weights) return weights.takeError();
+  usage_ = std::move(weights->usage);
+  for (const Coroutine& coroutine : report.coroutines) {
+    liveBytes_ += coroutine.liveBytes();
+    allocatedBytes_ += coroutine.allocatedBytes();
+  }
+  if (!weights->lacking.empty())
+    request_.run.warn(text(
+        "the report lacks, or cannot tell apart, {0} of the measurement, such as {1}; --all adds those of libraries",
+        counted(weights->lacking.size(), "coroutine"), shorten(nameOfSymbol(weights->lacking.front()->symbol), 80)));
+  return llvm::Error::success();
+}
+
+bool Analyzer::matters(const Coroutine& coroutine) const {
+  constexpr Bytes kShare = 50;
+  return coroutine.liveBytes() * kShare > liveBytes_ || coroutine.allocatedBytes() * kShare > allocatedBytes_;
+}
+
+/// A unit that came from the cache without proposals, or before a measurement, is parsed again, for the wanted
+/// coroutines alone.
 llvm::Error Analyzer::addProposals(Wanted wanted) {
   Workbench bench = workbench();
   std::vector<Coroutine*> lacking;
@@ -24,7 +48,7 @@ llvm::Error Analyzer::addProposals(Wanted wanted) {
     for (const Coroutine* frame : frames) {
       Coroutine& c = report.coroutines[frame - report.coroutines.data()];
       static_cast<Remedies&>(c) = proposed_[{c.location, c.symbol, c.size, c.toolchain, c.units}];
-      if (c.isProposed || c.approximate || c.system) continue;
+      if ((c.isProposed && !usage_) || c.approximate || c.system) continue;
       lacking.push_back(&c);
       units.insert(c.units.begin(), c.units.end());
     }
@@ -59,7 +83,9 @@ llvm::Expected<Rewrite> Analyzer::shrink(const RewriteRequest& request) {
   auto named = lookUpAll(request.only);
   if (!named) return named.takeError();
   const auto wanted = [&](const Coroutine& c) {
-    return (named->empty() ? c.size > policy.frameBudget(c) : llvm::is_contained(*named, &c)) &&
+    return (named->empty() ? (usage_ ? matters(c) && policy.frameBudget(c) != kNoBudget && !c.system
+                                     : c.size > policy.frameBudget(c))
+                           : llvm::is_contained(*named, &c)) &&
            (!partial || isSourceFile(c.location.file));
   };
   if (llvm::Error error = addProposals(wanted)) return error;

@@ -17,6 +17,13 @@ bool matches(llvm::ArrayRef<const Pattern*> patterns, const std::string& name) {
 
 HazardJudge::HazardJudge(const Report& report) {
   for (const Coroutine& coroutine : report.coroutines) bySymbol_[coroutine.ourSymbol()].push_back(&coroutine);
+  for (const Coroutine& coroutine : report.coroutines) {
+    const auto savesFrame = [&](const Hazard& hazard) {
+      const Coroutine* callee = calleeOf(hazard, coroutine.units);
+      return hazard.savesFrame && (hazard.callee.empty() || (callee && callee->lazy));
+    };
+    if (llvm::none_of(coroutine.suspects, savesFrame)) needed_.insert(coroutine.location);
+  }
   for (const Forwarder& function : report.forwarders)
     if (function.finishes) finishers_.insert(function.symbol);
 }
@@ -42,7 +49,8 @@ std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& 
   std::set<std::pair<std::string, Location>> seen;  // One place has a hazard for each way that it can go wrong.
   for (const Hazard& hazard : llvm::concat<const Hazard>(function.hazards, function.suspects)) {
     if (!limits.reports(hazard.rule, hazard.location) || finishers_.contains(hazard.taker) ||
-        !llvm::all_of(hazard.awaits, neverSuspends) || (hazard.crosses && neverSuspends(*hazard.crosses)) ||
+        (hazard.savesFrame && needed_.contains(function.location)) || !llvm::all_of(hazard.awaits, neverSuspends) ||
+        (hazard.crosses && neverSuspends(*hazard.crosses)) ||
         (!hazard.heldType.empty() && !matches(limits.notAcrossAwait, hazard.heldType)))
       continue;
     Finding finding = findingFor(function, hazard.message);

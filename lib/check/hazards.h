@@ -19,6 +19,7 @@ class HazardJudge {
   const Coroutine* calleeOf(const Hazard& hazard, llvm::ArrayRef<std::string> units) const;
 
   llvm::StringMap<std::vector<const Coroutine*>> bySymbol_;
+  std::set<Location> needed_;            ///< The definitions of which some instantiation must stay a coroutine.
   std::set<llvm::StringRef> finishers_;  ///< The symbols of the functions that may finish a task which they are given.
 };
 

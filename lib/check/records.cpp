@@ -38,7 +38,7 @@ std::string summaryOf(Report report) {
   }
   Json json = toJson(report, nullptr);
   eraseKeys(json, {"knobs", "promises", "files", "skipped", "states", "held_at", "needed_at", "detail", "unshared",
-                   "members", "edits", "notes", "message", "suspects"});
+                   "members", "counted", "counters", "edits", "notes", "message", "suspects"});
   if (!needsLines) eraseKeys(json, {"line", "column", "end_line"});
   return hashContents(json.dump(-1, ' ', false, Json::error_handler_t::replace)).substr(0, 16);
 }

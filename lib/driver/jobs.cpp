@@ -33,7 +33,7 @@ std::string settingsOf(const Job& job, const std::string& root) {
   std::string settings = text("{0} {1} {2} {3}", static_cast<int>(job.purpose), static_cast<int>(job.depth),
                               job.withSystem, job.withVendored);
   for (const std::string& warning : job.unit.warnings) settings += " " + warning;
-  settings += hashContents(job.unit.library->spelling());
+  settings += hashContents(job.unit.library->spelling()) + job.usage.digest();
   if (!job.ignored.empty()) settings += hashContents(llvm::join(job.ignored, "\n"));
   for (const auto& [path, contents] : job.overlay) settings += relativeTo(root, path) + hashContents(contents);
   return settings;

@@ -153,6 +153,7 @@ Fix Campaign::trial() const {
     if (fix.safety != Safety::Unsafe && part.safety != Safety::Safe) fix.safety = part.safety;
     for (const Reason& doubt : part.doubts) addDoubt(doubt, fix.doubts);
     llvm::append_range(fix.edits, part.edits);
+    fix.cost += part.cost;
     fix.splits |= entry->proposal.splits;
   }
   normalize(fix.edits);

@@ -100,7 +100,8 @@ class Rewriter {
       }
     auto files = bench_.with(edits);
     if (!files) return files.takeError();
-    if (llvm::Error error = bench_.measure(units, {*files}, Purpose::Trial).moveInto(reports_.emplace_back()))
+    if (llvm::Error error =
+            bench_.measure(units, {*files, {}, edits}, Purpose::Trial).moveInto(reports_.emplace_back()))
       return error;
     if (anyUnitFailed(reports_.back())) return false;
 
@@ -130,8 +131,10 @@ class Rewriter {
       target->steps.push_back((wasEdited.contains(fix.edits.front().begin.file) ? "then, by the new lines, " : "") +
                               fix.title);
       llvm::append_range(target->doubts, fix.doubts);
+      rewrite_.cost += fix.cost;
     }
     bench_.overlay = std::move(*files);
+    bench_.usage = bench_.usage.after(edits);
     if (llvm::any_of(fixes, [](const auto& one) { return one.second.splits; })) noteNewFrames(edits);
     return true;
   }

@@ -27,7 +27,8 @@ struct Rewrite {
   std::map<std::string, ChangedFile> files;  ///< By real path.
   std::vector<Shrunk> frames;                ///< Every wanted one, whether or not it changed.
   std::vector<Coroutine> added;              ///< Those that splits have made, at their places in the new text.
-  std::vector<Reason> lacking;               ///< At most one: the `library` entries that would allow more splits.
+  Cost cost;
+  std::vector<Reason> lacking;  ///< At most one: the `library` entries that would allow more splits.
 };
 
 llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<bool(const Coroutine&)> wanted,

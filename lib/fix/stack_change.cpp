@@ -7,19 +7,19 @@
 namespace corosize {
 namespace {
 
-struct Usage {
+struct StackUse {
   std::optional<Bytes> own;
   Bytes lambdas = 0;  ///< The most that one of its lambdas takes.
 };
 
-Usage usageOf(const Coroutine& frame, const Report& measured) {
+StackUse stackUseOf(const Coroutine& frame, const Report& measured) {
   const std::string inside = "_ZZ" + llvm::StringRef(frame.symbol).substr(2).str();
-  Usage usage;
+  StackUse use;
   for (const Coroutine& function : measured.coroutines) {
-    if (function.symbol == frame.symbol) usage.own = std::max(usage.own, function.stack);
-    if (function.symbol.starts_with(inside)) usage.lambdas = std::max(usage.lambdas, function.stack.value_or(0));
+    if (function.symbol == frame.symbol) use.own = std::max(use.own, function.stack);
+    if (function.symbol.starts_with(inside)) use.lambdas = std::max(use.lambdas, function.stack.value_or(0));
   }
-  return usage;
+  return use;
 }
 
 }  // namespace
@@ -37,8 +37,8 @@ llvm::Error measureStackChanges(llvm::ArrayRef<std::pair<const Coroutine*, Stack
     for (const auto [frame, change] : entries) {
       // A lambda's symbol has a number, which a lambda that a fix puts before it takes over.
       if (frame->symbol.starts_with("_ZZ") && now->coroutines.size() != was->coroutines.size()) continue;
-      const Usage before = usageOf(*frame, *was);
-      const Usage later = usageOf(*frame, *now);
+      const StackUse before = stackUseOf(*frame, *was);
+      const StackUse later = stackUseOf(*frame, *now);
       if (before.own && later.own)
         *change = {before.own, *later.own + (later.lambdas > before.lambdas ? later.lambdas : 0)};
     }

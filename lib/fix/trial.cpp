@@ -67,16 +67,21 @@ llvm::Expected<Report> Workbench::measure(const std::set<std::string>& units, co
                                           Purpose purpose) const {
   std::map<std::string, Arguments> flags;
   for (const std::string& unit : units) flags[unit] = change.flags;
-  return measure(flags, change.files, purpose);
+  return measure(flags, change, purpose);
 }
 
-llvm::Expected<Report> Workbench::measure(const std::map<std::string, Arguments>& units, const Overlay& files,
+llvm::Expected<Report> Workbench::measure(const std::map<std::string, Arguments>& units, const Trial& change,
                                           Purpose purpose) const {
   std::vector<Job> jobs;
   for (const Unit& unit : project.units) {
     const auto flags = units.find(unit.name);
     if (flags == units.end()) continue;
-    jobs.push_back({.unit = unit, .purpose = purpose, .overlay = files, .withSystem = withSystem, .ignored = ignored});
+    jobs.push_back({.unit = unit,
+                    .purpose = purpose,
+                    .overlay = change.files,
+                    .withSystem = withSystem,
+                    .ignored = ignored,
+                    .usage = purpose == Purpose::Trial ? usage.after(change.edits) : Usage()});
     llvm::append_range(jobs.back().unit.flags, flags->second);
     std::erase_if(jobs.back().overlay, [&](const auto& file) {
       const auto known = readers.find(file.first);
@@ -100,17 +105,6 @@ std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report) {
       found->second.push_back(&coroutine);
   const auto groups = llvm::make_second_range(byPlace);
   return {groups.begin(), groups.end()};
-}
-
-std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits) {
-  unsigned line = where.line;
-  for (const Edit& edit : edits) {
-    if (edit.begin.file != where.file || where < edit.begin) continue;
-    const unsigned added = llvm::count(edit.replacement, '\n');
-    if (where < edit.end) return {line - (where.line - edit.begin.line), line - (where.line - edit.begin.line) + added};
-    line += added - (edit.end.line - edit.begin.line);
-  }
-  return {line, line};
 }
 
 std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,

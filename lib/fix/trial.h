@@ -4,13 +4,15 @@
 #include <set>
 
 #include "driver/jobs.h"
+#include "model/edits.h"
 
 namespace corosize {
 
 /// What to compile differently.
 struct Trial {
   Overlay files;
-  Arguments flags;  ///< They go after each unit's own, so a -D or -U here sets a macro.
+  Arguments flags;          ///< They go after each unit's own, so a -D or -U here sets a macro.
+  std::vector<Edit> edits;  ///< Those that have made `files` of the overlay.
 };
 
 /// A project as it would be with some files changed.
@@ -22,6 +24,7 @@ struct Workbench {
   bool hasEveryUnit = true;  ///< Otherwise units that we have not seen may include a header.
   bool withSystem = false;   ///< As for a Job.
   Overlay overlay;
+  Usage usage;                    ///< By the lines of the overlay.
   std::set<std::string> ignored;  ///< As for a Job.
   /// By the path of a source file with coroutines, the units that compile it. An edit there costs no other unit a
   /// trial.
@@ -44,7 +47,7 @@ struct Workbench {
   llvm::Expected<Report> measure(const std::set<std::string>& units, const Trial& change, Purpose purpose) const;
 
   /// The same, with flags of its own for each unit.
-  llvm::Expected<Report> measure(const std::map<std::string, Arguments>& units, const Overlay& files,
+  llvm::Expected<Report> measure(const std::map<std::string, Arguments>& units, const Trial& change,
                                  Purpose purpose) const;
 };
 
@@ -53,9 +56,6 @@ void doubtHeaderEdits(std::vector<Fix>& fixes);
 
 /// The listed coroutines of one place each: its instantiations, and the layouts that units give it.
 std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report);
-
-/// The first and last line on which what was at `where` can be after the edits.
-std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits);
 
 /// The frame in `after` that each of `frames` has become through `edits`; none if one of them is missing.
 std::vector<const Coroutine*> successorsOf(llvm::ArrayRef<const Coroutine*> frames, llvm::ArrayRef<Edit> edits,

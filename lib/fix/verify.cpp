@@ -48,7 +48,7 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
   normalize(edits);
   auto files = bench.with(edits);
   if (!files) return files.takeError();
-  auto after = bench.measure(units, {*files}, Purpose::Trial);
+  auto after = bench.measure(units, {*files, {}, edits}, Purpose::Trial);
   if (!after) return after.takeError();
 
   std::map<std::string, std::vector<Attempt>> suspects;  // By the first of their units.

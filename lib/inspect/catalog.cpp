@@ -107,7 +107,7 @@ std::optional<Catalog::Match> Catalog::match(Address resume, Address destroy) {
   const auto [number, isNew] = numbers_.try_emplace(own, kinds_.size());
   if (isNew) {
     const Entry& entry = *resumeOf(*ends.front(), first->second);
-    Kind& kind = kinds_.emplace_back(Kind{entry.module->describe(entry.symbol, own)});
+    Kind& kind = kinds_.emplace_back(Kind{entry.module->describe(entry.symbol, own), {}, entry.module, entry.symbol});
     if (isShared) kind.places.clear();
     for (const Entry* other : llvm::drop_begin(ends)) kind.folded.push_back(other->part.owner.str());
     if (kind.folded.empty()) completeFromReport(kind);
@@ -128,7 +128,13 @@ std::vector<std::string> Catalog::foldedAway() const {
   return symbols;
 }
 
-void Catalog::completeFromReport(Shape& shape) const {
+const FrameVariables& Catalog::variablesOf(unsigned kind) {
+  Kind& its = kinds_[kind];
+  if (!its.variables) its.variables = its.module->variablesOf(its.resume, its, its.analysed);
+  return *its.variables;
+}
+
+void Catalog::completeFromReport(Kind& shape) const {
   const Coroutine* analysed = counterpartOf(shape.coroutine, report_);
   if (!analysed || analysed->toolchain.compiler.starts_with("gcc") != shape.isGcc) return;
   if (shape.coroutine.size == 0) {
@@ -147,8 +153,10 @@ void Catalog::completeFromReport(Shape& shape) const {
   // Lines that disagree with the program's own are those of another version of the source.
   if (shape.coroutine.location.line == analysed->location.line && llvm::all_of(shape.places, [&](const auto& own) {
         return !places.contains(own.first) || places[own.first].line == own.second.line;
-      }))
+      })) {
     shape.places.merge(places);
+    shape.analysed = analysed;
+  }
 }
 
 }  // namespace corosize

@@ -16,6 +16,10 @@ class Catalog {
  public:
   struct Kind : Shape {
     std::vector<std::string> folded;  ///< Other coroutines that the linker gave the same code.
+    Module* module = nullptr;
+    Module::Symbol resume;
+    const Coroutine* analysed = nullptr;  ///< Its layout in the report, if that is of this build.
+    std::optional<FrameVariables> variables;
   };
   struct Match {
     unsigned kind = 0;
@@ -48,6 +52,9 @@ class Catalog {
   /// What the thread-local variables of all modules take in each thread.
   Bytes threadLocalBytes() const { return threadLocalBytes_; }
 
+  const FrameVariables& variablesOf(unsigned kind);
+  TypeIndex& typesOf(unsigned kind) { return kinds_[kind].module->types(); }
+
   const std::deque<Kind>& kinds() const { return kinds_; }
 
  private:
@@ -60,7 +67,7 @@ class Catalog {
   static std::uint16_t hashOf(std::uint64_t word) { return word >> 3; }
   static const Entry* resumeOf(const Entry& end, llvm::ArrayRef<Entry> entries);
   void add(Module& module, const Memory& memory);
-  void completeFromReport(Shape& shape) const;
+  void completeFromReport(Kind& shape) const;
 
   const BuiltContext& context_;
   const Report& report_;

@@ -59,6 +59,8 @@ class Core : public Memory {
       if (const auto segment = segments_.find(mapping.begin);
           mapping.isWritable && mapping.path.empty() && segment != segments_.end())
         leftOut += mapping.end - mapping.begin - segment->second.size;
+    for (const Mapping& mapping : mappings)
+      Core::forEachResident(mapping, [&](Address first, Address end) { resident += end - first; });
     isCore = true;
     const Mapping* program = mappingOf(inProgram);
     return program && !program->path.empty() ? llvm::Error::success()

@@ -79,6 +79,7 @@ void GlibcHeaps::step() {
     chunk_ = {header + kHeader, heap.next + kWord, isTop || isFree};
   else
     lost.emplace_back(heap.begin, header);
+  if (chunk_.begin == header + kHeader) blocks_.add(header, heap.next, chunk_.isFree);
   searched_ = std::max(searched_, heap.next);
   if (!goesOn || chunk_.begin != header + kHeader) heap_.reset();
 }
@@ -89,13 +90,18 @@ std::optional<Chunk> GlibcHeaps::chunkOf(Address address) {
       step();
     } else if (const Address page = llvm::alignTo(std::max(searched_, window_.begin()), kLeastPage); page <= address) {
       heap_ = heapAt(page);
+      if (const auto mapped = heap_ || window_.at(page) != 0 ? std::nullopt : mappedAt(page + kHeader))
+        blocks_.add(page, mapped->end, /*isFree=*/false);
       searched_ = page + kLeastPage;
     } else {
       break;
     }
   }
-  if (chunk_.begin <= address && address < chunk_.end) return chunk_;
-  // A large block is a mapping of its own, and is unmapped when it is freed. Since 2.43 its size leaves out one header.
+  return chunk_.begin <= address && address < chunk_.end ? chunk_ : mappedAt(address);
+}
+
+/// A large block is a mapping of its own, and is unmapped when it is freed. Since 2.43 its size leaves out one header.
+std::optional<Chunk> GlibcHeaps::mappedAt(Address address) const {
   const std::uint64_t header = address % kHeader == 0 ? window_.at(address - kWord) : 0;
   const Address end = address - kHeader + (header & ~kFlags);
   const Address limit = llvm::alignTo(end, kLeastPage);

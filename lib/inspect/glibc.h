@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "inspect/blocks.h"
 #include "inspect/window.h"
 
 namespace corosize {
@@ -20,7 +21,9 @@ struct Chunk {
 
 class GlibcHeaps {
  public:
-  GlibcHeaps(const Mapping& mapping, const Window& window) : mapping_(mapping), window_(window) {}
+  /// Each chunk that the walk passes is added to `blocks`.
+  GlibcHeaps(const Mapping& mapping, const Window& window, Blocks& blocks)
+      : mapping_(mapping), window_(window), blocks_(blocks) {}
 
   /// None where no heap is, or where the walk has lost its way. Addresses must not go down, and must be in the window.
   std::optional<Chunk> chunkOf(Address address);
@@ -38,10 +41,12 @@ class GlibcHeaps {
   Bytes sizeAt(Address header, Address end) const;
   bool leadsOn(Address header, Address end, unsigned least) const;
   std::optional<Heap> heapAt(Address page) const;
+  std::optional<Chunk> mappedAt(Address address) const;
   void step();
 
   const Mapping& mapping_;
   const Window& window_;
+  Blocks& blocks_;
   std::optional<Heap> heap_;
   Address searched_ = 0;  ///< No heap that is still to be walked starts below this.
   Chunk chunk_;

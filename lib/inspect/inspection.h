@@ -7,6 +7,7 @@
 #include "inspect/allocator.h"
 #include "model/report.h"
 #include "model/stack.h"
+#include "validate/measurement.h"
 
 namespace corosize {
 
@@ -23,16 +24,49 @@ struct LiveFrames {
   std::uint64_t uncertain = 0;  ///< of which these may have been freed.
   std::uint64_t elided = 0;     ///< Those inside other frames.
   std::vector<Parked> states;   ///< Of both kinds, the most first.
+  std::vector<Holding> heap;
   const Coroutine* analysed = nullptr;
 
   Bytes bytes() const { return count * coroutine.size; }
-  /// What the best of its safe fixes would free.
-  Bytes saving() const;
+
+  /// Of its fixes that are proved, the one that frees most; or null.
+  const Fix* bestFix() const;
+  Bytes savingOf(const Fix* fix) const;
+};
+
+/// Where the process's bytes are.
+struct ProcessBytes {
+  Bytes resident = 0;
+  Bytes residentFrames = 0;
+  Bytes residentHeld = 0;
+  Bytes heap = 0;    ///< The blocks of glibc's that are in use; 0 under another allocator.
+  Bytes held = 0;    ///< What belongs to frames,
+  Bytes shared = 0;  ///< and what they lead to and belongs to none.
+};
+
+struct ShownFrame {
+  struct Value {
+    std::string name;
+    std::string text;
+    bool isSure = true;  ///< Otherwise the variable may not be alive.
+  };
+
+  std::string name;
+  std::uint64_t address = 0;
+  Location place;
+  std::string frameType;
+  Bytes size = 0;
+  std::string awaited;  ///< The name of a child,
+  Location awaitedAt;   ///< and where that waits.
+  std::vector<Value> values;
+  bool lacksNames = false;  ///< A report would name more of its variables.
 };
 
 struct Inspection {
   std::vector<LiveFrames> frames;  ///< Most bytes first,
   std::vector<AsyncStack> stacks;  ///< as are these, whose frames are indices into those.
+  std::vector<ShownFrame> shown;
+  ProcessBytes process;
   Allocator allocator = Allocator::Glibc;
   bool wasRunning = false;
   bool hasReport = false;
@@ -49,7 +83,11 @@ struct InspectOptions {
   Arguments binaries;  ///< The program, and then any libraries, in place of those that were mapped.
   BuiltContext context;
   bool stop = false;
+  std::string show;  ///< As for showFrames(), or "".
 };
+
+/// For the coroutines of the report, how many frames there are and where those wait.
+Measurement measurementOf(const Inspection& inspection);
 
 /// `report` may be empty. The result points into it.
 llvm::Expected<Inspection> inspect(Memory& memory, const InspectOptions& options, const Report& report);

@@ -61,6 +61,7 @@ class Memory {
   Address inProgram = 0;          ///< Within the mapping of the program's own file,
   Address inStack = 0;            ///< and within the first thread's stack.
   Arguments environment;          ///< A core does not tell.
+  Bytes resident = 0;             ///< For a core, what it has of the memory.
   Bytes swapped = 0;
   Bytes leftOut = 0;  ///< Writable memory of which a core has no contents.
   bool isRunning = false;

@@ -87,8 +87,6 @@ Module::Module(File file, File debug, Address bias, const BuiltContext& context)
       constants_ = {section.getAddress() + bias, section.getSize()};
 }
 
-Module::~Module() = default;
-
 Bytes Module::threadLocalBytes() const {
   // open() has read these.
   for (const auto& header :

@@ -7,10 +7,7 @@
 #include "binary/frame_types.h"
 #include "binary/symbols.h"
 #include "inspect/memory.h"
-
-namespace llvm {
-class DWARFContext;
-}
+#include "inspect/variables.h"
 
 namespace corosize {
 
@@ -28,6 +25,9 @@ struct Shape {
   ByteRange promise;
   ByteRange index;
   std::map<unsigned, Location> places;  ///< By index.
+
+  /// Line 0 is unknown.
+  Location placeOf(unsigned number) const { return places.contains(number) ? places.at(number) : Location(); }
 };
 
 class Module {
@@ -41,7 +41,6 @@ class Module {
   /// `first` maps the start of the file. Null if that is not a program or a library. Fails if it is another build.
   static llvm::Expected<std::unique_ptr<Module>> open(const std::string& path, const Mapping& first, Memory& memory,
                                                       const BuiltContext& context);
-  ~Module();
 
   static bool isMapped(const std::string& path, const Mapping& first, Memory& memory);
 
@@ -55,6 +54,12 @@ class Module {
 
   /// `own` is in code that no other coroutine shares, if there is such.
   Shape describe(const Symbol& resume, Address own);
+
+  /// For a coroutine that has been described.
+  FrameVariables variablesOf(const Symbol& resume, const Shape& shape, const Coroutine* analysed) {
+    return findVariables(*debug_, resume.address - bias_, shape, analysed);
+  }
+  TypeIndex& types() { return index_; }
 
   /// Those of GCC's that have a start and no symbol for the rest. None before the first describe().
   std::vector<std::string> withoutActor() const;
@@ -73,6 +78,7 @@ class Module {
   ByteRange constants_;
   std::unique_ptr<llvm::DWARFContext> debug_;  ///< These two are read once a frame is found.
   std::multimap<std::string, FrameType, std::less<>> types_;
+  TypeIndex index_{symbols()};
 };
 
 }  // namespace corosize

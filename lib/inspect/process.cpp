@@ -154,7 +154,8 @@ class Process : public Memory {
   void readMappings() {
     mappings.clear();
     const std::string status = contentsOf("status");
-    if (!llvm::StringRef(status).split("VmSwap:").second.ltrim().consumeInteger(10, swapped)) swapped <<= 10;
+    for (const auto& [key, bytes] : {std::pair("VmSwap:", &swapped), std::pair("VmRSS:", &resident)})
+      if (!llvm::StringRef(status).split(key).second.ltrim().consumeInteger(10, *bytes)) *bytes <<= 10;
     // The sizes take time to gather, and save more where pages have to be asked for one by one.
     PageQuery nothing;
     const bool withSizes = ioctl(pages_, kScanPages, &nothing) < 0;

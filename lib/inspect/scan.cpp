@@ -71,11 +71,14 @@ class Scanner {
     if (isStack)
       mapping.begin = mapping.end - std::min(mapping.end - mapping.begin,
                                              llvm::alignTo(catalog_.threadLocalBytes() + kThreadRecord, kLeastPage));
-    GlibcHeaps heaps(mapping, window_);
+    GlibcHeaps heaps(mapping, window_, census_.blocks);
     const std::size_t first = census_.frames.size();
     isReplacements_ = catalog_.replacement() && !isStatic(memory_, mapping) && !isStack;
     window_.slide(mapping, [&] {
       const llvm::ArrayRef<std::uint64_t> words = window_.words();
+      if (census_.resident.empty() || census_.resident.back().end != window_.begin())
+        census_.resident.push_back({window_.begin()});
+      census_.resident.back().end = window_.end();
       for (const auto* at = words.begin(); (at = catalog_.findStart(at, words.end())) != words.end();) {
         const Address address = window_.begin() + (at - words.begin()) * kWord;
         visit(address, *at, heaps.chunkOf(address));

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "inspect/blocks.h"
 #include "inspect/catalog.h"
 
 namespace corosize {
@@ -32,6 +33,8 @@ struct Census {
   std::deque<Found> frames;      ///< By address. Only an elided one lies inside another.
   std::deque<Address> pointers;  ///< What the promises hold that may lead to other frames.
   std::deque<FoundStrand> strands;
+  Blocks blocks;
+  std::vector<Extent> resident;  ///< What has been read, in order.
 };
 
 Census scan(Memory& memory, Catalog& catalog, Inspection& inspection);

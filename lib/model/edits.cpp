@@ -32,4 +32,15 @@ std::string applyEdits(llvm::StringRef code, llvm::ArrayRef<Edit> edits, std::si
   return result + code.substr(copied).str();
 }
 
+std::pair<unsigned, unsigned> linesAfter(const Location& where, llvm::ArrayRef<Edit> edits) {
+  unsigned line = where.line;
+  for (const Edit& edit : edits) {
+    if (edit.begin.file != where.file || where < edit.begin) continue;
+    const unsigned added = llvm::count(edit.replacement, '\n');
+    if (where < edit.end) return {line - (where.line - edit.begin.line), line - (where.line - edit.begin.line) + added};
+    line += added - (edit.end.line - edit.begin.line);
+  }
+  return {line, line};
+}
+
 }  // namespace corosize

@@ -149,6 +149,9 @@ void fields(auto& io, Fix& v) {
   io.always("size_after", v.sizeAfter);
   io.optional("stack_before", v.stack.before);
   io.optional("stack_after", v.stack.after);
+  io.optional("measured", v.cost.isMeasured);
+  io.optional("added_bytes", v.cost.bytes);
+  io.optional("added_allocations", v.cost.allocations);
   io.always("edits", v.edits);
 }
 void fields(auto& io, Note& v) {
@@ -226,6 +229,8 @@ void fields(auto& io, Coroutine& v) {
   io.always("needed", v.needed);
   io.optional("stack", v.stack);
   io.optional("live", v.live);
+  io.optional("created", v.created);
+  io.optional("allocated", v.allocated);
   fields(io, v.toolchain);
   io.always("units", v.units);
   io.always("allocates", v.allocates);
@@ -250,6 +255,8 @@ void fields(auto& io, Coroutine& v) {
   io.optional("fingerprints", v.fingerprints);
   io.optional("split_off", v.isSplitOff);
   io.optional("proposed", v.isProposed);
+  io.optional("counters", v.counters);
+  io.optional("counted", v.counted);
 }
 void fields(auto& io, Finding& v) {
   io.always("rule", v.rule);
@@ -273,6 +280,7 @@ void fields(auto& io, Skipped& v) {
 // These only pass between processes of one build, so their members need no names.
 void fields(auto& io, Reason& v) { io.all(v.clauses); }
 void fields(auto& io, Clause& v) { io.all(v.code, v.facts, v.saved); }
+void fields(auto& io, CountedLine& v) { io.all(v.line, v.added, v.subtracted); }
 void fields(auto& io, Leaver& v) { io.all(v.location, v.bytes); }
 void fields(auto& io, Proposal& v) {
   io.all(v.object, v.location, v.leavers, v.isSmall, v.stackBefore, v.bytes, v.shares, v.isRegion, v.endLine, v.splits,

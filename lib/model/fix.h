@@ -37,6 +37,17 @@ struct StackChange {
   std::optional<Bytes> after;
 };
 
+/// What a fix that allocates would add to a program that was measured.
+struct Cost {
+  bool isMeasured = false;
+  Bytes bytes = 0;  ///< What the frames that were waiting would hold in the new allocations.
+  std::uint64_t allocations = 0;
+
+  void operator+=(const Cost& more) {
+    *this = {isMeasured || more.isMeasured, bytes + more.bytes, allocations + more.allocations};
+  }
+};
+
 /// Edits that were applied in memory and measured.
 struct Fix {
   std::string title;
@@ -47,6 +58,7 @@ struct Fix {
   std::vector<Edit> edits;  ///< Sorted; they do not overlap.
   bool splits = false;      ///< It makes new coroutines, even where a doubt makes it unsafe.
   StackChange stack;
+  Cost cost;
 };
 
 /// A message about a place.

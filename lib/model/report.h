@@ -10,6 +10,7 @@
 #include "model/fix.h"
 #include "model/frame.h"
 #include "model/knob.h"
+#include "model/usage.h"
 
 namespace corosize {
 
@@ -127,14 +128,19 @@ struct Remedies {
 struct Coroutine : Definition, Frame, Lint, Remedies {
   std::vector<std::string> units;
   Calls calls;
+  unsigned counters = 0;             ///< How many Clang's profile has for it, and
+  std::vector<CountedLine> counted;  ///< the lines on which the count changes. Neither is in a report.
 
   // These need the whole project, and are set once the units are merged.
   bool listed = true;          ///< Otherwise it is here only because a chain passes through it.
   bool isOnlyTracked = false;  ///< It is listed while a baseline is applied, and no rule is asked about it.
   Chain chain;
-  std::optional<std::uint64_t> live;  ///< How many a program held at once, if a measurement is given.
+  std::optional<std::uint64_t> live;       ///< How many a program held at once, if a measurement is given.
+  std::optional<std::uint64_t> created;    ///< How often it was called, if a profile is given,
+  std::optional<std::uint64_t> allocated;  ///< and how many of those calls allocate a frame.
 
   Bytes liveBytes() const { return live.value_or(0) * size; }
+  Bytes allocatedBytes() const { return allocated.value_or(0) * size; }
 };
 
 /// One that is no coroutine, and in which a source rule has found something. Its definition is a name and a place.

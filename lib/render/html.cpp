@@ -196,7 +196,8 @@ Json dataOf(const Report& report, const Context& context) {
   data["types"] = typesOf(report);
   data["untried"] = whyNoFixes(report, context.fixSearch);
   data["tuning"] = context.tuning ? pageDataOf(*context.tuning, index) : Json();
-  data["live"] = context.measurement ? pageDataOf(*context.measurement, report, index) : Json();
+  data["live"] =
+      context.measurement && context.measurement->hasLive ? pageDataOf(*context.measurement, report, index) : Json();
   return data;
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "render/inspection.h"
 #include "render/style.h"
 #include "render/validation.h"
 
@@ -19,11 +20,12 @@ Json liveFrameOf(const Comparison& comparison, const PageIndex& index) {
   const Coroutine* coroutine = comparison.coroutine;
   if (coroutine && frame.size == 0 && coroutine->liveBytes() == 0) coroutine = nullptr;
   llvm::MapVector<std::string, std::uint64_t, std::map<std::string, unsigned>> places;
-  for (const auto& [where, count] : frame.parked)
+  for (const auto& [where, count, number] : frame.parked)
     places[where.line == 0 ? "an unknown line" : shortPlace(where, 40)] += count;
   Json json = index.mention(coroutine, nameOf(comparison));
   json.update({{"count", 0},
                {"elided", 0},
+               {"heap", frame.heapBytes},
                {"size", frame.size == 0 && coroutine ? coroutine->size : frame.size},
                {"parked", Json::array()}});
   for (const auto& [place, count] : places) json["parked"].push_back({{"place", place}, {"count", count}});
@@ -61,7 +63,7 @@ Json pageDataOf(const Measurement& measurement, const Report& report, const Page
   Json frames = Json::array();
   std::map<std::string, Json> bySymbol;
   std::map<std::pair<std::string, std::string>, std::size_t> positions;
-  const Measurement inside{measurement.elided};
+  const Measurement inside{.frames = measurement.elided};
   for (const Measurement* part : {&measurement, &inside})
     for (const Comparison& comparison : validate(report, *part).comparisons) {
       const MeasuredFrame& frame = *comparison.measured;
@@ -77,7 +79,7 @@ Json pageDataOf(const Measurement& measurement, const Report& report, const Page
 
   Json stacks = Json::array();
   for (const AsyncStack& stack : withoutLabels(measurement.stacks)) {
-    if (stack.frames.size() < 2 || stacks.size() == kMaxStacks) continue;
+    if ((stack.frames.size() < 2 && stack.heap.empty()) || stacks.size() == kMaxStacks) continue;
     Json names = Json::array();
     for (const unsigned frame : stack.frames) {
       const std::string& symbol = measurement.symbols[frame];
@@ -85,9 +87,19 @@ Json pageDataOf(const Measurement& measurement, const Report& report, const Page
       names.push_back(bySymbol.contains(symbol) ? bySymbol[symbol]
                                                 : index.mention(nullptr, nameOf(Comparison{&unlisted})));
     }
-    stacks.push_back({{"frames", std::move(names)}, {"count", stack.count}, {"bytes", stack.bytes}});
+    Json heap = Json::array();
+    for (const Holding& holding : stack.heap)
+      heap.push_back({{"bytes", holding.bytes}, {"words", describe(holding, stack.count)}});
+    stacks.push_back({{"frames", std::move(names)},
+                      {"lines", stack.lines},
+                      {"count", stack.count},
+                      {"bytes", stack.bytes},
+                      {"heap", std::move(heap)}});
   }
-  return {{"notes", measurement.notes}, {"frames", std::move(frames)}, {"stacks", std::move(stacks)}};
+  return {{"notes", measurement.notes},
+          {"resident", measurement.resident},
+          {"frames", std::move(frames)},
+          {"stacks", std::move(stacks)}};
 }
 
 }  // namespace corosize

@@ -4,6 +4,8 @@
 #include <llvm/Support/Path.h>
 
 #include "binary/demangle.h"
+#include "inspect/memory.h"
+#include "model/spelling.h"
 #include "render/columns.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -12,17 +14,8 @@ namespace corosize {
 namespace {
 
 constexpr std::size_t kMaxStates = 3;
+constexpr std::size_t kMaxHoldings = 4;
 constexpr std::size_t kMaxDepth = 12;
-
-std::string grouped(std::uint64_t number) { return text("{0:N}", number); }
-
-std::string amount(Bytes bytes) {
-  if (bytes < 10'000) return grouped(bytes) + " B";
-  const auto [unit, name] = bytes < 1'000'000       ? std::pair(1e3, "kB")
-                            : bytes < 1'000'000'000 ? std::pair(1e6, "MB")
-                                                    : std::pair(1e9, "GB");
-  return text("{0:F1} {1}", static_cast<double>(bytes) / unit, name);
-}
 
 std::string parkedText(const LiveFrames& live) {
   std::vector<std::string> parts;
@@ -54,8 +47,11 @@ std::vector<std::string> remarksOn(const LiveFrames& live, std::size_t width) {
                            live.folded.size() == 1 ? "" : text(" and {0} more", live.folded.size() - 1)));
   if (!live.analysed || live.count == 0) return remarks;
   const std::string see = text("see `corosize explain {0}`", placeText(live.analysed->location));
-  if (live.saving() != 0)
-    remarks.push_back(text("a verified fix frees {0}; {1}", amount(live.saving()), see));
+  if (const Fix* fix = live.bestFix(); fix && fix->safety == Safety::Safe)
+    remarks.push_back(text("a verified fix frees {0}; {1}", amount(live.savingOf(fix)), see));
+  else if (fix)
+    remarks.push_back(
+        text("`corosize fix --{0} --measured live.json` frees {1}", spell(fix->safety), amount(live.savingOf(fix))));
   else if (const Bytes needed = live.analysed->needed; needed <= live.coroutine.size / 2)
     remarks.push_back(text("needs {0} B, so up to {1} could go; {2}", grouped(needed),
                            amount((live.coroutine.size - needed) * live.count), see));
@@ -72,44 +68,97 @@ std::string rest(std::size_t count, std::size_t top, const Style& style) {
 }
 
 std::string printFrames(const Inspection& inspection, std::size_t top, const Style& style) {
-  std::vector<Row> rows{heading({"live bytes", "count", "size", "coroutine", "parked at"})};
+  const bool hasHeap = inspection.process.held != 0;
+  std::vector<Row> rows{heading({"live bytes", "count", "size", hasHeap ? "heap" : "", "coroutine", "parked at"})};
   for (const LiveFrames& live : firstOf(inspection.frames, top)) {
     const Coroutine& coroutine = live.coroutine;
     const std::string mark = coroutine.approximate ? "~" : "";
     rows.push_back({{coroutine.size == 0 ? "?" : mark + amount(live.bytes()), Tone::Bold},
                     {(live.uncertain != 0 ? "<=" : "") + grouped(live.count)},
                     {coroutine.size == 0 ? "?" : mark + grouped(coroutine.size)},
+                    {live.heap.empty() ? "" : amount(bytesOf(live.heap))},
                     {shorten(coroutine.name, style.width / 3)},
                     {parkedText(live), Tone::Cyan}});
     for (const std::string& remark : remarksOn(live, style.width / 3))
-      rows.push_back({{}, {}, {}, {"  " + remark, Tone::Faint}});
+      rows.push_back({{}, {}, {}, {}, {"  " + remark, Tone::Faint}});
   }
-  return layOut(rows, "rrrll", style) + rest(inspection.frames.size(), top, style);
+  return layOut(rows, "rrrrll", style) + rest(inspection.frames.size(), top, style);
 }
 
-std::string printStacks(const Inspection& inspection, std::size_t top, const Style& style) {
-  const std::vector<AsyncStack> stacks = withoutLabels(inspection.stacks);
-  if (llvm::all_of(stacks, [](const AsyncStack& stack) { return stack.frames.size() == 1; })) return "";
-  std::vector<Row> rows{heading({"live bytes", "count", "async stack, from its root"})};
-  for (const AsyncStack& stack : firstOf(stacks, top)) {
-    std::vector<std::string> names;
-    for (auto at = stack.frames.begin(); at != stack.frames.end();) {
-      const auto next = std::find_if(at, stack.frames.end(), [&](unsigned frame) { return frame != *at; });
-      names.push_back(shorten(inspection.frames[*at].coroutine.name, style.width / 3) +
-                      (next - at == 1 ? "" : text(" x{0}", next - at)));
-      at = next;
-    }
-    if (names.size() > kMaxDepth)
-      names.insert(names.erase(names.begin() + kMaxDepth / 2, names.end() - kMaxDepth / 2), "...");
-    rows.push_back({{amount(stack.bytes), Tone::Bold}, {grouped(stack.count)}, {names.front()}});
-    for (const std::string& name : llvm::drop_begin(names)) {
-      if (std::string& line = rows.back().back().words; line.size() + name.size() + 25 <= style.width)
-        line += " > " + name;
-      else
-        rows.push_back({{}, {}, {"  > " + name}});
-    }
+/// "serve :212", "walk :9 x40"
+std::vector<std::string> levelsOf(const AsyncStack& stack, const Inspection& inspection, std::size_t width) {
+  std::vector<std::string> levels;
+  for (std::size_t at = 0, next = 0; at < stack.frames.size(); at = next) {
+    while (next < stack.frames.size() && stack.frames[next] == stack.frames[at] && stack.lines[next] == stack.lines[at])
+      ++next;
+    levels.push_back(shorten(inspection.frames[stack.frames[at]].coroutine.name, width) +
+                     (stack.lines[at] == 0 ? "" : text(" :{0}", stack.lines[at])) +
+                     (next - at == 1 ? "" : text(" x{0}", next - at)));
   }
-  return "\n" + layOut(rows, "rrl", style) + rest(stacks.size(), top, style);
+  if (levels.size() > kMaxDepth)
+    levels.insert(levels.erase(levels.begin() + kMaxDepth / 2, levels.end() - kMaxDepth / 2), "...");
+  return levels;
+}
+
+std::string printStacks(const Inspection& inspection, const TableOptions& options, const Style& style) {
+  std::vector<AsyncStack> stacks = withoutLabels(inspection.stacks);
+  const bool rare = options.sort == SortKey::Rare;
+  if (!rare &&
+      llvm::all_of(stacks, [](const AsyncStack& stack) { return stack.frames.size() == 1 && stack.heap.empty(); }))
+    return "";
+  if (rare) llvm::stable_sort(stacks, [](const AsyncStack& a, const AsyncStack& b) { return a.count < b.count; });
+
+  bool lacksNames = false;
+  std::vector<Row> rows{heading({"live bytes", "count", "frames", "heap", "async stack, from its root"})};
+  for (const AsyncStack& stack : firstOf(stacks, options.top)) {
+    const std::vector<std::string> levels = levelsOf(stack, inspection, style.width / 3);
+    const auto each = [&](Bytes bytes) { return Cell{grouped(bytes / stack.count)}; };
+    rows.push_back({{amount(stack.totalBytes()), Tone::Bold},
+                    {grouped(stack.count)},
+                    each(stack.bytes),
+                    each(bytesOf(stack.heap)),
+                    {levels.front()}});
+    for (const std::string& level : llvm::drop_begin(levels)) {
+      if (std::string& line = rows.back().back().words; line.size() + level.size() + 42 <= style.width)
+        line += " > " + level;
+      else
+        rows.push_back({{}, {}, {}, {}, {"  > " + level}});
+    }
+    for (const Holding& holding : firstOf(stack.heap, kMaxHoldings))
+      if (holding.bytes * 20 >= stack.totalBytes()) {
+        rows.push_back({{}, {}, {}, each(holding.bytes), {"  " + describe(holding, stack.count), Tone::Faint}});
+        lacksNames = lacksNames || holding.variable.starts_with('+');
+      }
+    if (rare) rows.push_back({{}, {}, {}, {}, {text("  --show {0:x}", stack.addresses.front()), Tone::Faint}});
+  }
+  return "\n" + layOut(rows, "rrrrl", style) + rest(stacks.size(), options.top, style) +
+         style.paint(Tone::Faint, "frames, heap: bytes for each stack") + "\n" +
+         (lacksNames ? style.paint(Tone::Faint, "+N: an offset in the frame; -p or --from gives its name") + "\n" : "");
+}
+
+std::string printProcess(const Inspection& inspection) {
+  const ProcessBytes& process = inspection.process;
+  const bool isExact = inspection.allocator == Allocator::Glibc;
+  const Bytes known = process.residentFrames + process.residentHeld;
+  return text("{0} {1}: frames {2}, held by frames {3}{4}, other {5}\n\n",
+              inspection.isCore ? "in the core" : "resident", amount(process.resident), amount(process.residentFrames),
+              isExact ? "" : "at least ", amount(process.residentHeld),
+              amount(process.resident - std::min(process.resident, known)));
+}
+
+std::string printShown(const ShownFrame& frame, const Style& style) {
+  const auto at = [](const Location& place) { return place.line == 0 ? "an unknown line" : placeText(place); };
+  std::vector<Row> rows;
+  for (const ShownFrame::Value& value : frame.values)
+    rows.push_back({{value.name}, {value.text + (value.isSure ? "" : "  (if it is in scope)")}});
+  return text("{0}   {1:x}   {2}{3}\n", style.paint(Tone::Bold, shorten(frame.name, 80)), frame.address,
+              printable(at(frame.place)),
+              frame.awaited.empty()
+                  ? ""
+                  : printable(text(", awaiting {0} at {1}", shorten(frame.awaited, 60), at(frame.awaitedAt)))) +
+         (rows.empty() ? "" : layOut(rows, "ll", style, "  ")) +
+         (frame.lacksNames ? style.paint(Tone::Faint, "  -p or --from names more variables") + "\n" : "") +
+         style.paint(Tone::Faint, "  in gdb: " + debuggerCommandFor(frame)) + "\n";
 }
 
 std::string printLabels(const Inspection& inspection, std::size_t top, const Style& style) {
@@ -117,7 +166,7 @@ std::string printLabels(const Inspection& inspection, std::size_t top, const Sty
   for (const AsyncStack& stack : inspection.stacks)
     for (const auto& [key, value] : stack.labels) {
       auto& [bytes, count] = sums[text("{0}={1}", key, value)];
-      bytes += stack.bytes;
+      bytes += stack.totalBytes();
       count += stack.count;
     }
   std::vector<std::pair<std::string, std::pair<Bytes, std::uint64_t>>> labels(sums.begin(), sums.end());
@@ -147,6 +196,10 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
            ? "counts are an upper bound: this allocator, or a pool, may leave a cancelled frame as it was"
            : "counts are an upper bound: some frames are not known to be blocks of glibc's malloc, and may have been "
              "cancelled; they are exact if their pool or allocator overwrites the first word of what it takes back");
+  if (inspection.allocator != Allocator::Glibc && !inspection.frames.empty())
+    notes.emplace_back(
+        "the heap that frames hold is a lower bound: with this allocator, only standard containers and smart pointers "
+        "are followed");
   if (inspection.lostWalks != 0)
     notes.push_back(
         text("the blocks of {0} do not add up, so frames there may be missed or miscounted; {1}",
@@ -187,7 +240,22 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
   return notes;
 }
 
-std::string printInspection(const Inspection& inspection, std::size_t top, const Style& style) {
+std::string describe(const Holding& holding, std::uint64_t count) {
+  return holding.variable + (holding.type.empty() ? "" : " -> " + abridge(holding.type, 60)) +
+         (holding.member.empty() ? ""
+                                 : text(", of which {0} {1}", holding.member,
+                                        grouped(holding.memberBytes / std::max<std::uint64_t>(count, 1))));
+}
+
+std::string debuggerCommandFor(const ShownFrame& frame) {
+  return text("x/{0}gx {1:x}", frame.size / kWord, frame.address);
+}
+
+std::string printInspection(const Inspection& inspection, const TableOptions& options, const Style& style) {
+  const std::size_t top = options.top;
+  if (!inspection.shown.empty())
+    return llvm::join(
+        llvm::map_range(inspection.shown, [&](const ShownFrame& frame) { return printShown(frame, style); }), "\n");
   if (inspection.frames.empty()) return "No suspended coroutine found.\n";
   Bytes bytes = 0;
   std::uint64_t count = 0;
@@ -195,7 +263,7 @@ std::string printInspection(const Inspection& inspection, std::size_t top, const
     bytes += live.bytes();
     count += live.count;
   }
-  return printFrames(inspection, top, style) + printStacks(inspection, top, style) +
+  return printProcess(inspection) + printFrames(inspection, top, style) + printStacks(inspection, options, style) +
          printLabels(inspection, top, style) +
          text("\n{0} in {1} {2}{3}\n", amount(bytes), grouped(count), count == 1 ? "frame" : "frames",
               inspection.wasRunning ? ", read while the process ran; --stop gives one moment" : "");

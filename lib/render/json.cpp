@@ -157,6 +157,26 @@ std::string renderTuning(const Tuning& tuning, const Context&) {
   return printDocument(document);
 }
 
+void addHeap(llvm::ArrayRef<Holding> holdings, Json& json) {
+  json["heap_bytes"] = bytesOf(holdings);
+  for (const Holding& holding : holdings) {
+    Json& held = json["heap"].emplace_back(Json{{"variable", holding.variable}, {"bytes", holding.bytes}});
+    if (!holding.type.empty()) held["type"] = holding.type;
+    if (!holding.member.empty()) held.update({{"member", holding.member}, {"member_bytes", holding.memberBytes}});
+  }
+}
+
+Json figuresOf(const ShownFrame& frame) {
+  Json json = placed({{"name", frame.name},
+                      {"address", text("{0:x}", frame.address)},
+                      {"gdb", debuggerCommandFor(frame)},
+                      {"variables", Json::array()}},
+                     frame.place);
+  for (const ShownFrame::Value& value : frame.values)
+    json["variables"].push_back({{"name", value.name}, {"value", value.text}, {"in_scope", value.isSure}});
+  return json;
+}
+
 Json figuresOf(const LiveFrames& live) {
   const Coroutine& coroutine = live.coroutine;
   Json json = placed({{"symbol", coroutine.symbol},
@@ -173,7 +193,8 @@ Json figuresOf(const LiveFrames& live) {
   if (live.elided != 0) json["elided"] = live.elided;
   if (live.uncertain != 0) json["uncertain"] = live.uncertain;
   if (!live.folded.empty()) json["ambiguous"] = live.folded;
-  if (live.analysed) json.update({{"needed", live.analysed->needed}, {"fixes_free", live.saving()}});
+  if (live.analysed) json.update({{"needed", live.analysed->needed}, {"fixes_free", live.savingOf(live.bestFix())}});
+  addHeap(live.heap, json);
   return json;
 }
 
@@ -186,20 +207,32 @@ std::string renderInspection(const Inspection& inspection, const Context&) {
     bytes += live.bytes();
   }
   for (const AsyncStack& stack : inspection.stacks) {
-    Json json{{"symbols", Json::array()}, {"count", stack.count}, {"bytes", stack.bytes}};
+    Json json{{"symbols", Json::array()}, {"count", stack.count}, {"bytes", stack.bytes}, {"lines", stack.lines}};
+    for (const std::uint64_t address : stack.addresses) json["addresses"].push_back(text("{0:x}", address));
+    addHeap(stack.heap, json);
     for (const unsigned frame : stack.frames) json["symbols"].push_back(inspection.frames[frame].coroutine.symbol);
     for (const auto& [key, value] : stack.labels) json["labels"][key] = value;
     stacks.push_back(std::move(json));
   }
-  return printDocument(
+  const ProcessBytes& process = inspection.process;
+  Json document(
       {{"schema_version", kInspectionVersion},
        {"allocator", nameOf(inspection.allocator)},
        {"upper_bound", llvm::any_of(inspection.frames, [](const LiveFrames& live) { return live.uncertain != 0; })},
        {"unread_bytes", inspection.unreadable + inspection.swapped},
        {"notes", notesOn(inspection)},
        {"bytes", bytes},
+       {"process",
+        {{"resident", process.resident},
+         {"heap", process.heap},
+         {"frames", bytes},
+         {"held", process.held},
+         {"shared", process.shared},
+         {"held_is_lower_bound", inspection.allocator != Allocator::Glibc}}},
        {"frames", std::move(frames)},
        {"stacks", std::move(stacks)}});
+  for (const ShownFrame& frame : inspection.shown) document["shown"].push_back(figuresOf(frame));
+  return printDocument(document);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class Message {
 };
 
 std::string render(const Inspection& inspection, const Context&) {
-  enum Profile { SampleType = 1, Sample, Mapping, Place, Function, Strings };
+  enum Profile { SampleType = 1, Sample, Mapping, Place, Function, Strings, DefaultType = 14 };
   Message profile;
   Message strings;
   llvm::StringMap<std::uint64_t> numbers;
@@ -40,23 +40,29 @@ std::string render(const Inspection& inspection, const Context&) {
     return at->second;
   };
   intern("");
-  for (const auto& [type, unit] : {std::pair("stacks", "count"), {"inuse_space", "bytes"}})
+  for (const auto& [type, unit] :
+       {std::pair("stacks", "count"), {"inuse_space", "bytes"}, {"heap_space", "bytes"}, {"total_space", "bytes"}})
     profile.part(SampleType, Message().number(1, intern(type)).number(2, intern(unit)));
+  profile.number(DefaultType, intern("total_space"));
+
+  std::map<std::pair<unsigned, unsigned>, std::uint64_t> places;  // By frame and line.
   for (const AsyncStack& stack : inspection.stacks) {
     Message sample;
-    for (const unsigned frame : llvm::reverse(stack.frames)) sample.number(1, frame + 1);
-    sample.number(2, stack.count).number(2, stack.bytes);
+    for (const auto [frame, line] : llvm::reverse(llvm::zip_equal(stack.frames, stack.lines)))
+      sample.number(1, places.try_emplace({frame, line}, places.size() + 1).first->second);
+    sample.number(2, stack.count).number(2, stack.bytes).number(2, bytesOf(stack.heap)).number(2, stack.totalBytes());
     for (const auto& [key, value] : stack.labels)
       sample.part(3, Message().number(1, intern(key)).number(2, intern(value)));
     profile.part(Sample, sample);
   }
   // It has its functions already, so pprof looks for no program.
   profile.part(Mapping, Message().number(1, 1).number(7, 1));
+  for (const auto& [place, id] : places)
+    profile.part(Place, Message().number(1, id).number(2, 1).part(
+                            4, Message().number(1, place.first + 1).number(2, place.second)));
   for (const auto [index, live] : llvm::enumerate(inspection.frames)) {
     const Coroutine& coroutine = live.coroutine;
     const std::uint64_t id = index + 1;
-    profile.part(Place, Message().number(1, id).number(2, 1).part(
-                            4, Message().number(1, id).number(2, coroutine.location.line)));
     profile.part(Function, Message()
                                .number(1, id)
                                .number(2, intern(shorten(coroutine.name, 200)))

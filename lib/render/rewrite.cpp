@@ -8,6 +8,32 @@
 
 namespace corosize {
 
+namespace {
+
+/// What the changes do to the program that was measured, or "".
+std::string measuredEffect(const Rewrite& rewrite) {
+  Bytes alive = 0;
+  Bytes allocated = 0;
+  for (const Shrunk& frame : rewrite.frames) {
+    const Bytes saved = frame.coroutine->size - std::min(frame.coroutine->size, frame.size);
+    alive += saved * frame.coroutine->live.value_or(0);
+    allocated += saved * frame.coroutine->allocated.value_or(0);
+  }
+  if (alive == 0 && allocated == 0) return "";
+  const Coroutine& any = *rewrite.frames.front().coroutine;
+  std::string lines;
+  if (any.live)
+    lines += text("The measured process holds {0} less.\n", amount(alive - std::min(alive, rewrite.cost.bytes)));
+  if (any.created)
+    lines += text("The profiled run allocates {0} less for these frames, and makes {1} more allocations.\n",
+                  amount(allocated), grouped(rewrite.cost.allocations));
+  else if (any.live && !rewrite.added.empty())
+    lines += "A split may lie on a hot path; give a profile to --measured too, and it does not.\n";
+  return lines;
+}
+
+}  // namespace
+
 std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool written, const Style& style) {
   std::string lines;
   Bytes saved = 0;
@@ -40,6 +66,7 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
   for (const Reason& entries : rewrite.lacking)
     lines += paragraph({{word(entries)}}, style, {0, 0}) + entriesFor(entries, "");
   if (rewrite.frames.empty()) return "No frame is over its budget, so there is nothing to fix.\n";
+  lines += measuredEffect(rewrite);
   return lines + text("{0} {1} by {2} B in {3}{5}; {4} still over budget\n", written ? "Shrank" : "Would shrink",
                       counted(shrunk, "frame"), saved, counted(rewrite.files.size(), "file"), stillOver,
                       rewrite.added.empty() ? "" : ", with " + counted(rewrite.added.size(), "new frame"));

@@ -28,6 +28,14 @@ std::string chainText(const Chain& chain, bool approximate) {
               chain.bound == Bound::Complete ? "" : "+");
 }
 
+std::string amount(Bytes bytes) {
+  if (bytes < 10'000) return grouped(bytes) + " B";
+  const auto [unit, name] = bytes < 1'000'000       ? std::pair(1e3, "kB")
+                            : bytes < 1'000'000'000 ? std::pair(1e6, "MB")
+                                                    : std::pair(1e9, "GB");
+  return text("{0:F1} {1}", static_cast<double>(bytes) / unit, name);
+}
+
 std::string stackText(const StackChange& stack) {
   return stack.before && stack.after ? text("; stack {0} B -> {1} B", *stack.before, *stack.after) : "";
 }

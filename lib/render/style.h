@@ -34,6 +34,12 @@ inline std::int64_t fall(std::uint64_t before, std::uint64_t after) {
   return static_cast<std::int64_t>(before - after);
 }
 
+/// "12,345"
+std::string grouped(std::integral auto number) { return text("{0:N}", number); }
+
+/// "4,096 B", "12.5 MB"
+std::string amount(Bytes bytes);
+
 /// "; stack 8 B -> 4104 B", or "" if it was not measured.
 std::string stackText(const StackChange& stack);
 

@@ -28,10 +28,12 @@ std::vector<const Coroutine*> listedIn(const Report& report) {
 
 std::uint64_t weightOf(const Coroutine& coroutine, SortKey key) {
   switch (key) {
+    case SortKey::Rare:
     case SortKey::Size: return coroutine.size;
     case SortKey::Chain: return coroutine.chain.peakBytes;
     case SortKey::Allocations: return coroutine.chain.allocations;
     case SortKey::Waste: return coroutine.size - std::min(coroutine.size, coroutine.needed);
+    case SortKey::Allocated: return coroutine.allocatedBytes();
     case SortKey::Live: return coroutine.liveBytes();
   }
   return 0;
@@ -146,18 +148,21 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   const bool mixed =
       llvm::any_of(listed, [&](const Coroutine* c) { return c->toolchain != listed.front()->toolchain; });
   const bool stacks = llvm::any_of(listed, [](const Coroutine* c) { return c->stack.has_value(); });
+  const bool profiled = listed.front()->created.has_value();
   const bool live = listed.front()->live.has_value();
   const std::size_t shown = options.top == 0 ? listed.size() : std::min(options.top, listed.size());
   const llvm::ArrayRef<const Coroutine*> top = llvm::ArrayRef(listed).take_front(shown);
   const bool classes = llvm::any_of(top, [](const Coroutine* c) { return classJustMissed(*c).has_value(); });
   const std::vector<ListedName> names = tellApart(namesOf(top));
 
-  std::vector<Row> rows{
-      heading({live ? "live bytes" : "", live ? "count" : "", "size", classes ? "class" : "", "needed", "chain",
-               "allocs", stacks ? "stack" : "", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
+  std::vector<Row> rows{heading({profiled ? "allocated bytes" : "", profiled ? "created" : "", live ? "live bytes" : "",
+                                 live ? "count" : "", "size", classes ? "class" : "", "needed", "chain", "allocs",
+                                 stacks ? "stack" : "", "coroutine", "where", "largest", mixed ? "compiler" : ""})};
   for (const auto [coroutine, name] : llvm::zip(top, names)) {
     const std::optional<SizeClass> sizeClass = classJustMissed(*coroutine);
-    rows.push_back({{live ? sizeText(coroutine->liveBytes(), *coroutine) : "", Tone::Bold},
+    rows.push_back({{profiled ? sizeText(coroutine->allocatedBytes(), *coroutine) : "", Tone::Bold},
+                    {profiled ? std::to_string(coroutine->created.value_or(0)) : ""},
+                    {live ? sizeText(coroutine->liveBytes(), *coroutine) : "", Tone::Bold},
                     {live ? std::to_string(coroutine->live.value_or(0)) : ""},
                     {sizeText(coroutine->size, *coroutine), Tone::Bold},
                     {sizeClass ? std::to_string(sizeClass->taken)
@@ -176,9 +181,9 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
                     {mixed ? describe(coroutine->toolchain) : ""}});
   }
   // Where room is short, names and places matter more than the largest object.
-  if (style.width < kRoomy && !fitsAsItIs(rows, "rrrrrrrrllll", style))
+  if (style.width < kRoomy && !fitsAsItIs(rows, "rrrrrrrrrrllll", style))
     for (Row& row : rows) row.end()[-2] = {};
-  return layOut(rows, "rrrrrrrr532l", style) + summary(report, listed, listed.size() - shown, style) +
+  return layOut(rows, "rrrrrrrrrr532l", style) + summary(report, listed, listed.size() - shown, style) +
          note(classes ? "class: what jemalloc gives a frame that is just over a size class" : "", style) +
          chainFootnotes(listed, style);
 }

@@ -6,7 +6,7 @@
 
 namespace corosize {
 
-enum class SortKey { Size, Chain, Allocations, Waste, Live };
+enum class SortKey { Size, Chain, Allocations, Waste, Live, Allocated, Rare };
 
 struct TableOptions {
   SortKey sort = SortKey::Size;

@@ -42,7 +42,7 @@ std::string renderValidation(const Validation& validation, const Context& contex
 std::string renderTuning(const Tuning& tuning, const Context& context) { return printTuning(tuning, context.style); }
 
 std::string renderInspection(const Inspection& inspection, const Context& context) {
-  return printInspection(inspection, context.table.top, context.style);
+  return printInspection(inspection, context.table, context.style);
 }
 
 }  // namespace

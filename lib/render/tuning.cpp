@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::size_t kMostDetails = 3;
 
-std::string grouped(std::int64_t number) { return text("{0:N}", number); }
-
 std::string changeOf(const Experiment& experiment) {
   const Knob& knob = *experiment.knob;
   const bool isEdit = !experiment.setting || experiment.setting->flags.empty();
@@ -55,7 +53,11 @@ std::string printExperiments(const Tuning& tuning, const Style& style) {
   lines += text("together: {0} of {1} B\n", grouped(fall(tuning.before.bytes, tuning.together.after.bytes)),
                 grouped(fall(tuning.before.bytes, 0)));
   for (const Setting* setting : tuning.chosen) lines += "  " + printable(setting->change) + "\n";
-  return lines + "\nframes: smaller - larger. allocs: the change in the number of calls that allocate a frame.\n";
+  return lines + text("\n{0}frames: smaller - larger. allocs: the change in the number of {1}.\n",
+                      tuning.hasLive      ? "saves: bytes of the frames that were alive. "
+                      : tuning.hasProfile ? "saves: bytes that were allocated for frames. "
+                                          : "",
+                      tuning.hasProfile ? "frames that were allocated" : "calls that allocate a frame");
 }
 
 }  // namespace

@@ -25,11 +25,19 @@ std::vector<Knob> flagKnobs(const std::vector<const Coroutine*>& frames) {
     if (llvm::StringRef(frame->toolchain.compiler).contains_insensitive("clang") &&
         frame->toolchain.optimization != "-O0")
       optimized.insert(frame->units.begin(), frame->units.end());
+  std::set<std::string> cold;
+  for (const Coroutine* frame : frames)
+    if (llvm::any_of(frame->calls.sites, [](const Call& call) { return call.reason.code() == Code::ColdCall; }))
+      cold.insert(frame->units.begin(), frame->units.end());
   const std::vector units(optimized.begin(), optimized.end());
   return {{.name = "search limit",
            .settings = {flags({"-mllvm", kSearchLimitFlag})},
            .caveat = Code::InternalOption,
            .units = units},
+          {.name = "elision",
+           .settings = {flags({"-mllvm", "-coro-elide-branch-ratio=0"})},
+           .caveat = Code::ElidesColdCalls,
+           .units = {cold.begin(), cold.end()}},
           {.name = "inlining",
            .settings = {flags({"-Os"}), flags({"-fno-inline-functions"})},
            .caveat = Code::ChangesCode,

@@ -10,12 +10,6 @@
 namespace corosize {
 namespace {
 
-std::size_t allocationsIn(const Coroutine& frame) {
-  return llvm::count_if(frame.calls.sites, [](const Call& call) {
-    return call.kind == CallKind::Allocated || call.kind == CallKind::Detached;
-  });
-}
-
 /// No experiment changes a coroutine's body, so its calls keep their order.
 void noteMovedCalls(const Coroutine& before, const Coroutine& after, std::vector<MovedCall>& moved) {
   if (before.calls.sites.size() != after.calls.sites.size()) return;
@@ -34,8 +28,8 @@ class Tuner {
  public:
   Tuner(const std::vector<const Coroutine*>& frames, const Workbench& bench) : frames_(frames), bench_(bench) {
     for (const Coroutine* frame : frames) {
-      before.bytes += frame->size;
-      before.allocations += allocationsIn(*frame);
+      before.bytes += weightOf(*frame) * frame->size;
+      before.allocations += frame->allocated.value_or(allocationsIn(*frame));
     }
   }
 
@@ -53,7 +47,7 @@ class Tuner {
     normalize(edits);
     auto files = bench_.with(edits);
     if (!files) return files.takeError();
-    auto after = bench_.measure(flagsByUnit, *files, Purpose::Trial);
+    auto after = bench_.measure(flagsByUnit, {*files, {}, edits}, Purpose::Trial);
     if (!after) return after.takeError();
 
     for (const Skipped& skipped : after->skipped)
@@ -70,11 +64,12 @@ class Tuner {
         break;
       }
       const Coroutine& now = *successor.front();
-      effect.after.bytes += now.size - frame->size;
-      effect.after.allocations += allocationsIn(now) - allocationsIn(*frame);
+      effect.after.bytes += weightOf(*frame) * (now.size - frame->size);
+      if (!frame->allocated) effect.after.allocations += allocationsIn(now) - allocationsIn(*frame);
       if (now.size != frame->size) (now.size < frame->size ? effect.better : effect.worse).push_back({frame, now.size});
       noteMovedCalls(*frame, now, effect.calls);
     }
+    for (const MovedCall& moved : effect.calls) weighMove(moved, effect.after);
     const auto change = [](const Resized& r) {
       return std::max(r.size, r.coroutine->size) - std::min(r.size, r.coroutine->size);
     };
@@ -87,12 +82,35 @@ class Tuner {
     if (!experiment.failure.empty()) return llvm::Error::success();
     if (llvm::Error error = run(&experiment, experiment)) return error;
     const Effect& effect = experiment.effect;
-    if (experiment.failure.empty() && effect.better.empty() && effect.after.allocations >= before.allocations)
+    if (experiment.failure.empty() && (effect.better.empty() || effect.after.bytes == before.bytes) &&
+        effect.after.allocations >= before.allocations)
       experiment.failure = Code::HelpsNothing;
     return llvm::Error::success();
   }
 
  private:
+  /// How many of its frames count: those that were alive, or else those that were allocated, or else one.
+  static std::uint64_t weightOf(const Coroutine& frame) { return frame.live.value_or(frame.allocated.value_or(1)); }
+
+  static std::uint64_t allocationsIn(const Coroutine& frame) {
+    return llvm::count_if(frame.calls.sites, [](const Call& call) {
+      return call.kind == CallKind::Allocated || call.kind == CallKind::Detached;
+    });
+  }
+
+  /// In a measured program, a child that becomes elided no longer has frames of its own. Sums wrap round.
+  void weighMove(const MovedCall& moved, Totals& totals) const {
+    const std::uint64_t sign = moved.call->kind == CallKind::Elided ? 1 : -1;
+    const Coroutine& caller = *moved.caller;
+    const std::uint64_t runs =
+        caller.created.value_or(0) == 0 ? 0 : bench_.usage.runsOn(moved.call->location, caller.location).value_or(0);
+    totals.allocations += sign * runs;
+    totals.bytes += sign * moved.bytes *
+                    (!caller.live        ? runs
+                     : *caller.live == 0 ? 0
+                                         : bench_.usage.waitingOn(moved.call->location));
+  }
+
   const std::vector<const Coroutine*>& frames_;
   const Workbench& bench_;
 };
@@ -126,7 +144,11 @@ llvm::Expected<Tuning> tune(const Report& report, const Workbench& bench) {
   Tuning tuning;
   std::vector<const Coroutine*> frames;
   for (const Coroutine& coroutine : report.coroutines) {
-    if (coroutine.listed && !coroutine.approximate) frames.push_back(&coroutine);
+    const bool isIdle =
+        (coroutine.live || coroutine.created) && coroutine.live.value_or(0) + coroutine.created.value_or(0) == 0;
+    tuning.hasLive = coroutine.live.has_value();
+    tuning.hasProfile = coroutine.created.has_value();
+    if (coroutine.listed && !coroutine.approximate && !isIdle) frames.push_back(&coroutine);
     tuning.approximate += coroutine.listed && coroutine.approximate;
   }
   const Tuner tuner(frames, bench);

@@ -18,7 +18,8 @@ struct MovedCall {
   Bytes bytes = 0;             ///< Of the child, where it is elided.
 };
 
-/// Over all listed frames whose sizes are exact.
+/// Over all listed frames whose sizes are exact. With a measurement, these are the bytes and allocations of the
+/// program.
 struct Totals {
   Bytes bytes = 0;
   std::size_t allocations = 0;  ///< The calls in them that allocate a frame.
@@ -51,6 +52,8 @@ struct Tuning {
   std::vector<const Setting*> chosen;
   Effect together;
   std::vector<MemberCost> members;
+  bool hasLive = false;
+  bool hasProfile = false;
   std::size_t approximate = 0;  ///< Listed frames that take no part, since their compiler gave no size.
 };
 

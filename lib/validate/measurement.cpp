@@ -9,7 +9,8 @@ namespace corosize {
 namespace {
 
 llvm::Expected<Measurement> fromInspection(const Json& document) {
-  Measurement measurement{.peakBytes = numberAt(document, "bytes")};
+  Measurement measurement{.hasLive = true, .peakBytes = numberAt(document, "bytes")};
+  if (document.contains("process")) measurement.resident = numberAt(document["process"], "resident");
   for (const Json& json : memberOf(document, "frames", Json::value_t::array)) {
     const std::uint64_t count = numberAt(json, "count");
     MeasuredFrame frame{stringAt(json, "symbol"),
@@ -20,7 +21,8 @@ llvm::Expected<Measurement> fromInspection(const Json& document) {
                         count};
     if (json.contains("states"))
       for (const Json& state : memberOf(json, "states", Json::value_t::array))
-        frame.parked.emplace_back(placeIn(state), numberAt(state, "count"));
+        frame.parked.emplace_back(placeIn(state), numberAt(state, "count"), numberAt(state, "index"));
+    if (json.contains("heap_bytes")) frame.heapBytes = numberAt(json, "heap_bytes");
     if (count != 0) measurement.frames.push_back(frame);
     if (!json.contains("elided")) continue;
     frame.peakAlive = numberAt(json, "elided");
@@ -29,10 +31,18 @@ llvm::Expected<Measurement> fromInspection(const Json& document) {
   llvm::StringMap<unsigned> numbers;
   for (const Json& json : memberOf(document, "stacks", Json::value_t::array)) {
     AsyncStack& stack =
-        measurement.stacks.emplace_back(AsyncStack{{}, {}, numberAt(json, "count"), numberAt(json, "bytes")});
+        measurement.stacks.emplace_back(AsyncStack{.count = numberAt(json, "count"), .bytes = numberAt(json, "bytes")});
     for (const std::string& symbol : stringsAt(json, "symbols")) {
       if (numbers.try_emplace(symbol, numbers.size()).second) measurement.symbols.push_back(symbol);
       stack.frames.push_back(numbers[symbol]);
+    }
+    for (const Json& line : json.contains("lines") ? memberOf(json, "lines", Json::value_t::array) : Json::array())
+      stack.lines.push_back(line.is_number_unsigned() ? line.get<unsigned>() : 0);
+    stack.lines.resize(stack.frames.size());
+    for (const Json& held : json.contains("heap") ? memberOf(json, "heap", Json::value_t::array) : Json::array()) {
+      const auto words = [&](const char* key) { return held.contains(key) ? stringAt(held, key) : ""; };
+      stack.heap.push_back({words("variable"), words("type"), words("member"), numberAt(held, "bytes"),
+                            held.contains("member_bytes") ? numberAt(held, "member_bytes") : 0});
     }
   }
   if (document.contains("notes")) measurement.notes = stringsAt(document, "notes");
@@ -46,8 +56,8 @@ llvm::Expected<Measurement> parseMeasurement(llvm::StringRef contents) try {
   auto document = parseDocument(contents, "measurement", kMeasurementVersion);
   if (!document) return document.takeError();
   if (document->contains("stacks")) return fromInspection(*document);
-  Measurement measurement{.peakBytes = numberAt(*document, "peak_bytes"),
-                          .unrecorded = numberAt(*document, "unrecorded")};
+  Measurement measurement{
+      .hasLive = true, .peakBytes = numberAt(*document, "peak_bytes"), .unrecorded = numberAt(*document, "unrecorded")};
   for (const Json& json : memberOf(*document, "coroutines", Json::value_t::array))
     measurement.frames.push_back({stringAt(json, "symbol"), stringAt(json, "unit"), stringAt(json, "module"),
                                   numberAt(json, "size"), numberAt(json, "allocations"), numberAt(json, "peak_alive"),

@@ -32,24 +32,4 @@ Validation validate(const Report& report, const Measurement& measurement) {
   return validation;
 }
 
-std::vector<const MeasuredFrame*> rankByLiveBytes(Report& report, const Measurement& measurement) {
-  std::vector<const MeasuredFrame*> lacking;
-  for (Coroutine& coroutine : report.coroutines) coroutine.live = 0;
-  for (const Comparison& comparison : validate(report, measurement).comparisons) {
-    const MeasuredFrame& frame = *comparison.measured;
-    const auto isNamesake = [&](const Coroutine& c) { return c.symbol == frame.symbol; };
-    if (!comparison.coroutine ||
-        (frame.size == 0 && frame.unit.empty() && llvm::count_if(report.coroutines, isNamesake) > 1)) {
-      lacking.push_back(&frame);
-      continue;
-    }
-    Coroutine& coroutine = report.coroutines[comparison.coroutine - report.coroutines.data()];
-    coroutine.live = *coroutine.live + comparison.measured->peakAlive;
-    coroutine.listed = true;
-  }
-  llvm::stable_sort(report.coroutines,
-                    [](const Coroutine& a, const Coroutine& b) { return a.liveBytes() > b.liveBytes(); });
-  return lacking;
-}
-
 }  // namespace corosize

@@ -32,7 +32,4 @@ struct Validation {
 
 Validation validate(const Report& report, const Measurement& measurement);
 
-/// Fills in Coroutine::live, and puts the most live bytes first. Returns the frames that the report lacks.
-std::vector<const MeasuredFrame*> rankByLiveBytes(Report& report, const Measurement& measurement);
-
 }  // namespace corosize

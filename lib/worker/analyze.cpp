@@ -14,6 +14,7 @@
 #include "worker/frame/join.h"
 #include "worker/frame/measure.h"
 #include "worker/frontend/comments.h"
+#include "worker/frontend/counters.h"
 #include "worker/frontend/parse.h"
 #include "worker/knobs/finder.h"
 #include "worker/layout/lower.h"
@@ -91,7 +92,7 @@ class UnitAction : public clang::ASTFrontendAction {
                      return function ? naming.function(*function) : llvm::demangle(symbol);
                    },
                    [&](const std::string& path) { return naming.path(path); }});
-    Workshop workshop(callees, getCompilerInstance().getPreprocessor(), model(), unit_);
+    Workshop workshop(callees, getCompilerInstance().getPreprocessor(), model(), unit_, job_.usage);
     CallFinder calls(callees, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
                      {.acrossUnits = job_.purpose == Purpose::Explanation, .transfers = !workshop.hasTailCalls});
     Comments comments(naming);
@@ -115,6 +116,7 @@ class UnitAction : public clang::ASTFrontendAction {
       const Analysis analysis(function, effects_);
       if (job_.purpose == Purpose::Explanation) {
         static_cast<Lint&>(coroutine) = comments.describe(function, one.definition, coroutine.notes);
+        describeCounters(function, naming, coroutine);
         findHazards(function, &analysis, linting, coroutine);
       }
       coroutine.calls = calls.callsOf(function);

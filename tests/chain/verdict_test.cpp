@@ -54,6 +54,25 @@ TEST_CASE("a call is elided just when the program allocates nothing for it, and 
   CHECK(hasInOrder(explained, "plain_loop()", "elided onto the stack"));
 }
 
+TEST_CASE("the attribute for an argument is suggested only where the child ends with the await, and then it elides") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include "task.hpp"
+      void keep(Task);
+      Task child() { co_await Tick{}; }
+      Task wrap(ATTRIBUTE Task&& task) { co_await task; }
+      Task store(Task&& task) { keep(std::move(task)); co_return; }
+      Task wraps() { co_await wrap(child()); }
+      Task stores() { co_await store(child()); })");
+  const auto callIn = [&](const std::string& caller, const std::string& attribute) {
+    const Report report = workspace.report(text("a.cpp -- -std=c++20 -O2 -DELIDABLE '-DATTRIBUTE={0}'", attribute));
+    return *llvm::find_if(named(report, caller).calls.sites,
+                          [](const Call& call) { return call.callee == "_Z5childv"; });
+  };
+  CHECK(callIn("wraps", "").reason.code() == Code::ArgumentNotElidable);
+  CHECK(callIn("stores", "").reason.code() == Code::NotAwaitedAtOnce);
+  CHECK(callIn("wraps", "[[clang::coro_await_elidable_argument]]").kind == CallKind::Elided);
+}
+
 TEST_CASE("a loop has a note just when its awaits deepen the stack of the running program") {
   const Workspace workspace;
   workspace.write("a.cpp", R"(#include <cstdio>

@@ -1,58 +1,12 @@
 // Programs with known numbers of frames, read while they run and from their cores.
 #include <llvm/Support/LEB128.h>
 
-#include <nlohmann/json.hpp>
-
-#include "harness/checking.h"
-#include "harness/program.h"
+#include "inspected.h"
 
 namespace corosize::test {
 namespace {
 
 using Counts = std::map<unsigned, std::uint64_t>;
-
-class Inspected : public Workspace {
- public:
-  explicit Inspected(const std::string& name) : Workspace("a prögram"), source_(testdata("inspected/" + name)) {
-    write("a.cpp", source_);
-    write("wait.hpp", testdata("inspected/wait.hpp"));
-  }
-  Inspected(const Inspected&) = delete;
-  ~Inspected() { run("kill -9 $(cat pid)"); }
-
-  /// Ends the last run of `app`, and starts another.
-  void start(const std::string& environment = "") const {
-    run("kill -9 $(cat pid); rm -f ready");
-    output(environment + R"( setsid ./app >said 2>&1 & echo $! >pid
-        for _ in $(seq 600); do [ -e ready ] && exit; sleep 0.05; done; exit 1)");
-  }
-
-  Json inspect(const std::string& options = "--pid $(cat pid)") const {
-    return Json::parse(output("corosize inspect --format json " + options));
-  }
-
-  /// Of the running program, which its core must equal.
-  Json inspectBothWays(const std::string& options = "") const {
-    Json live = inspect("--pid $(cat pid) " + options);
-    output("gcore -o core $(cat pid) && mv core.$(cat pid) core");
-    CHECK(inspect("--core core --binary app " + options) == live);
-    return live;
-  }
-
-  unsigned lineOf(const std::string& comment) const {
-    return 1 + llvm::count(source_.substr(0, source_.find("  // " + comment + "\n")), '\n');
-  }
-
- private:
-  std::string source_;
-};
-
-Json frameOf(const Json& result, const std::string& name) {
-  const auto found =
-      llvm::find_if(result["frames"], [&](const Json& f) { return bareName(f["name"].get<std::string>()) == name; });
-  REQUIRE_MESSAGE(found != result["frames"].end(), name, result.dump());
-  return *found;
-}
 
 /// By line; 0 stands for the unknown.
 Counts parkedIn(const Json& result, const std::string& name) {
@@ -215,7 +169,7 @@ TEST_CASE("our runtime's stacks go through when_all, and bear their labels as te
     CHECK(stacksOf(result, {"request", "nap"}) == 100);
     CHECK(result["stacks"][0]["labels"]["tenant"] == "a;\n<b>");
     CHECK(result["stacks"][0]["count"] == 60);
-    CHECK(program.output("corosize inspect --pid $(cat pid) --format folded | cut -d'(' -f1") ==
+    CHECK(program.output("corosize inspect --pid $(cat pid) --format folded | cut -d'(' -f1 | uniq") ==
           "tenant=a,?<b>;request\ntenant=other;request\n");
     // A sample's two values, each after the tag of its field.
     std::string values = "\x10\x3c\x10";

@@ -125,8 +125,22 @@ interface Tuning {
 
 interface Live {
   notes: string[];
-  frames: (Mention & { count: number; elided: number; size: number; parked: { place: string; count: number }[] })[];
-  stacks: { frames: Mention[]; count: number; bytes: number }[];
+  /** 0 if the measurement does not say. */
+  resident: number;
+  frames: (Mention & {
+    count: number;
+    elided: number;
+    size: number;
+    heap: number;
+    parked: { place: string; count: number }[];
+  })[];
+  stacks: {
+    frames: Mention[];
+    lines: number[];
+    count: number;
+    bytes: number;
+    heap: { bytes: number; words: string }[];
+  }[];
 }
 
 type Use = "needed" | "held" | "kept" | "free";

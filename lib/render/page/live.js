@@ -19,14 +19,24 @@ export function liveView() {
       frame.size ? amount(frame.count * frame.size) : "?",
       [grouped(frame.count), frame.elided > 0 && make("small", {}, `and ${grouped(frame.elided)} inside others`)],
       frame.size ? grouped(frame.size) : "?",
+      frame.heap > 0 && amount(frame.heap),
       mentionOf(frame),
       frame.parked.map(({ place, count }) => make("div", {}, `${grouped(count)} on ${place}`)),
     ]);
   const stacks = live.stacks.map((stack) => [
     amount(stack.bytes),
     grouped(stack.count),
-    stack.frames.flatMap((frame, at) => [at > 0 && " \u203a ", mentionOf(frame)]),
+    stack.heap.length > 0 && amount(sum(stack.heap, (held) => held.bytes)),
+    [
+      ...stack.frames.flatMap((frame, at) => [
+        at > 0 && " \u203a ",
+        mentionOf(frame),
+        stack.lines[at] ? ` :${stack.lines[at]}` : "",
+      ]),
+      ...stack.heap.slice(0, 4).map((held) => make("div", {}, make("small", {}, `${amount(held.bytes)} ${held.words}`))),
+    ],
   ]);
+  const held = sum(live.frames, (frame) => frame.heap);
   return make(
     "div",
     { class: "sheet" },
@@ -41,16 +51,18 @@ export function liveView() {
           "frame",
         )}`,
       ),
+      held > 0 && figure(amount(held), "of heap that they hold"),
+      live.resident > 0 && figure(amount(live.resident), "resident"),
     ),
     make(
       "div",
       { class: "notes" },
       live.notes.map((note) => make("p", {}, note)),
     ),
-    table(["live bytes", "count", "size", "coroutine", "parked at"], 3, frames),
+    table(["live bytes", "count", "size", "heap", "coroutine", "parked at"], 4, frames),
     stacks.length > 0 && [
       make("h3", {}, "Largest async stacks"),
-      table(["live bytes", "count", "from its root"], 2, stacks),
+      table(["live bytes", "count", "heap", "from its root"], 3, stacks),
     ],
   );
 }

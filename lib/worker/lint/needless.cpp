@@ -53,9 +53,7 @@ std::vector<Edit> plainReturn(const Stmt& statement, const CoawaitExpr& await, c
 std::vector<Hazard> find(const Spot& spot) {
   const FunctionDecl& function = spot.function;
   const auto* body = dyn_cast<CompoundStmt>(&spot.stmt);
-  if (!spot.paths || !body || body != writtenBodyOf(function) || body->size() != 1 ||
-      function.isTemplateInstantiation())
-    return {};
+  if (!spot.paths || !body || body != writtenBodyOf(function) || body->size() != 1) return {};
   const ASTContext& ast = spot.naming.ast();
   // Another build may have more statements in it.
   if (Lexer::getSourceText(CharSourceRange::getTokenRange(body->getSourceRange()), ast.getSourceManager(),

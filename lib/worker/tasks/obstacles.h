@@ -21,6 +21,8 @@ class Obstacles {
             const Ownership& ownership);
 
  private:
+  const clang::ParmVarDecl* awaitingParameter(const clang::Expr& site, const clang::FunctionDecl& caller,
+                                              const Ownership& ownership);
   Reason lacksAttribute(const clang::FunctionDecl& coroutine, Code ifSafe, Code ifNot);
 
   Callees& callees_;

@@ -100,7 +100,8 @@ Proposal proposalOf(Variants variants, Safety proved, const Subject& subject) {
     proposal.variants.push_back({.title = std::move(variant.title),
                                  .safety = variant.doubts.empty() ? proved : Safety::Unsafe,
                                  .doubts = std::move(variant.doubts),
-                                 .edits = std::move(variant.edits)});
+                                 .edits = std::move(variant.edits),
+                                 .cost = variant.cost});
   }
   return proposal;
 }
@@ -130,6 +131,22 @@ void adviseOnBranch(const Subject& subject, const Placement& placement, const Fr
                                  saved, coroutine.size)});
 }
 
+/// An object on the heap still takes its bytes while it is alive.
+llvm::Expected<Variants> withHeapCost(Variants variants, const Occupant& occupant, const Frame& joined,
+                                      const Subject& subject) {
+  Cost cost{.isMeasured = !subject.usage.lines.empty()};
+  if (llvm::Error error = subject.coldRunsOn(occupant.location.line).moveInto(cost.allocations)) return error;
+  std::set<unsigned> holding;
+  std::set<unsigned> all;
+  for (const auto [index, state] : llvm::enumerate(joined.states))
+    if (subject.waitingOn(state.line) != 0 && all.insert(state.line).second && llvm::is_contained(occupant.held, index))
+      holding.insert(state.line);
+  if (!all.empty() && holding == all) return refusal(Code::HeldWhileWaiting);
+  for (const unsigned line : holding) cost.bytes += subject.waitingOn(line) * occupant.size;
+  for (Variant& variant : variants) variant.cost = cost;
+  return variants;
+}
+
 /// Tries each fix that applies, and says whether a safe one takes it out. A refusal is kept where users would wonder.
 bool proposeFor(const Subject& subject, const Placement& placement, const Frame& joined, Remedies& remedies) {
   const Occupant& occupant = placement.occupant;
@@ -137,6 +154,7 @@ bool proposeFor(const Subject& subject, const Placement& placement, const Frame&
   for (const Tweak* tweak : kTweaks) {
     if (!tweak->applies(subject, placement)) continue;
     llvm::Expected<Variants> variants = tweak->propose(subject, placement);
+    if (variants && tweak->usesHeap) variants = withHeapCost(std::move(*variants), occupant, joined, subject);
     if (variants) {
       if (!tweak->usesHeap) doubtUnknownSizes(*variants, subject);
       movable |= !tweak->usesHeap && !variants->front().shares &&

@@ -43,6 +43,7 @@ class Splitter {
       if (const auto offset = subject.text.offsetOf(await->getKeywordLoc()); offset && !(call && isChild(call->callee)))
         waits_.push_back(*offset);
     }
+    waiting_ = waitingIn(subject.body);
   }
 
   std::vector<Offer> run(const llvm::BitVector& gone, Remedies& remedies) const {
@@ -73,23 +74,43 @@ class Splitter {
     return llvm::count_if(waits_, [&](unsigned offset) { return span.contains(offset); });
   }
 
-  /// How far the bytes held fall, the new frames included, as a mean over the places that wait. So a rare branch is
-  /// worth more than all the code around it. The parent must still wait somewhere.
+  /// How many measured frames were suspended in it.
+  std::uint64_t waitingIn(Span span) const {
+    std::set<unsigned> lines;
+    std::uint64_t waiting = 0;
+    for (const unsigned offset : waits_)
+      if (span.contains(offset) && lines.insert(subject_.lineOf(offset)).second)
+        waiting += subject_.waitingOn(subject_.lineOf(offset));
+    return waiting;
+  }
+
+  Bytes bytesOfChild(const Region& region, const RegionSearch& search) const {
+    return fixedBytes(subject_.frame) + search.bytesOf(region);
+  }
+
+  /// How far the bytes held fall, the new frames included, as a mean over the frames that were measured, or else over
+  /// the places that wait. So a rare branch is worth more than all the code around it. The parent must still wait
+  /// somewhere.
   std::optional<std::int64_t> worthOf(const Regions& regions, const RegionSearch& search) const {
     std::size_t moved = 0;
     Bytes added = 0;
     for (const Region* region : regions) {
-      moved += waitsIn(region->span);
-      added += waitsIn(region->span) * (fixedBytes(subject_.frame) + search.bytesOf(*region));
+      const std::uint64_t weight = waiting_ != 0 ? waitingIn(region->span) : waitsIn(region->span);
+      moved += weight;
+      added += weight * bytesOfChild(*region, search);
     }
-    const std::int64_t fall = search.savingOf(regions) - static_cast<std::int64_t>(added / waits_.size());
-    return moved < waits_.size() && fall > 0 ? std::optional(fall) : std::nullopt;
+    const std::uint64_t all = waiting_ != 0 ? waiting_ : waits_.size();
+    const std::int64_t fall = search.savingOf(regions) - static_cast<std::int64_t>(added / all);
+    return moved < all && fall > 0 ? std::optional(fall) : std::nullopt;
   }
 
   llvm::Error plan(const Enclosure& enclosure, Region& region, Trust trust) const {
     const Range& range = enclosure.range;
     if (waitsIn(region.span) == waits_.size()) return refusal(Code::WaitsNowhereElse);
     if (waitsIn(region.span) == 0) return refusal(Code::DoesNotWait);
+    Cost cost{.isMeasured = !subject_.usage.lines.empty()};
+    if (llvm::Error error = subject_.coldRunsOn(subject_.lineOf(region.span.begin)).moveInto(cost.allocations))
+      return error;
     const bool passes = passesResult(range, subject_);
     auto doubts = proveChild(subject_, enclosure, passes);
     if (!doubts) return doubts.takeError();
@@ -104,7 +125,7 @@ class Splitter {
     if (!doubts->empty() && trust < (doubts->front().code() == Code::NotInLibrary ? Trust::Table : Trust::Everything))
       return refusal(doubts->front());
     if (llvm::Error error = writeChild(subject_, enclosure).moveInto(region.variants)) return error;
-    for (Variant& variant : region.variants) variant.doubts = *doubts;
+    for (Variant& variant : region.variants) std::tie(variant.doubts, variant.cost) = std::tie(*doubts, cost);
     keepResults(subject_, passes, region);
 
     // The parent holds the closure, the task and its awaiter.
@@ -117,14 +138,14 @@ class Splitter {
     // Named functions where there can be, then only lambdas, and then only the move that saves most.
     const Region* best = *llvm::max_element(
         regions, [&](const Region* a, const Region* b) { return search.savingOf({a}) < search.savingOf({b}); });
-    Offer offer{{combine(regions, true)}, best->span, static_cast<Bytes>(search.savingOf(regions))};
+    Offer offer{{combine(regions, true, search)}, best->span, static_cast<Bytes>(search.savingOf(regions))};
     if (llvm::any_of(regions, [](const Region* region) { return region->variants.size() > 1; }))
-      offer.variants.push_back(combine(regions, false));
-    if (regions.size() > 1 && worthOf({best}, search)) offer.variants.push_back(combine({best}, false));
+      offer.variants.push_back(combine(regions, false, search));
+    if (regions.size() > 1 && worthOf({best}, search)) offer.variants.push_back(combine({best}, false, search));
     return offer;
   }
 
-  Variant combine(const Regions& regions, bool named) const {
+  Variant combine(const Regions& regions, bool named, const RegionSearch& search) const {
     Variant all;
     std::vector<std::string> moved;
     std::vector<unsigned> left = waits_;
@@ -139,6 +160,8 @@ class Splitter {
           same->replacement += edit.replacement;
       }
       for (const Reason& doubt : part.doubts) addDoubt(doubt, all.doubts);
+      all.cost += part.cost;
+      all.cost.bytes += waitingIn(region->span) * bytesOfChild(*region, search);
       moved.push_back(linesOf(region->span, subject_));
       std::erase_if(left, [&](unsigned offset) { return region->span.contains(offset); });
     }
@@ -156,6 +179,7 @@ class Splitter {
 
   const Subject& subject_;
   std::vector<unsigned> waits_;  ///< Where it can suspend, but for the awaits that earlier splits have left.
+  std::uint64_t waiting_ = 0;
 };
 
 std::vector<Offer> splitOff(const Subject& subject, const llvm::BitVector&, Remedies& remedies) {

@@ -9,7 +9,7 @@ namespace corosize {
 
 using namespace clang;
 
-Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel model, const Unit& unit)
+Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel model, const Unit& unit, const Usage& usage)
     : naming(callees.naming),
       preprocessor(preprocessor),
       model(model),
@@ -19,6 +19,7 @@ Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel mode
                                             (flag.contains("shadow") && !flag.starts_with("-Wno-"));
                                    })),
       hasTailCalls(model != FrameModel::Gcc || gccMakesTailCalls(unit.flags)),
+      usage(usage),
       callees(callees),
       variation(preprocessor) {}
 
@@ -33,6 +34,7 @@ Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::Array
       body(text.exactSpan(writtenBodyOf(*analysis.body.function)->getSourceRange()).value_or(Span{})),
       avoidsShadowing(workshop.avoidsShadowing),
       hasTailCalls(workshop.hasTailCalls),
+      usage(workshop.usage),
       callees(workshop.callees),
       placements(placements),
       variation(workshop.variation),
@@ -129,6 +131,16 @@ bool Subject::reaches(unsigned holder, unsigned target) const {
 bool Subject::reaches(const Expr& value, unsigned target) const {
   const auto to = flow.placeOf(object(target).key());
   return to && flow.reach(flow.targetsOf(&value)).test(*to);
+}
+
+llvm::Expected<std::uint64_t> Subject::coldRunsOn(unsigned line) const {
+  constexpr std::uint64_t kCold = 10;
+  const auto runsOn = [&](unsigned at) { return usage.runsOn({definition().file, at}, definition()).value_or(0); };
+  if (runsOn(line) == kUncounted) return refusal(Code::LinesNotCounted);
+  std::uint64_t busiest = 0;
+  for (const auto& state : frame.states) busiest = std::max(busiest, runsOn(state.location.line));
+  if (runsOn(line) != 0 && runsOn(line) * kCold >= busiest) return refusal(Code::HotPath, runsOn(line), line);
+  return runsOn(line);
 }
 
 const NestedCall& Subject::activation() const {

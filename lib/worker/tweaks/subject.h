@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "model/usage.h"
 #include "project/unit.h"
 #include "worker/frame/join.h"
 #include "worker/frontend/outline.h"
@@ -23,6 +24,7 @@ struct Variant {
   std::vector<Edit> edits;
   Doubts doubts;
   bool shares = false;  ///< The object stays in the frame, and may share its slot.
+  Cost cost;
 };
 using Variants = std::vector<Variant>;
 
@@ -30,13 +32,14 @@ constexpr const char* kNoInline = "() __attribute__((noinline))";
 
 /// What the fixes of one unit share.
 struct Workshop {
-  Workshop(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit);
+  Workshop(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit, const Usage& usage);
 
   const Naming& naming;
   const clang::Preprocessor& preprocessor;
   const FrameModel model;
   const bool avoidsShadowing;  ///< The project warns about a name that hides another.
   const bool hasTailCalls;     ///< A symmetric transfer takes no stack.
+  const Usage& usage;
   Callees& callees;
   Variation variation;
   EffectTable effects{&variation};
@@ -56,6 +59,7 @@ class Subject {
   const Span body;
   const bool avoidsShadowing;
   const bool hasTailCalls;
+  const Usage& usage;
   Callees& callees;
   const llvm::ArrayRef<Placement> placements;
   Variation& variation;
@@ -65,6 +69,13 @@ class Subject {
   const Object& object(unsigned index) const { return analysis.body.objects[index]; }
   std::optional<unsigned> objectOf(const clang::VarDecl& variable) const;
   unsigned lineOf(unsigned offset) const { return naming.locate(text.at(offset)).line; }
+
+  /// How many measured frames waited on this line.
+  std::uint64_t waitingOn(unsigned line) const { return usage.waitingOn({definition().file, line}); }
+
+  /// How often a profile has this line run, if there is one. The error says that this is too often for an allocation:
+  /// a tenth as often as the coroutine's busiest await.
+  llvm::Expected<std::uint64_t> coldRunsOn(unsigned line) const;
 
   /// One level of indentation, as the body has it.
   const std::string& step() const { return step_; }
@@ -89,6 +100,7 @@ class Subject {
   const NestedCall& activation() const;
 
  private:
+  Location definition() const { return naming.locate(analysis.body.function->getLocation()); }
   void noteNames(const clang::Stmt* stmt, llvm::DenseSet<const clang::Stmt*>& seen);
 
   std::string step_ = "  ";

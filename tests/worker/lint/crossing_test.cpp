@@ -125,6 +125,10 @@ TEST_CASE("a coroutine is needless only if a plain function would mean the same"
       co_await Tick{};
     #endif
       co_await one(r); }
+    template <class T> Task pass(const T& r) { co_await Tick{}; use(&r); }
+    template <class T> Task always(const T& r) { co_await pass(r); }  // needless-coroutine
+    template <class T> Task sometimes(const T& r) { co_await one(r); }
+    void both(int n, long l) { always(n); always(l); sometimes(n); sometimes(l); }
     Task local(const int& r) { std::string s; co_await one(r); }
     )";
   checkMarked(source, "--enable needless-coroutine");
