@@ -18,6 +18,8 @@ Words wordsOf(const std::string& symbol) {
   llvm::SmallVector<llvm::StringRef> pieces;
   llvm::SplitString(name, pieces, " :<>(),'");
   Words words;
+  // LLVM cannot demangle every generic lambda, and the letters of its symbol still tell its instantiations apart.
+  for (std::size_t at = 0; at < symbol.size() && symbol.starts_with("_ZZ"); ++at) words.insert(symbol.substr(at, 3));
   std::string previous;
   for (llvm::StringRef piece : pieces) {
     std::string word = piece.str();

@@ -42,6 +42,8 @@ class Wanted {
     for (const Coroutine& coroutine : report.coroutines)
       if (withCallers && !coroutine.lateUses.empty() && !coroutine.internal && !coroutine.system)
         called_.insert(wordOf(coroutine.name));
+    for (const PlainFunction& lender : report.functions)
+      if (withCallers && !lender.symbol.empty()) called_.insert(wordOf(lender.name));
     const auto addTakers = [&](const Lint& lint) {
       for (const Hazard& hazard : lint.suspects)
         if (withCallers && !hazard.taker.empty()) outside_.insert(wordOf(nameOfOutside(hazard.taker)));

@@ -26,6 +26,14 @@ HazardJudge::HazardJudge(const Report& report) {
   }
   for (const Forwarder& function : report.forwarders)
     if (function.finishes) finishers_.insert(function.symbol);
+  const auto addLetGo = [&](const auto& caller) {
+    for (const Hazard& hazard : caller.suspects)
+      if (hazard.letsGo && !hazard.notes.empty() && !finishers_.contains(hazard.taker))
+        letGo_.try_emplace(calleeOf(hazard, caller.units), hazard.notes.front());
+  };
+  llvm::for_each(report.coroutines, addLetGo);
+  llvm::for_each(report.functions, addLetGo);
+  for (const PlainFunction& function : report.functions) lenders_[function.symbol] = &function;
 }
 
 /// That of the caller's own unit, or else the only one that another defines.
@@ -40,6 +48,24 @@ const Coroutine* HazardJudge::calleeOf(const Hazard& hazard, llvm::ArrayRef<std:
              : nullptr;
 }
 
+bool HazardJudge::addLateUse(const Hazard& loan, llvm::ArrayRef<std::string> units, std::vector<Note>& notes,
+                             unsigned depth) const {
+  constexpr unsigned kMaxDepth = 8;
+  if (const Coroutine* callee = calleeOf(loan, units)) {
+    const auto use = llvm::find_if(callee->lateUses, [&](const LateUse& late) { return late.parameter == loan.lent; });
+    if (use == callee->lateUses.end() || (use->isAtStart && loan.startsAtOnce)) return false;
+    llvm::append_values(notes, use->suspension, use->use);
+    return true;
+  }
+  const PlainFunction* lender = depth < kMaxDepth ? lenders_.lookup(loan.callee) : nullptr;
+  return lender && llvm::any_of(lender->suspects, [&](Hazard onward) {
+           onward.startsAtOnce = onward.startsAtOnce || loan.startsAtOnce;
+           if (onward.passes != loan.lent || !addLateUse(onward, lender->units, onward.notes, depth + 1)) return false;
+           llvm::append_range(notes, onward.notes);
+           return true;
+         });
+}
+
 template <class Function>
 std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& limits) const {
   const auto neverSuspends = [&](const Awaited& awaited) {
@@ -48,22 +74,23 @@ std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& 
   std::vector<Finding> findings;
   std::set<std::pair<std::string, Location>> seen;  // One place has a hazard for each way that it can go wrong.
   for (const Hazard& hazard : llvm::concat<const Hazard>(function.hazards, function.suspects)) {
-    if (!limits.reports(hazard.rule, hazard.location) || finishers_.contains(hazard.taker) ||
-        (hazard.savesFrame && needed_.contains(function.location)) || !llvm::all_of(hazard.awaits, neverSuspends) ||
-        (hazard.crosses && neverSuspends(*hazard.crosses)) ||
+    if (hazard.letsGo || hazard.passes || !limits.reports(hazard.rule, hazard.location) ||
+        finishers_.contains(hazard.taker) || (hazard.savesFrame && needed_.contains(function.location)) ||
+        !llvm::all_of(hazard.awaits, neverSuspends) || (hazard.crosses && neverSuspends(*hazard.crosses)) ||
         (!hazard.heldType.empty() && !matches(limits.notAcrossAwait, hazard.heldType)))
       continue;
     Finding finding = findingFor(function, hazard.message);
     finding.rule = hazard.rule;
     finding.location = hazard.location;
     finding.notes = hazard.notes;
-    if (!hazard.callee.empty()) {
-      const Coroutine* callee = calleeOf(hazard, function.units);
-      if (!callee || (!hazard.lent && !callee->lazy)) continue;
-      const auto use =
-          llvm::find_if(callee->lateUses, [&](const LateUse& late) { return late.parameter == hazard.lent; });
-      if (hazard.lent && (use == callee->lateUses.end() || (use->isAtStart && hazard.startsAtOnce))) continue;
-      if (hazard.lent) llvm::append_values(finding.notes, use->suspension, use->use);
+    if (hazard.lent) {
+      if (!addLateUse(hazard, function.units, finding.notes, 0)) continue;
+    } else if (!hazard.callee.empty()) {
+      if (const Coroutine* callee = calleeOf(hazard, function.units); !callee || !callee->lazy) continue;
+    }
+    if constexpr (std::is_same_v<Function, Coroutine>) {
+      if (hazard.ifLetGo && !letGo_.contains(&function)) continue;
+      if (hazard.ifLetGo) finding.notes.push_back(letGo_.at(&function));
     }
     if (!seen.emplace(hazard.rule, hazard.location).second) continue;
     for (const Awaited& awaited : hazard.awaits)

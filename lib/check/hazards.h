@@ -18,7 +18,13 @@ class HazardJudge {
  private:
   const Coroutine* calleeOf(const Hazard& hazard, llvm::ArrayRef<std::string> units) const;
 
+  /// Adds the notes from a loan to its late use. Returns whether there is one.
+  bool addLateUse(const Hazard& loan, llvm::ArrayRef<std::string> units, std::vector<Note>& notes,
+                  unsigned depth) const;
+
   llvm::StringMap<std::vector<const Coroutine*>> bySymbol_;
+  llvm::StringMap<const PlainFunction*> lenders_;  ///< By symbol.
+  std::map<const Coroutine*, Note> letGo_;
   std::set<Location> needed_;            ///< The definitions of which some instantiation must stay a coroutine.
   std::set<llvm::StringRef> finishers_;  ///< The symbols of the functions that may finish a task which they are given.
 };

@@ -21,8 +21,9 @@ class Follower {
     for (const auto [number, frame] : llvm::enumerate(census_.frames))
       for (const auto [index, variable] : llvm::enumerate(catalog_.variablesOf(frame.kind).all)) {
         // A variable that may be dead could make the result too high.
-        const bool isAlive = variable.indices ? variable.indices->contains(frame.index) : variable.isParameter;
-        if (!isAlive || !variable.isWhole() || !owns(variable.type, catalog_.typesOf(frame.kind), 0)) continue;
+        if (!variable.livesAt(frame.index) || !variable.isWhole() ||
+            !owns(variable.type, catalog_.typesOf(frame.kind), 0))
+          continue;
         owners_.shares.push_back({static_cast<FrameNumber>(number),
                                   owners_.holders.try_emplace({frame.kind, static_cast<unsigned>(index)}).first});
         follow({variable.type, frame.address + variable.offset, owners_.shares.size() - 1}, 0);

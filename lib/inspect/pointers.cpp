@@ -97,6 +97,13 @@ FramePointers findPointers(Memory& memory, Catalog& catalog, const Census& censu
   const Extent writable{census.resident.front().begin, census.resident.back().end};
   std::map<std::pair<unsigned, unsigned>, std::vector<std::uint16_t>> tables;
 
+  // An optional that is reset keeps the pointers of its last value.
+  llvm::DenseMap<const Variable*, Container> containers;
+  const auto isEmptyOptional = [&](const Variable& variable, const Found& frame) {
+    const auto [at, isNew] = containers.try_emplace(&variable);
+    if (isNew && variable.isWhole()) at->second = containerOf(variable.type);
+    return at->second.kind == Container::Optional && at->second.length(memory, frame.address + variable.offset) == 0;
+  };
   const auto extentOf = [&](std::size_t number) {
     const Found& frame = census.frames[number];
     return Extent{frame.address, frame.address + llvm::alignDown(frame.size, kWord)};
@@ -115,7 +122,7 @@ FramePointers findPointers(Memory& memory, Catalog& catalog, const Census& censu
       if (const BlockNumber block = census.blocks.find(word); block != kNoBlock && !found.isFrame[block]) {
         const bool isRepeat = !found.toHeap.empty() && found.toHeap.back().frame == number &&
                               found.toHeap.back().block == block && found.toHeap.back().variable == variable;
-        if (!isRepeat)
+        if (!isRepeat && !isEmptyOptional(variables[variable], frame))
           found.toHeap.push_back({static_cast<FrameNumber>(number), block, variable,
                                   static_cast<std::uint16_t>((offset - variables[variable].offset) / kWord),
                                   static_cast<std::uint32_t>(word)});

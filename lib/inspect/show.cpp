@@ -67,7 +67,7 @@ class Values {
       case dwarf::DW_ATE_float: {
         const double value =
             size == kWord ? std::bit_cast<double>(*bits) : std::bit_cast<float>(static_cast<std::uint32_t>(*bits));
-        return size < sizeof(float) ? "{...}" : llvm::to_string(llvm::format("%g", value));
+        return size < sizeof(float) ? "{...}" : llvm::to_string(llvm::format(size == kWord ? "%.15g" : "%.7g", value));
       }
       case dwarf::DW_ATE_signed:
       case dwarf::DW_ATE_signed_char: return std::to_string(llvm::SignExtend64(*bits, 8 * size));
@@ -155,8 +155,8 @@ ShownFrame show(FrameNumber number, Memory& memory, Catalog& catalog, const Cens
     };
     const auto isShown = [&](const ShownFrame::Value& value) { return value.name == variable.name; };
     if (variable.isWhole())
-      shown.values.push_back({variable.name, values.of(variable.type, frame.address + variable.offset),
-                              variable.indices || variable.isParameter});
+      shown.values.push_back(
+          {variable.name, values.of(variable.type, frame.address + variable.offset), variable.livesAt(frame.index)});
     else if (llvm::none_of(variables.all, isSame) && llvm::none_of(shown.values, isShown))
       shown.values.push_back(
           {variable.name, variable.type ? "(the frame holds only parts of it)" : "(its type is not known)", true});

@@ -74,6 +74,7 @@ class Finder {
       const DWARFDie entry = origin ? origin : child;
       if (nameOf(entry) == "__coro_frame") std::tie(frame_, frameVariable_) = std::pair(bareType(typeOf(entry)), child);
       if (isParameter && shape_.isGcc && isPointer(typeOf(entry))) frame_ = bareType(typeOf(bareType(typeOf(entry))));
+      if (shape_.isGcc && !isParameter && entry.find(dwarf::DW_AT_artificial)) continue;
       if (!lastLine) lastLine = depth == 0 ? UINT_MAX : lastLineOf(scope);
       declared_.push_back({child, nameOf(entry), typeOf(entry),
                            isParameter ? 0 : static_cast<unsigned>(entry.getDeclLine()), *lastLine});
@@ -127,18 +128,20 @@ class Finder {
           variable.indices->insert(state.otherIndices.begin(), state.otherIndices.end());
         }
     } else if (declared != declared_.end()) {
-      variable.indices = indicesOf(*declared);
+      judgeByLines(*declared, variable);
     }
     variables_.push_back(std::move(variable));
   }
 
-  /// Nothing if a suspension has no line.
-  std::optional<std::set<unsigned>> indicesOf(const Declared& declared) const {
-    if (declared.line == 0 || declared.lastLine == 0 || shape_.places.empty()) return std::nullopt;
-    std::set<unsigned> indices;
-    for (const auto& [index, place] : shape_.places)
-      if (declared.line < place.line && place.line <= declared.lastLine) indices.insert(index);
-    return indices;
+  /// A line says nothing of a suspension that has none, or that shares the line of the declaration.
+  void judgeByLines(const Declared& declared, Variable& variable) const {
+    if (declared.line == 0 || declared.lastLine == 0) return;
+    variable.indices.emplace();
+    variable.judged.emplace();
+    for (const auto& [index, place] : shape_.places) {
+      if (place.line != 0 && place.line != declared.line) variable.judged->insert(index);
+      if (declared.line < place.line && place.line <= declared.lastLine) variable.indices->insert(index);
+    }
   }
 
   void addBuilt(Bytes offset, const Occupant& occupant) {
@@ -150,7 +153,8 @@ class Finder {
                    : isAt(declared, offset))) {
         const Bytes size = bytesOf(declared.type);
         variables_.push_back({declared.name.str(), offset, size == 0 ? occupant.size : std::min(size, occupant.size),
-                              declared.type, true, declared.line == 0, indicesOf(declared)});
+                              declared.type, true, declared.line == 0});
+        judgeByLines(declared, variables_.back());
         if (!isNamed) continue;
         declared.name = "";  // GCC has a member for each of several variables with one name, in their order.
         break;

@@ -21,10 +21,14 @@ struct Variable {
   bool isDeclared = false;  ///< It is a parameter or a named local.
   bool isParameter = false;
   std::optional<std::set<unsigned>> indices;  ///< The suspensions at which it has a value, if that is known.
+  std::optional<std::set<unsigned>> judged;   ///< If so, nothing is known of any but these.
 
   /// Otherwise the frame holds only a part of it here, such as one pointer of a shared_ptr.
   bool isWhole() const { return type && (bytesOf(type) == size || bytesOf(type) == 0); }
-  bool mayLiveAt(unsigned index) const { return !indices || indices->contains(index); }
+  bool mayLiveAt(unsigned index) const {
+    return !indices || indices->contains(index) || (judged && !judged->contains(index));
+  }
+  bool livesAt(unsigned index) const { return indices ? indices->contains(index) : isParameter; }
 };
 
 struct FrameVariables {

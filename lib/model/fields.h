@@ -192,6 +192,9 @@ void fields(auto& io, Hazard& v) {
   io.optional("lent", v.lent);
   io.optional("starts_at_once", v.startsAtOnce);
   io.optional("taker", v.taker);
+  io.optional("if_let_go", v.ifLetGo);
+  io.optional("lets_go", v.letsGo);
+  io.optional("passes", v.passes);
 }
 void fields(auto& io, LateUse& v) {
   io.always("parameter", v.parameter);
@@ -205,6 +208,7 @@ void fields(auto& io, Toolchain& v) {
   io.always("optimization", v.optimization);
 }
 void fields(auto& io, PlainFunction& v) {
+  io.optional("symbol", v.symbol);
   io.always("name", v.name);
   fields(io, v.location);
   fields(io, v.toolchain);

@@ -48,7 +48,12 @@ struct Hazard {
   std::string callee;              ///< or only if this is the symbol of a coroutine that
   std::optional<unsigned> lent;    ///< has a late use of this parameter; or else that is lazy.
   bool startsAtOnce = false;       ///< Then a use that only follows the initial suspension does not count.
-  std::string taker;  ///< It is none if this is the symbol of a function that may finish a task which it is given.
+  std::string taker;     ///< It is none if this is the symbol of a function that may finish a task which it is given.
+  bool ifLetGo = false;  ///< It is one only if a caller lets this coroutine's task go.
+
+  // These two make no finding. They tell those of other functions what this one does with `callee`.
+  bool letsGo = false;
+  std::optional<unsigned> passes;  ///< It lends this parameter of its own on, as `lent`, and returns the task.
 };
 
 /// A coroutine uses what a parameter refers to after it has suspended.
@@ -143,7 +148,8 @@ struct Coroutine : Definition, Frame, Lint, Remedies {
   Bytes allocatedBytes() const { return allocated.value_or(0) * size; }
 };
 
-/// One that is no coroutine, and in which a source rule has found something. Its definition is a name and a place.
+/// One that is no coroutine, and in which a source rule has found something. Its definition is a name and a place,
+/// and a symbol if it lends something on.
 struct PlainFunction : Definition, Lint {
   Toolchain toolchain;
   std::vector<std::string> units;

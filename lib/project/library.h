@@ -21,6 +21,9 @@ struct Library {
   List spawns;              ///< Functions that take a task away and run it.
   List waits;               ///< Functions that return only when their task, or other tasks, have ended.
   List continuations;       ///< Functions that call their argument once, later, and then destroy it.
+  List counted;             ///< Smart pointers that share their object, and bases of classes that count their owners.
+  List guards;              ///< Types and functions that keep other code from ending or changing things.
+  List flatContainers;      ///< Containers that move their elements as they grow.
 
   static constexpr std::pair<const char*, List Library::*> kLists[] = {
       {"tasks", &Library::tasks},
@@ -29,7 +32,10 @@ struct Library {
       {"effect-free", &Library::effectFree},
       {"spawns", &Library::spawns},
       {"waits", &Library::waits},
-      {"continuations", &Library::continuations}};
+      {"continuations", &Library::continuations},
+      {"counted", &Library::counted},
+      {"guards", &Library::guards},
+      {"flat-containers", &Library::flatContainers}};
 
   void add(const Library& more);
   bool includes(const Library& other) const;

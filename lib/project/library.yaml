@@ -52,9 +52,31 @@ library:
     - std::counting_semaphore::acquire
     - "{pthread_join,pthread_cond_wait,sem_wait}"
   continuations:
+    - "{boost::,}asio::{post,dispatch,defer}"
+    - folly::Executor::add
     - async_simple::Future::then{,Try,Value}
     - folly::Future::{then,thenValue,thenTry,thenError,ensure}{,Inline}
     - folly::SemiFuture::defer{,Value,Error,Ensure}
     - kj::Promise::{then,catch_}
     - kj::eval{Later,Last}
     - seastar::future::{then,then_unpack,then_wrapped,finally,handle_exception,handle_exception_type}
+  counted:
+    - boost::{shared_ptr,enable_shared_from_this,intrusive_ptr,sp_adl_block::intrusive_ref_counter}
+    - kj::{Refcounted,AtomicRefcounted,Rc}
+    - seastar::{,lw_}shared_ptr
+    - seastar::enable_{,lw_}shared_from_this
+    - std::{shared_ptr,enable_shared_from_this}
+    - winrt::{com_ptr,implements}
+  guards:
+    - folly::coro::SharedLock
+    - seastar::gate::{enter,holder}
+    - seastar::semaphore_units
+    - seastar::basic_semaphore::wait
+    - seastar::basic_rwlock::{read,write}_lock
+    - std::{lock_guard,scoped_lock,shared_lock,unique_lock}
+  flat-containers:
+    - absl::{InlinedVector,flat_hash_map,flat_hash_set,btree_map,btree_set}
+    - boost::container::{vector,small_vector,flat_map,flat_set}
+    - boost::unordered::unordered_flat_{map,set}
+    - folly::{fbvector,small_vector,F14FastMap,F14FastSet,F14ValueMap,F14ValueSet,F14VectorMap,F14VectorSet}
+    - seastar::{basic_sstring,circular_buffer}

@@ -25,8 +25,8 @@ std::string measuredEffect(const Rewrite& rewrite) {
   if (any.live)
     lines += text("The measured process holds {0} less.\n", amount(alive - std::min(alive, rewrite.cost.bytes)));
   if (any.created)
-    lines += text("The profiled run allocates {0} less for these frames, and makes {1} more allocations.\n",
-                  amount(allocated), grouped(rewrite.cost.allocations));
+    lines += text("The profiled run allocates {0} less for these frames, and makes {1}.\n", amount(allocated),
+                  counted(rewrite.cost.allocations, "more allocation"));
   else if (any.live && !rewrite.added.empty())
     lines += "A split may lie on a hot path; give a profile to --measured too, and it does not.\n";
   return lines;

@@ -1,7 +1,7 @@
 #include "validate/weigh.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Path.h>
 
 #include "support/error.h"
@@ -85,6 +85,12 @@ void addRuns(const std::map<Location, std::uint64_t>& counts, const std::string&
 llvm::Error addCreated(Report& report, const Measurement& measurement, Usage& usage) {
   llvm::StringMap<std::vector<const Profiled*>> bySymbol;
   for (const Profiled& function : measurement.profile) bySymbol[function.symbol].push_back(&function);
+  llvm::StringSet<> known;
+  for (const Coroutine& coroutine : report.coroutines) known.insert(coroutine.symbol);
+  std::set<Location> places;  // Of the functions that ran, and whose symbols the report lacks.
+  for (const Profiled& function : measurement.profile)
+    if (!known.contains(function.symbol) && function.counts.front() != 0)
+      places.insert({path::filename(function.definition.file).str(), function.definition.line});
   std::set<const Profiled*> used;
   for (Coroutine& coroutine : report.coroutines) {
     coroutine.created = 0;
@@ -105,6 +111,11 @@ llvm::Error addCreated(Report& report, const Measurement& measurement, Usage& us
       else
         addRuns(measurement.lineCounts, file, coroutine, usage);
     }
+    if (!isCounted && places.contains({path::filename(coroutine.location.file).str(), coroutine.location.line}) &&
+        !llvm::StringRef(coroutine.toolchain.compiler).starts_with("gcc"))
+      return failure(
+          "the profile is GCC's, which has another symbol for `{0}`; analyse a build by GCC, or give --compiler g++",
+          shorten(coroutine.name, 60));
     if (other && !isCounted)
       return failure(
           "the profile is of another version of the code: `{0}` at {1}:{2} {3}; build and run the program again",

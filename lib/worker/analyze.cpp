@@ -19,11 +19,12 @@
 #include "worker/knobs/finder.h"
 #include "worker/layout/lower.h"
 #include "worker/lifetime/describe.h"
-#include "worker/lint/source_rule.h"
+#include "worker/lint/loans.h"
 #include "worker/tasks/calls.h"
 #include "worker/tweaks/child.h"
 #include "worker/tweaks/meaning.h"
 #include "worker/tweaks/propose.h"
+#include "worker/uses/mentions.h"
 
 namespace corosize {
 namespace {
@@ -97,8 +98,10 @@ class UnitAction : public clang::ASTFrontendAction {
                      {.acrossUnits = job_.purpose == Purpose::Explanation, .transfers = !workshop.hasTailCalls});
     Comments comments(naming);
     TaskTypes tasks(ast, definitions);
-    const LintContext linting{naming, callees, tasks,
-                              [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
+    Mentions mentions(definitions, callees);
+    Lending lending;
+    const LintContext linting{naming,   callees, tasks,
+                              mentions, lending, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); }};
     for (auto [index, one] : llvm::enumerate(measured)) {
       if (!one.hasFrame()) continue;
       Coroutine& coroutine = report.coroutines.emplace_back(Coroutine{one.definition, one.frame});
@@ -172,8 +175,12 @@ class UnitAction : public clang::ASTFrontendAction {
     const Definition definition = describeDeclaration(function, context.naming);
     std::vector<Reason> notes;
     found.suppressions = comments.describe(function, definition, notes).suppressions;
+    const bool passes = llvm::any_of(found.suspects, [](const Hazard& hazard) { return hazard.passes; });
     report.functions.push_back(
-        {{.name = definition.name, .location = definition.location}, std::move(found), toolchain, {unit_.name}});
+        {{.symbol = passes ? context.symbolOf(function) : "", .name = definition.name, .location = definition.location},
+         std::move(found),
+         toolchain,
+         {unit_.name}});
   }
 
   void addVerdicts(Layouts& lowered, const std::string& symbol, bool isOptimised, Calls& calls) {

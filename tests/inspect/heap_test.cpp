@@ -83,6 +83,17 @@ TEST_CASE("--show prints the variables of a stuck request, escaped, and nothing 
   }
 }
 
+TEST_CASE("a local on the line of its await holds its heap, and an optional that was reset holds none") {
+  const Inspected program("dead.cpp");
+  for (const std::string& compiler : kBuilds) {
+    INFO(compiler);
+    build(program, compiler);
+    program.start();
+    CHECK(frameOf(program.inspect(), "one_line")["heap_bytes"] == 10 * 1000);
+    CHECK(frameOf(program.inspect("--pid $(cat pid) -p . --no-fixes"), "after_reset")["heap_bytes"] == 10 * 1000);
+  }
+}
+
 TEST_CASE("children stay under their request where only the heap leads there") {
   const Inspected program("joined.cpp");
   for (const std::string& compiler : kBuilds) {

@@ -4,13 +4,10 @@
 #include <clang/AST/ASTLambda.h>
 
 #include "support/error.h"
-#include "worker/frontend/naming.h"
-#include "worker/lint/source_rule.h"
-#include "worker/pointers/library_types.h"
-#include "worker/tasks/ownership.h"
-#include "worker/uses/callees.h"
-#include "worker/uses/invocations.h"
-#include "worker/uses/referent.h"
+#include "worker/lint/closures.h"
+#include "worker/lint/loans.h"
+#include "worker/tasks/promise.h"
+#include "worker/uses/mentions.h"
 
 namespace corosize {
 
@@ -18,149 +15,102 @@ using namespace clang;
 
 namespace {
 
-bool isCopyable(const CXXRecordDecl& record) {
-  return record.hasSimpleCopyConstructor() || llvm::any_of(record.ctors(), [](const CXXConstructorDecl* constructor) {
-           return constructor->isCopyConstructor() && !constructor->isDeleted() &&
-                  constructor->getAccess() == AS_public;
-         });
+/// What a plain function lends on, for its callers in other units.
+std::vector<Hazard> passedOn(const Spot& spot) {
+  std::vector<Hazard> hazards;
+  if (!spot.function.isExternallyVisible() || spot.function.isInlined() ||
+      !spot.tasks.isTask(spot.function.getReturnType()))
+    return hazards;
+  for (const Loan& loan : spot.lending.loansOf(spot.function, spot)) {
+    Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
+    hazard.location = loan.notes.front().location;
+    hazard.passes = loan.parameter;
+  }
+  return hazards;
 }
 
-class Loans {
- public:
-  explicit Loans(const Spot& spot)
-      : spot_(spot),
-        outline_(spot.outline),
-        task_(followTask(cast<Expr>(spot.stmt), spot.outline, spot.tasks, spot.callees)) {}
+/// Whether something calls it that the rule cannot follow, as with the handler of an event.
+bool isCalledIndirectly(const Spot& spot) {
+  const auto isNoCall = [&](const Mention& mention) {
+    const Outline& outline = spot.callees.outlineOf(*mention.function);
+    return isa_and_nonnull<UnaryOperator>(outline[mention.expr].parent) ||
+           (isa<DeclRefExpr>(mention.expr) && useOf(*mention.expr, outline).kind != Use::Read);
+  };
+  const llvm::ArrayRef<Mention> mentions = spot.mentions.of(spot.function);
+  return (isLambdaCallOperator(&spot.function) && mentions.empty()) || llvm::any_of(mentions, isNoCall);
+}
 
-  /// What becomes of the task, if it outlives `referent`.
-  std::optional<Note> outlives(const Expr& referent) const {
-    const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&referent);
-    const auto* local = dyn_cast_or_null<VarDecl>(temporary ? temporary->getExtendingDecl() : variableIn(&referent));
-    if (!(local ? local->hasLocalStorage() && local->getDeclContext() == &spot_.function : temporary != nullptr))
-      return {};
-    const Stmt* declaration = outline_.declarationOf(local);
-    const Stmt* scope = declaration ? outline_[declaration].parent : writtenBodyOf(spot_.function);
-    const unsigned death = local ? outline_[scope].end : outline_.fullExpressionEnd(&spot_.stmt);
-
-    if (!task_.awaits.empty() &&
-        llvm::all_of(task_.awaits, [&](const Stmt* await) { return outline_[await].end > death; }))
-      return noteAt(*task_.awaits.front(), "the task is awaited here, after that has ended");
-    // What gets it may wait for it in the same expression: `co_await timeout(task)`, `sync_wait(task)`.
-    for (const Stmt* at = outline_[&spot_.stmt].parent; isa_and_nonnull<Expr>(at); at = outline_[at].parent)
-      if (mayWait(*at)) return {};
-    if (!task_.awaits.empty() || task_.mayBeFinished) return {};
-    if (task_.until == Ownership::kForever) return noteAt(spot_.stmt, "the task leaves the function");
-    if (!task_.detached)
-      return task_.until > death ? noteAt(spot_.stmt, "the task is kept for longer than that") : std::nullopt;
-    if (local && mayBeJoined(declaration ? outline_[declaration].end : 0, death)) return {};
-    return noteAt(task_.receivers.empty() ? spot_.stmt : *task_.receivers.back(),
-                  "the task is let go here, and nothing waits for it");
+/// Its callers cannot wait for it, and such a parameter takes a temporary without a word.
+std::vector<Hazard> ofHandler(const Spot& spot) {
+  std::vector<Hazard> hazards;
+  if (!isUnawaitable(spot.function) || !isCalledIndirectly(spot)) return hazards;
+  for (const Loan& loan : spot.lending.loansOf(spot.function, spot)) {
+    const ParmVarDecl* parameter =
+        loan.lent == 0
+            ? nullptr
+            : spot.function.getParamDecl(loan.lent - 1 + spot.function.hasCXXExplicitFunctionObjectParameter());
+    const QualType type = parameter ? parameter->getType() : QualType();
+    if (!parameter || type->isPointerType() ||
+        (type->isLValueReferenceType() && !type->getPointeeType().isConstQualified()))
+      continue;
+    Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
+    hazard.location = spot.naming.locate(parameter->getLocation());
+    hazard.message =
+        text("`{0}` refers to an argument of a caller that cannot wait for this coroutine", parameter->getName());
   }
-
-  /// The function that is taken to let the task go, if its body is not in this unit.
-  const FunctionDecl* unseenTaker() const {
-    const bool isKnown =
-        !task_.taker || task_.taker->isDefined() || spot_.callees.isListed(spot_.callees.library.spawns, task_.taker);
-    return isKnown ? nullptr : task_.taker;
-  }
-
-  /// Whether the function that takes the task may start it before it returns.
-  bool mayStartAtOnce() const {
-    return task_.taker && !spot_.callees.isListed(spot_.callees.library.spawns, task_.taker) &&
-           spot_.callees.reaches(task_.taker, [](const FunctionDecl& function) {
-             return resumes(function) || (coroutineBodyOf(function) && !startsSuspended(*function.getDefinition()));
-           }) == Answer::Yes;
-  }
-
- private:
-  /// Whether it may give other tasks their turn: `context.run()`, `thread.join()`. Another spawn does not.
-  bool mayWait(const Stmt& stmt) const {
-    if (isa<CoroutineSuspendExpr>(stmt) ||
-        spot_.callees.waits(stmt) > (isa<CallExpr>(stmt) ? Answer::Perhaps : Answer::No))
-      return true;
-    return isa<CallExpr>(stmt) && !spawnsTask(stmt, spot_.tasks, spot_.callees) &&
-           !llvm::is_contained(task_.receivers, &stmt) && !spot_.tasks.isTask(cast<Expr>(stmt).getType()) &&
-           spot_.callees.mayRunOthers(*invocationOf(stmt));
-  }
-
-  /// Whether destroying it may finish or destroy the tasks that were given to it. A copy of an executor does neither.
-  bool endsTasks(QualType type) const {
-    const CXXDestructorDecl* destructor = destructorOf(type);
-    return destructor && !isStandard(*destructor) && !spot_.tasks.isTask(type) &&
-           (!isCopyable(*destructor->getParent()) || spot_.callees.waits({destructor, destructor}) == Answer::Yes);
-  }
-
-  std::optional<Note> noteAt(const Stmt& where, const char* words) const {
-    return Note{spot_.naming.locate(where.getBeginLoc()), words};
-  }
-
-  /// Whether something may wait for a task that was given away, between these times.
-  bool mayBeJoined(unsigned birth, unsigned death) const {
-    unsigned from = task_.from;
-    for (const Stmt* loop = outline_[&spot_.stmt].loop; loop && outline_[loop].begin > birth;
-         loop = outline_[loop].loop)
-      from = outline_[loop].begin;
-    if (llvm::any_of(outline_.order(), [&](const Stmt* stmt) {
-          return outline_[stmt].end > from && outline_[stmt].end <= death && mayWait(*stmt);
-        }))
-      return true;
-    // So may the destructor of a handle that it gives, or of a pool that ends first.
-    return llvm::any_of(task_.receivers, [&](const Stmt* receiver) {
-      const auto endsFirst = [&](const Expr* argument) {
-        const VarDecl* other = argument ? variableIn(argument->IgnoreParenImpCasts()) : nullptr;
-        return outline_.declarationOf(other) && outline_[outline_.declarationOf(other)].end > birth &&
-               endsTasks(other->getType());
-      };
-      const QualType result = cast<Expr>(receiver)->getType();
-      return llvm::any_of(invocationOf(*receiver)->arguments, endsFirst) ||
-             (receiver == task_.receivers.back() && result.isDestructedType() && !spot_.tasks.isTask(result));
-    });
-  }
-
-  const Spot& spot_;
-  const Outline& outline_;
-  const Ownership task_;
-};
+  return hazards;
+}
 
 std::vector<Hazard> find(const Spot& spot, bool closures) {
-  const auto* expr = dyn_cast<CallExpr>(&spot.stmt);
-  if (!expr || !expr->isPRValue() || !expr->getType()->isRecordType()) return {};
-  const Invocation call = *invocationOf(*expr);
-  const FunctionDecl* callee = call.callee;
-  const FunctionDecl* definition = callee ? callee->getDefinition() : nullptr;
-  if (!callee || !(definition ? coroutineBodyOf(*definition) != nullptr : spot.tasks.isTask(expr->getType())))
-    return {};
-  const unsigned skipped = callee->hasCXXExplicitFunctionObjectParameter() ? 1 : 0;
-  const bool hasObject = call.hasObject || skipped != 0;
-  std::optional<Loans> loans;
+  if (&spot.stmt == writtenBodyOf(spot.function) && !closures) return spot.paths ? ofHandler(spot) : passedOn(spot);
+  const auto* call = dyn_cast<CallExpr>(&spot.stmt);
+  const FunctionDecl* callee = call ? invocationOf(*call)->callee : nullptr;
+  if (!callee) return {};
   std::vector<Hazard> hazards;
-  for (const auto [index, argument] : llvm::enumerate(call.arguments)) {
-    const unsigned number = index + (hasObject ? 0 : 1);
-    const bool isClosure = number == 0 && isLambdaCallOperator(callee);
-    if (!argument || isClosure != closures || number + skipped > callee->getNumParams()) continue;
-    const QualType type = number + skipped != 0 ? callee->getParamDecl(number + skipped - 1)->getType()
-                          : argument->getType()->isPointerType()
-                              ? argument->getType()
-                              : spot.naming.ast().getLValueReferenceType(argument->getType());
-    const Expr* referent = referentOf(*argument, type);
-    const CXXRecordDecl* record = referent ? referent->getType()->getAsCXXRecordDecl() : nullptr;
-    if (!referent || (record && record->hasDefinition() && record->isEmpty())) continue;
-    const std::optional<Note> fate = (loans ? *loans : loans.emplace(spot)).outlives(*referent);
-    if (!fate) continue;
+  for (const Loan& loan : spot.lending.loansOf(*callee, spot)) {
+    const auto [referent, isBorrowed] = lentBy(*call, loan.parameter, spot.function, spot.callees);
+    if (!referent || isBorrowed || !isLocalTo(*referent, spot.function)) continue;
+    const CXXRecordDecl* record = referent->getType()->getAsCXXRecordDecl();
+    const bool isClosure = record && record->isLambda();
+    // A coroutine can keep its own shared object alive, so that is for dangling-this.
+    if (isClosure != closures || (record && record->hasDefinition() && record->isEmpty()) ||
+        (loan.lent == 0 && identifierOf(record) == "shared_ptr"))
+      continue;
+    const Fate fate(spot, spot.function, *call, loan.isLetGo);
+    const std::optional<Note> note = fate.outlives(*referent);
+    if (!note) continue;
     const std::string name = text("`{0}`", spot.naming.excerpt(referent->getSourceRange()));
     const bool isTemporary = isa<MaterializeTemporaryExpr>(referent);
-    hazards.push_back(
-        {.location = spot.naming.locate(isTemporary && referent->getBeginLoc().isValid() ? referent->getBeginLoc()
-                                                                                         : expr->getBeginLoc()),
-         .message = text("{0} ends {1}, and the task that refers to it runs on",
-                         isClosure ? (isTemporary ? "this closure" : "the closure " + name)
-                                   : (isTemporary ? "the temporary " : "") + name,
-                         isTemporary ? "with its statement" : "with its scope"),
-         .notes = {*fate},
-         .callee = spot.symbolOf(*callee),
-         .lent = number,
-         .startsAtOnce = loans->mayStartAtOnce()});
-    if (const FunctionDecl* taker = loans->unseenTaker()) hazards.back().taker = spot.symbolOf(*taker);
+    const bool isWrittenHere = isTemporary && spot.outline[referent].begin > spot.outline[call].begin;
+    Hazard& hazard = hazards.emplace_back(hazardOf(fate.withTaker(loan), spot));
+    hazard.location = spot.naming.locate(isWrittenHere && referent->getBeginLoc().isValid() ? referent->getBeginLoc()
+                                                                                            : call->getBeginLoc());
+    hazard.message = text("{0} ends {1}, and the task that refers to it runs on",
+                          isClosure ? (isTemporary ? "this closure" : "the closure " + name)
+                                    : (isTemporary ? "the temporary " : "") + name,
+                          isWrittenHere ? "with its statement" : "with its scope");
+    hazard.notes.insert(hazard.notes.begin(), *note);
+  }
+  return hazards;
+}
+
+std::vector<Hazard> findCaptures(const Spot& spot) {
+  const auto* lambda = dyn_cast<LambdaExpr>(&spot.stmt);
+  if (!lambda || lambda->capture_size() == 0) return find(spot, /*closures=*/true);
+  const FunctionTemplateDecl* generic = lambda->getDependentCallOperator();
+  const FunctionDecl* body = !generic                             ? lambda->getCallOperator()
+                             : generic->specializations().empty() ? nullptr
+                                                                  : *generic->specializations().begin();
+  if (!body || !(coroutineBodyOf(*body) || spot.tasks.isTask(body->getReturnType()))) return {};
+  std::vector<Hazard> hazards;
+  for (const Loan& loan : spot.lending.loansOf(*body, spot)) {
+    const std::optional<ClosureEnd> end = loan.parameter == 0 ? endOf(*lambda, spot) : std::nullopt;
+    if (!end) continue;
+    Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
+    hazard.location = spot.naming.locate(lambda->getBeginLoc());
+    hazard.message = "this closure can end while the task that uses its captures is suspended";
+    hazard.notes.insert(hazard.notes.begin(), end->note);
+    hazard.startsAtOnce = hazard.startsAtOnce || end->isReplaced;
   }
   return hazards;
 }
@@ -176,7 +126,7 @@ extern const SourceRule kDanglingCapture{
          "Pass the values as parameters, take the closure by value with `this auto`, or keep it until the task ends.",
      .isCritical = true,
      .isOptional = true},
-    [](const Spot& spot) { return find(spot, /*closures=*/true); }};
+    findCaptures};
 
 extern const SourceRule kDanglingArgument{
     {.id = "dangling-argument",

@@ -96,7 +96,7 @@ std::vector<Crossing> Paths::crossings(const Query& query) const {
     if (query.isUse)
       walk(next, [&](const Stmt& later, Position) {
         if (!crossing.use && query.isUse(later)) crossing.use = &later;
-        return !crossing.use && !ends(later);
+        return !crossing.use && !ends(later) && !(query.shields && query.shields(later));
       });
     if (query.isUse && !crossing.use) return true;
     kinds.insert(std::move(kind));
@@ -104,6 +104,13 @@ std::vector<Crossing> Paths::crossings(const Query& query) const {
     return true;
   });
   return found;
+}
+
+bool Paths::isAliveAt(const VarDecl& local, const Stmt& suspension) const {
+  const unsigned index = llvm::find(analysis_.body.suspensions, &suspension) - analysis_.body.suspensions.begin();
+  return llvm::any_of(analysis_.body.objects, [&](const Object& object) {
+    return object.variable == &local && llvm::binary_search(object.alive, index);
+  });
 }
 
 bool Paths::isLazy() const {

@@ -20,12 +20,15 @@ class Paths {
     Test ends;                                 ///< or here.
     Test isUse;                                ///< Without it, the suspension is enough.
     Test counts;                               ///< Which suspensions do, if not all.
+    Test shields;                              ///< After a suspension, no use beyond this counts.
   };
 
   Paths(const Analysis& analysis, const Naming& naming);
 
   /// One for each kind of thing that is awaited, up to a few. An await that cannot suspend is none.
   std::vector<Crossing> crossings(const Query& query) const;
+
+  bool isAliveAt(const clang::VarDecl& local, const clang::Stmt& suspension) const;
 
   /// Whether it suspends before its body.
   bool isLazy() const;

@@ -1,8 +1,8 @@
 #include "worker/lint/source_rule.h"
 
 #include "support/table.h"
-#include "worker/frontend/outline.h"
 #include "worker/lint/late_uses.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
@@ -15,7 +15,7 @@ llvm::ArrayRef<const SourceRule*> sourceRules() {
 
 void findHazards(const clang::FunctionDecl& function, const Analysis* analysis, const LintContext& context,
                  Lint& lint) {
-  const Outline outline(function);
+  const Outline& outline = context.callees.outlineOf(function);
   std::optional<Paths> paths;
   if (analysis) lint.lateUses = findLateUses(function, paths.emplace(*analysis, context.naming));
   for (const clang::Stmt* stmt : outline.order())

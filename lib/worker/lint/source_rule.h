@@ -16,6 +16,8 @@ class Stmt;
 namespace corosize {
 
 class Callees;
+class Lending;
+class Mentions;
 class Naming;
 class Outline;
 class Paths;
@@ -27,6 +29,8 @@ struct LintContext {
   const Naming& naming;
   Callees& callees;
   TaskTypes& tasks;
+  Mentions& mentions;
+  Lending& lending;
   std::function<std::string(const clang::FunctionDecl&)> symbolOf;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 /// `from` is null for its initialiser.
 std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& value, const Stmt* from) {
-  const Expr* referent = referentOf(value, holder.getType());
+  const Expr* referent = referentOf(value, holder.getType(), spot.function, spot.callees).expr;
   const VarDecl* variable = variableIn(referent);
   if (!isa_and_nonnull<CallExpr>(referent) && !(variable && variable->getTLSKind() != VarDecl::TLS_None)) return {};
   const auto ends = [&](const Stmt& stmt) { return repoints(stmt, holder); };

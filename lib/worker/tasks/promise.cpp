@@ -183,6 +183,11 @@ bool destroysItself(const FunctionDecl& coroutine) {
                            coroutine.getASTContext()) == true;
 }
 
+bool isUnawaitable(const FunctionDecl& coroutine) {
+  const CXXRecordDecl* result = coroutine.getReturnType()->getAsCXXRecordDecl();
+  return destroysItself(coroutine) && (!result || result->isEmpty());
+}
+
 Reason whyFrameMayOutliveTask(const FunctionDecl& coroutine, Callees& callees) {
   const Naming& naming = callees.naming;
   if (destroysItself(coroutine)) return Code::FrameDestroysItself;

@@ -30,6 +30,9 @@ bool promiseSeesArguments(const clang::FunctionDecl& coroutine);
 /// Whether the frame is gone once the body has ended, so that no task can own it.
 bool destroysItself(const clang::FunctionDecl& coroutine);
 
+/// Whether it does, and its result has nothing by which a caller could wait for it.
+bool isUnawaitable(const clang::FunctionDecl& coroutine);
+
 /// Empty if the table lists the task that `coroutine` returns, or if that has the plain form of an owner: one handle,
 /// which its destructor destroys and nothing else changes.
 Reason whyFrameMayOutliveTask(const clang::FunctionDecl& coroutine, Callees& callees);

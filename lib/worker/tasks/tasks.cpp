@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "worker/pointers/library_types.h"
+#include "worker/tasks/promise.h"
 
 namespace corosize {
 
@@ -48,7 +49,11 @@ const Decl* familyOf(QualType type) {
 }
 
 TaskTypes::TaskTypes(const ASTContext& ast, const Definitions& definitions) {
-  for (const FunctionDecl* coroutine : definitions.coroutines) families_.insert(familyOf(coroutine->getReturnType()));
+  for (const FunctionDecl* coroutine : definitions.coroutines) {
+    families_.insert(familyOf(coroutine->getReturnType()));
+    if (destroysItself(*coroutine)) selfEnding_.insert(familyOf(coroutine->getReturnType()));
+  }
+  selfEnding_.erase(nullptr);
   if (const ClassTemplateDecl* traits = coroutineTraits(ast)) {
     llvm::SmallVector<ClassTemplatePartialSpecializationDecl*> partial;
     traits->getPartialSpecializations(partial);

@@ -18,6 +18,9 @@ class TaskTypes {
   /// A coroutine can return it: it has a promise_type, or std::coroutine_traits gives it one.
   bool isTask(clang::QualType type) const;
 
+  /// Whether the frames of such tasks destroy themselves, so that they run on when a task is dropped.
+  bool endsByItself(clang::QualType type) const { return selfEnding_.contains(familyOf(type)); }
+
   /// A task, a class that destroys a typed coroutine handle, or anything that contains one of these.
   bool canOwn(clang::QualType type);
 
@@ -37,6 +40,7 @@ class TaskTypes {
 
  private:
   llvm::DenseSet<const clang::Decl*> families_;  ///< Classes and class templates.
+  llvm::DenseSet<const clang::Decl*> selfEnding_;
   llvm::DenseMap<const clang::Decl*, bool> owners_;
 };
 

@@ -1,5 +1,7 @@
 #include "worker/uses/referent.h"
 
+#include <clang/AST/ASTLambda.h>
+
 #include "worker/pointers/library_types.h"
 
 namespace corosize {
@@ -8,17 +10,18 @@ using namespace clang;
 
 namespace {
 
-constexpr unsigned kMaxDepth = 24;
+constexpr unsigned kMaxSteps = 200;
 
-const Expr* behindView(const Expr* view, unsigned depth);
+const CXXRecordDecl* standardClassOf(const Expr* expr) {
+  const CXXRecordDecl* record = expr ? expr->getType()->getAsCXXRecordDecl() : nullptr;
+  return record && isStandard(*record) ? record : nullptr;
+}
 
 /// Of a call on an object that owns its elements, that object.
 const Expr* ownerIn(const Invocation& call) {
   const Expr* object = call.hasObject ? call.arguments.front() : nullptr;
-  const CXXRecordDecl* record = object ? object->getType()->getAsCXXRecordDecl() : nullptr;
-  // A smart pointer may have been moved on, and its object with it.
-  return record && isStandard(*record) && ownedElements(*record) && !identifierOf(record).ends_with("_ptr") ? object
-                                                                                                            : nullptr;
+  const CXXRecordDecl* record = standardClassOf(object);
+  return record && ownedElements(*record) && !identifierOf(record).ends_with("_ptr") ? object : nullptr;
 }
 
 /// What an accessor returns, if it has a single `return`, at its end.
@@ -28,73 +31,164 @@ const Expr* resultOf(const Invocation& call) {
   return exit && llvm::all_of(llvm::drop_end(body->body()), llvm::IsaPred<DeclStmt>) ? exit->getRetValue() : nullptr;
 }
 
-/// Only a thread's variable is the same outside the function that names it.
-const Expr* ifThreadLocal(const Expr* referent) {
-  const VarDecl* variable = variableIn(referent);
-  return variable && variable->getTLSKind() != VarDecl::TLS_None ? referent : nullptr;
+/// Whether nothing else owns what this new smart pointer points to.
+bool isFresh(const Expr* pointer) {
+  if (identifierOf(standardClassOf(pointer)) == "unique_ptr") return true;
+  const auto call = pointer ? invocationOf(*withoutWrappers(pointer)) : std::nullopt;
+  return call && call->named && isStandard(*call->named) &&
+         (identifierOf(call->named) == "make_shared" ||
+          (call->arguments.size() == 2 && isa<CXXNewExpr>(call->arguments[1])));
 }
 
-const Expr* designated(const Expr* expr, unsigned depth) {
-  if (!expr || ++depth > kMaxDepth) return nullptr;
-  expr = withoutWrappers(expr);
-  if (isa<MaterializeTemporaryExpr>(expr)) return expr;
-  if (const VarDecl* variable = variableIn(expr)) return variable->getType()->isReferenceType() ? nullptr : expr;
-  if (const auto* cast = dyn_cast<CastExpr>(expr); cast && cast->isGLValue())
-    return designated(cast->getSubExpr(), depth);
-  if (const auto* member = dyn_cast<MemberExpr>(expr))
-    return isa<FieldDecl>(member->getMemberDecl()) && !member->getMemberDecl()->getType()->isReferenceType()
-               ? (member->isArrow() ? behindView : designated)(member->getBase(), depth)
-               : nullptr;
-  if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr)) return behindView(element->getBase(), depth);
-  if (const auto* unary = dyn_cast<UnaryOperator>(expr); unary && unary->getOpcode() == UO_Deref)
-    return behindView(unary->getSubExpr(), depth);
-  const auto call = expr->isGLValue() ? invocationOf(*expr) : std::nullopt;
-  if (!call) return nullptr;
-  if (isIdentity(call->named)) return designated(call->arguments.front(), depth);
-  return ownerIn(*call) ? designated(ownerIn(*call), depth) : ifThreadLocal(designated(resultOf(*call), depth));
-}
+class Tracer {
+ public:
+  Tracer(const FunctionDecl& function, Callees& callees, unsigned& steps)
+      : function_(function), callees_(callees), steps_(steps) {}
 
-const Expr* behindView(const Expr* view, unsigned depth) {
-  if (!view || ++depth > kMaxDepth) return nullptr;
-  view = withoutWrappers(view);
-  if (const auto* held = dyn_cast<MaterializeTemporaryExpr>(view)) return behindView(held->getSubExpr(), depth);
-  if (const auto* cast = dyn_cast<CastExpr>(view))
-    return cast->getCastKind() == CK_ArrayToPointerDecay ? designated(cast->getSubExpr(), depth)
-           : cast->getCastKind() == CK_LValueToRValue    ? nullptr
-                                                         : behindView(cast->getSubExpr(), depth);
-  if (const auto* unary = dyn_cast<UnaryOperator>(view); unary && unary->getOpcode() == UO_AddrOf)
-    return designated(unary->getSubExpr(), depth);
-  if (const auto* sum = dyn_cast<BinaryOperator>(view); sum && sum->isAdditiveOp())
-    return behindView(sum->getLHS(), depth);
-  const auto call = isView(view->getType()) && view->isPRValue() ? invocationOf(*view) : std::nullopt;
-  if (!call) return nullptr;
-  if (identifierOf(call->named) == "__errno_location") return view;
-  if (ownerIn(*call)) return designated(ownerIn(*call), depth);
-  const bool wraps = call->named && isStandard(*call->named) &&
-                     (isa<CXXConstructExpr>(view) || listed(" ref cref addressof ", identifierOf(call->named)));
-  if (!wraps) return ifThreadLocal(behindView(resultOf(*call), depth));
-  const Expr* source =
-      call->arguments.size() > (call->hasObject ? 1 : 0) ? call->arguments[call->hasObject ? 1 : 0] : nullptr;
-  if (!source) return nullptr;
-  if (isView(source->getType()) && isa<CXXConstructExpr>(view)) return behindView(source, depth);
-  const CXXRecordDecl* record = source->getType()->getAsCXXRecordDecl();
-  const bool isOwner = source->getType()->isArrayType() || (record && isStandard(*record));
-  return isOwner || !identifierOf(view->getType()->getAsCXXRecordDecl()).contains("span") ? designated(source, depth)
-                                                                                          : nullptr;
-}
+  Referent of(const Expr* value, QualType type) {
+    return type->isReferenceType() ? designated(value) : isView(type) ? behindView(value) : Referent();
+  }
+
+ private:
+  const Outline& outline() { return callees_.outlineOf(function_); }
+
+  Referent designated(const Expr* expr) {
+    if (!expr || ++steps_ > kMaxSteps) return {};
+    expr = withoutWrappers(expr);
+    if (isa<MaterializeTemporaryExpr>(expr)) return {expr};
+    if (const VarDecl* variable = variableIn(expr))
+      return variable->getType()->isReferenceType() ? behind(*expr, *variable) : Referent{expr};
+    if (const auto* cast = dyn_cast<CastExpr>(expr); cast && cast->isGLValue()) return designated(cast->getSubExpr());
+    if (const auto* member = dyn_cast<MemberExpr>(expr)) {
+      if (!isa<FieldDecl>(member->getMemberDecl()) || member->getMemberDecl()->getType()->isReferenceType()) return {};
+      return member->isArrow() ? behindView(member->getBase()) : designated(member->getBase());
+    }
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(expr)) return behindView(element->getBase());
+    if (const auto* unary = dyn_cast<UnaryOperator>(expr); unary && unary->getOpcode() == UO_Deref)
+      return behindView(unary->getSubExpr());
+    if (const auto* choice = dyn_cast<ConditionalOperator>(expr))
+      return either(designated(choice->getTrueExpr()), designated(choice->getFalseExpr()));
+    const auto call = expr->isGLValue() ? invocationOf(*expr) : std::nullopt;
+    if (!call) return {};
+    return isIdentity(call->named) ? designated(call->arguments.front()) : throughCall(*call);
+  }
+
+  Referent behindView(const Expr* view) {
+    if (!view || ++steps_ > kMaxSteps) return {};
+    view = withoutWrappers(view);
+    if (isa<CXXThisExpr>(view)) return isLambdaCallOperator(&function_) ? Referent() : Referent{view, true};
+    if (const VarDecl* variable = variableIn(view))
+      return variable->getType()->isReferenceType() ? Referent() : behind(*view, *variable);
+    if (const auto* held = dyn_cast<MaterializeTemporaryExpr>(view)) return behindView(held->getSubExpr());
+    if (const auto* cast = dyn_cast<CastExpr>(view))
+      return cast->getCastKind() == CK_ArrayToPointerDecay ? designated(cast->getSubExpr())
+                                                           : behindView(cast->getSubExpr());
+    if (const auto* unary = dyn_cast<UnaryOperator>(view); unary && unary->getOpcode() == UO_AddrOf)
+      return designated(unary->getSubExpr());
+    if (const auto* sum = dyn_cast<BinaryOperator>(view); sum && sum->isAdditiveOp()) return behindView(sum->getLHS());
+    if (const auto* choice = dyn_cast<ConditionalOperator>(view))
+      return either(behindView(choice->getTrueExpr()), behindView(choice->getFalseExpr()));
+    if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(view)) return designated(list->getSubExpr());
+    if (const RecordDecl* record = view->getType()->getAsRecordDecl();
+        record && isa<InitListExpr, CXXParenListInitExpr, LambdaExpr>(view)) {
+      Referent found;
+      for (const auto [field, value] : llvm::zip(record->fields(), evaluatedChildren(*view)))
+        found = either(found, of(dyn_cast<Expr>(value), field->getType()));
+      return found;
+    }
+    const auto call = isView(view->getType()) ? invocationOf(*view) : std::nullopt;
+    if (!call) return {};
+    if (identifierOf(call->named) == "__errno_location") return {view};
+    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(call->named);
+    if (constructor && constructor->isCopyOrMoveConstructor()) return behindView(call->arguments[1]);
+    if (isIdentity(call->named) && view->isGLValue()) return behindView(call->arguments.front());
+    if (view->isGLValue()) return {};
+    const bool wraps = call->named && isStandard(*call->named) &&
+                       (constructor || listed(" ref cref addressof ", identifierOf(call->named)));
+    if (!wraps) return throughCall(*call);
+    const Expr* source = call->arguments.size() > call->hasObject ? call->arguments[call->hasObject] : nullptr;
+    if (!source) return {};
+    if (isView(source->getType()) && constructor) return behindView(source);
+    const bool isOwner = source->getType()->isArrayType() || standardClassOf(source);
+    return isOwner || identifierOf(standardClassOf(view)) != "span" ? designated(source) : Referent();
+  }
+
+  static Referent either(Referent one, Referent other) {
+    return !one.expr || (one.isBorrowed && other.expr) ? other : one;
+  }
+
+  /// What a reference or a view has been given, if it keeps that.
+  Referent behind(const Expr& name, const VarDecl& holder) {
+    const auto isRepointed = [&](const DeclRefExpr* use) { return repoints(*outline()[use].parent, holder); };
+    if (holder.getDeclContext() != &function_ || holder.isInitCapture() || !holder.hasLocalStorage() ||
+        llvm::any_of(outline().usesOf(&holder),
+                     [&](const DeclRefExpr* use) { return outline()[use].parent && isRepointed(use); }))
+      return {};
+    return isa<ParmVarDecl>(holder) ? Referent{&name, true} : of(holder.getInit(), holder.getType());
+  }
+
+  /// The smart pointer itself, if its object ends with it.
+  Referent soleOwner(const Expr& pointer) {
+    const Referent owner =
+        designated(pointer.IgnoreParenImpCasts()->isPRValue() ? &pointer : pointer.IgnoreParenImpCasts());
+    if (const auto* temporary = dyn_cast_or_null<MaterializeTemporaryExpr>(owner.expr))
+      return isFresh(temporary->getSubExpr()) ? owner : Referent();
+    const VarDecl* variable = variableIn(owner.expr);
+    if (!variable || variable->getDeclContext() != &function_ ||
+        !listed(" unique_ptr shared_ptr ", identifierOf(standardClassOf(owner.expr))) ||
+        !(isFresh(owner.expr) || (!isa<ParmVarDecl>(variable) && isFresh(variable->getInit()))))
+      return {};
+    const auto onlyLooks = [&](const DeclRefExpr* name) {
+      const Use use = useOf(*name, outline());
+      return use.isObject() && !use.canChange();
+    };
+    return llvm::all_of(outline().usesOf(variable), onlyLooks) ? owner : Referent();
+  }
+
+  Referent throughCall(const Invocation& call) {
+    const Expr* object = call.hasObject ? call.arguments.front() : nullptr;
+    if (ownerIn(call)) return designated(object);
+    if (const CXXRecordDecl* record = standardClassOf(object)) {
+      if (isView(object->getType())) return behindView(object);
+      return identifierOf(record).contains("_ptr") ? soleOwner(*object) : Referent();
+    }
+    const FunctionDecl* definition = plainBodyOf(call.callee);
+    if (!definition) return {};
+    Tracer callee(*definition, callees_, steps_);
+    Referent found = callee.of(resultOf(call), definition->getReturnType());
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
+      for (const CXXCtorInitializer* initializer : constructor->inits())
+        if (const FieldDecl* field = initializer->getMember(); field && !found.expr)
+          found = callee.of(initializer->getInit(), field->getType());
+    const VarDecl* variable = variableIn(found.expr);
+    // Only a thread's variable is the same outside the function that names it.
+    if (!found.isBorrowed) return variable && variable->getTLSKind() != VarDecl::TLS_None ? found : Referent();
+    if (!variable) return object && object->getType()->isPointerType() ? behindView(object) : designated(object);
+    const unsigned index = cast<ParmVarDecl>(variable)->getFunctionScopeIndex() + call.hasObject;
+    return index < call.arguments.size() ? of(call.arguments[index], variable->getType()) : Referent();
+  }
+
+  const FunctionDecl& function_;
+  Callees& callees_;
+  unsigned& steps_;
+};
 
 }  // namespace
 
 bool isView(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return type->isObjectPointerType() ||
-         (record && isStandard(*record) &&
-          (listed(" basic_string_view span reference_wrapper ", identifierOf(record)) ||
-           llvm::is_contained({"__normal_iterator", "__wrap_iter"}, identifierOf(record))));
+  if (!record || !record->hasDefinition()) return type->isObjectPointerType();
+  if (isStandard(*record))
+    return listed(" basic_string_view span reference_wrapper initializer_list __normal_iterator __wrap_iter ",
+                  identifierOf(record));
+  return record->hasTrivialDestructor() && llvm::any_of(record->fields(), [](const FieldDecl* field) {
+           return field->getType()->isReferenceType() || isView(field->getType());
+         });
 }
 
-const Expr* referentOf(const Expr& value, QualType type) {
-  return type->isReferenceType() ? designated(&value, 0) : isView(type) ? behindView(&value, 0) : nullptr;
+Referent referentOf(const Expr& value, QualType type, const FunctionDecl& function, Callees& callees) {
+  unsigned steps = 0;
+  return Tracer(function, callees, steps).of(&value, type);
 }
 
 Assignment assignmentIn(const Stmt* stmt) {

@@ -1,19 +1,26 @@
-// Which variable or temporary does a reference, a pointer or a view stand for, as far as the expression itself shows?
+// Which variable or temporary does a reference, a pointer or a view stand for?
 //
 //   name.first   &name   name.c_str()   std::string_view(name)   std::ref(name)    all give `name`
-//   pointer->first   view                                                          give nothing
+//   *owner                                              gives `owner`, if that is its object's only smart pointer
+//   view                                                gives what it was made from, unless it is assigned to
+//   shared->first                                       gives nothing
 #pragma once
 
-#include "worker/frontend/syntax.h"
+#include "worker/uses/callees.h"
 
 namespace corosize {
 
-/// A pointer, a string view, a span, a reference wrapper or an iterator of the standard library's.
+/// A pointer, one of the standard library's views, or a class that has such a member and no destructor.
 bool isView(clang::QualType type);
 
-/// A DeclRefExpr of a variable that is no reference, a MaterializeTemporaryExpr, or the call behind `errno`; or null.
-/// `type` is that of the reference or view that `value` initialises.
-const clang::Expr* referentOf(const clang::Expr& value, clang::QualType type);
+struct Referent {
+  const clang::Expr* expr = nullptr;  ///< A variable, a temporary, or the call behind `errno`; null if it is not known.
+  bool isBorrowed = false;            ///< It is the caller's, and `expr` is `this` or the parameter that refers to it.
+};
+
+/// `type` is that of the reference or view that `value` initialises, in `function`.
+Referent referentOf(const clang::Expr& value, clang::QualType type, const clang::FunctionDecl& function,
+                    Callees& callees);
 
 struct Assignment {
   const clang::Expr* left = nullptr;
