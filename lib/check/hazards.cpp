@@ -50,20 +50,25 @@ const Coroutine* HazardJudge::calleeOf(const Hazard& hazard, llvm::ArrayRef<std:
 
 bool HazardJudge::addLateUse(const Hazard& loan, llvm::ArrayRef<std::string> units, std::vector<Note>& notes,
                              unsigned depth) const {
-  constexpr unsigned kMaxDepth = 8;
-  if (const Coroutine* callee = calleeOf(loan, units)) {
-    const auto use = llvm::find_if(callee->lateUses, [&](const LateUse& late) { return late.parameter == loan.lent; });
-    if (use == callee->lateUses.end() || (use->isAtStart && loan.startsAtOnce)) return false;
-    llvm::append_values(notes, use->suspension, use->use);
-    return true;
-  }
-  const PlainFunction* lender = depth < kMaxDepth ? lenders_.lookup(loan.callee) : nullptr;
-  return lender && llvm::any_of(lender->suspects, [&](Hazard onward) {
-           onward.startsAtOnce = onward.startsAtOnce || loan.startsAtOnce;
-           if (onward.passes != loan.lent || !addLateUse(onward, lender->units, onward.notes, depth + 1)) return false;
-           llvm::append_range(notes, onward.notes);
-           return true;
-         });
+  constexpr unsigned kMaxDepth = 6;
+  // A coroutine's await starts a lazy child at once.
+  const auto addFrom = [&](const auto* callee, bool isStarted) {
+    return callee && depth < kMaxDepth &&
+           llvm::any_of(
+               callee->lateUses,
+               [&](const LateUse& use) {
+                 if (use.parameter != loan.lent || (use.isAtStart && loan.startsAtOnce)) return false;
+                 std::vector<Note> more{use.suspension};
+                 if (use.callee.empty())
+                   more.push_back(use.use);
+                 else if (!addLateUse({.callee = use.callee, .lent = use.lent, .startsAtOnce = isStarted},
+                                      callee->units, more, depth + 1))
+                   return false;
+                 llvm::append_range(notes, more);
+                 return true;
+               });
+  };
+  return addFrom(calleeOf(loan, units), true) || addFrom(lenders_.lookup(loan.callee), loan.startsAtOnce);
 }
 
 template <class Function>
@@ -74,9 +79,9 @@ std::vector<Finding> HazardJudge::judge(const Function& function, const Limits& 
   std::vector<Finding> findings;
   std::set<std::pair<std::string, Location>> seen;  // One place has a hazard for each way that it can go wrong.
   for (const Hazard& hazard : llvm::concat<const Hazard>(function.hazards, function.suspects)) {
-    if (hazard.letsGo || hazard.passes || !limits.reports(hazard.rule, hazard.location) ||
-        finishers_.contains(hazard.taker) || (hazard.savesFrame && needed_.contains(function.location)) ||
-        !llvm::all_of(hazard.awaits, neverSuspends) || (hazard.crosses && neverSuspends(*hazard.crosses)) ||
+    if (hazard.letsGo || !limits.reports(hazard.rule, hazard.location) || finishers_.contains(hazard.taker) ||
+        (hazard.savesFrame && needed_.contains(function.location)) || !llvm::all_of(hazard.awaits, neverSuspends) ||
+        (hazard.crosses && neverSuspends(*hazard.crosses)) ||
         (!hazard.heldType.empty() && !matches(limits.notAcrossAwait, hazard.heldType)))
       continue;
     Finding finding = findingFor(function, hazard.message);

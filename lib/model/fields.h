@@ -194,13 +194,14 @@ void fields(auto& io, Hazard& v) {
   io.optional("taker", v.taker);
   io.optional("if_let_go", v.ifLetGo);
   io.optional("lets_go", v.letsGo);
-  io.optional("passes", v.passes);
 }
 void fields(auto& io, LateUse& v) {
   io.always("parameter", v.parameter);
   io.always("suspension", v.suspension);
   io.always("use", v.use);
   io.optional("at_start", v.isAtStart);
+  io.optional("callee", v.callee);
+  io.optional("lent", v.lent);
 }
 void fields(auto& io, Toolchain& v) {
   io.always("compiler", v.compiler);
@@ -216,6 +217,7 @@ void fields(auto& io, PlainFunction& v) {
   io.optional("suppressions", v.suppressions);
   io.optional("hazards", v.hazards);
   io.optional("suspects", v.suspects);
+  io.optional("late_uses", v.lateUses);
 }
 void fields(auto& io, Coroutine& v) {
   io.always("symbol", v.symbol);

@@ -50,10 +50,7 @@ struct Hazard {
   bool startsAtOnce = false;       ///< Then a use that only follows the initial suspension does not count.
   std::string taker;     ///< It is none if this is the symbol of a function that may finish a task which it is given.
   bool ifLetGo = false;  ///< It is one only if a caller lets this coroutine's task go.
-
-  // These two make no finding. They tell those of other functions what this one does with `callee`.
-  bool letsGo = false;
-  std::optional<unsigned> passes;  ///< It lends this parameter of its own on, as `lent`, and returns the task.
+  bool letsGo = false;   ///< It is no finding, and shows that this function lets the task of `callee` go.
 };
 
 /// A coroutine uses what a parameter refers to after it has suspended.
@@ -62,6 +59,8 @@ struct LateUse {
   Note suspension;
   Note use;
   bool isAtStart = false;  ///< The suspension is the initial one.
+  std::string callee;      ///< If set, it only lends that on, at `suspension`, to this symbol's parameter
+  unsigned lent = 0;       ///< of this number.
 };
 
 /// Lines of a coroutine on which a NOLINT comment silences the rules that match a pattern.

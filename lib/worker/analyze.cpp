@@ -171,16 +171,16 @@ class UnitAction : public clang::ASTFrontendAction {
                  const Toolchain& toolchain) {
     Lint found;
     if (function.getBody() && !function.isImplicit()) findHazards(function, nullptr, context, found);
-    if (found.hazards.empty() && found.suspects.empty()) return;
+    if (found.hazards.empty() && found.suspects.empty() && found.lateUses.empty()) return;
     const Definition definition = describeDeclaration(function, context.naming);
     std::vector<Reason> notes;
     found.suppressions = comments.describe(function, definition, notes).suppressions;
-    const bool passes = llvm::any_of(found.suspects, [](const Hazard& hazard) { return hazard.passes; });
-    report.functions.push_back(
-        {{.symbol = passes ? context.symbolOf(function) : "", .name = definition.name, .location = definition.location},
-         std::move(found),
-         toolchain,
-         {unit_.name}});
+    report.functions.push_back({{.symbol = found.lateUses.empty() ? "" : context.symbolOf(function),
+                                 .name = definition.name,
+                                 .location = definition.location},
+                                std::move(found),
+                                toolchain,
+                                {unit_.name}});
   }
 
   void addVerdicts(Layouts& lowered, const std::string& symbol, bool isOptimised, Calls& calls) {

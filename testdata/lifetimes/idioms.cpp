@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "task.hpp"
 #include "eager.hpp"
 
 const std::string kLong(100, 'x');
@@ -36,11 +37,29 @@ Future bad_unique_pointer() {
   auto text = std::make_unique<std::string>(kLong);
   return show(*text);  // dangling-argument
 }
+Future awaits_showing(const std::string& text) { co_await show(text); }
+void bad_through_await() { awaits_showing(kLong + "!"); }  // dangling-argument
+Future show_each(const std::vector<std::string>& texts) { for (const auto& text : texts) co_await Later{}, read(text); }
+void bad_loop_over_loan() { show_each({kLong}); }  // dangling-argument
 Future good_shared_elsewhere() {
   static std::shared_ptr<std::string> kept;
   auto text = std::make_shared<std::string>(kLong);
   kept = text;
   return show(*text);
+}
+
+Task show_lazily(const std::string& text) { co_await Later{}; read(text); }
+Detached spawn(Task task) { co_await task; }
+void bad_spawned() { spawn(show_lazily(kLong + "!")); }  // dangling-argument
+template <class Step>
+struct Defer { Step step; ~Defer() { step(); } };
+Future show_at_end(const std::string& text) { const Defer defer{[&] { read(text); }}; co_await Later{}; }
+void bad_scope_guard() { show_at_end(kLong + "!"); }  // dangling-argument
+template <class Step>
+Detached keep(Step step) { co_await step(); }
+void bad_captured_reference() {
+  std::string text = kLong;
+  keep([&text]() -> Future { co_await Later{}; read(text); });  // dangling-argument
 }
 
 // Closures
@@ -84,7 +103,9 @@ struct Session : std::enable_shared_from_this<Session> {
   Future given_itself(std::shared_ptr<Session>) { co_await Later{}; read(name); }
   Detached gated() { const auto holder = gate.hold(); co_await Later{}; read(name); }
   Detached too_briefly() {
-    { const auto self = shared_from_this(); co_await Later{}; }
+    auto self = shared_from_this();
+    co_await Later{};
+    self.reset();
     co_await Later{};
     read(name);  // dangling-this
   }
@@ -110,6 +131,8 @@ template <class Range>
 Future each(Range& range) {
   for (const auto& text : range) co_await Later{}, read(text);  // invalidated-across-await
 }
+template <class Step>
+Future later(Step step) { co_await Later{}; step(); }
 struct Store {
   std::unordered_map<int, std::string> grown{{1, kLong}};
   std::map<int, std::vector<std::string>> nested{{1, {kLong}}};
@@ -130,6 +153,9 @@ struct Store {
   Future by_accessor() { auto& text = find(1); co_await Later{}; read(text); }  // invalidated-across-await
   Future inner() { auto first = nested[1].begin(); co_await Later{}; read(*first); }  // invalidated-across-await
   Future in_box() { const auto& text = *current; co_await Later{}; read(text); }  // invalidated-across-await
+  Future captures() { auto& text = find(1); co_await later([&] { read(text); }); }  // invalidated-across-await
+  Future lends_element() { co_await show(keyed.at(1)); }  // invalidated-across-await
+  Future takes_over() { auto& text = *current; const auto mine = std::move(current); co_await Later{}; read(text); }
   Future lends() { co_await each(lent); }
   Future stays_in_place() { auto& text = grown.at(1); co_await Later{}; read(text); }
   Future behind_pointer() {
@@ -155,6 +181,9 @@ Store store;
 void bad_accessor() { store.by_accessor(), store.churn(); }
 void bad_inner_container() { store.inner(), store.churn(); }
 void bad_reset_pointer() { store.in_box(), store.churn(); }
+void bad_captured() { store.captures(), store.churn(); }
+void bad_lent_element() { store.lends_element(), store.churn(); }
+void good_taken_over() { store.takes_over(), store.churn(); }
 void bad_lent_container() { store.lends(), store.churn(); }
 void good_stays_in_place() { store.stays_in_place(), store.churn(); }
 void good_behind_pointer() { store.behind_pointer(), store.churn(); }
@@ -181,5 +210,7 @@ int main(int argc, char** argv) {
   CASE(bad_reset_pointer) CASE(bad_lent_container) CASE(good_stays_in_place)
   CASE(good_behind_pointer) CASE(good_under_lock) CASE(good_own_entry)
   CASE(good_revision) CASE(bad_two_calls)
+  CASE(bad_through_await) CASE(bad_loop_over_loan) CASE(bad_captured)
+  CASE(bad_spawned) CASE(bad_scope_guard) CASE(bad_captured_reference) CASE(bad_lent_element) CASE(good_taken_over)
   drain();
 }

@@ -15,20 +15,6 @@ using namespace clang;
 
 namespace {
 
-/// What a plain function lends on, for its callers in other units.
-std::vector<Hazard> passedOn(const Spot& spot) {
-  std::vector<Hazard> hazards;
-  if (!spot.function.isExternallyVisible() || spot.function.isInlined() ||
-      !spot.tasks.isTask(spot.function.getReturnType()))
-    return hazards;
-  for (const Loan& loan : spot.lending.loansOf(spot.function, spot)) {
-    Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
-    hazard.location = loan.notes.front().location;
-    hazard.passes = loan.parameter;
-  }
-  return hazards;
-}
-
 /// Whether something calls it that the rule cannot follow, as with the handler of an event.
 bool isCalledIndirectly(const Spot& spot) {
   const auto isNoCall = [&](const Mention& mention) {
@@ -62,7 +48,7 @@ std::vector<Hazard> ofHandler(const Spot& spot) {
 }
 
 std::vector<Hazard> find(const Spot& spot, bool closures) {
-  if (&spot.stmt == writtenBodyOf(spot.function) && !closures) return spot.paths ? ofHandler(spot) : passedOn(spot);
+  if (spot.paths && &spot.stmt == writtenBodyOf(spot.function) && !closures) return ofHandler(spot);
   const auto* call = dyn_cast<CallExpr>(&spot.stmt);
   const FunctionDecl* callee = call ? invocationOf(*call)->callee : nullptr;
   if (!callee) return {};

@@ -99,7 +99,8 @@ Guards::Guards(const Spot& spot, const CXXRecordDecl* object) : spot_(spot) {
     const auto isOwner = [&](const FieldDecl* field) { return isOwnerOf(field->getType(), *object, spot.callees); };
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     const bool isWeak = object && isHandleOf(type, *object);
-    if (isListedGuard(type, spot.callees) || (!isWeak && mayGuard(type, spot) && isOnlyHeld(*variable, spot)) ||
+    if (isListedGuard(type, spot.callees) ||
+        (!isWeak && (object || !isScopeGuard(*variable)) && mayGuard(type, spot) && isOnlyHeld(*variable, spot)) ||
         (object && record && (isOwnerOf(type, *object, spot.callees) || llvm::any_of(record->fields(), isOwner))))
       variables_.push_back(variable);
   }
@@ -113,11 +114,17 @@ Guards::Guards(const Spot& spot, const CXXRecordDecl* object) : spot_(spot) {
 }
 
 bool Guards::holdAt(const Stmt& suspension) const {
-  return spot_.outline[&suspension].begin > from_ || llvm::any_of(variables_, [&](const VarDecl* variable) {
+  const Outline& outline = spot_.outline;
+  const unsigned now = outline[&suspension].begin;
+  const auto hasLetGo = [&](const DeclRefExpr* name) {
+    const Use use = useOf(*name, outline);
+    return outline[name].end < now && use.isObject() && identifierOf(use.call.named) == "reset";
+  };
+  return now > from_ || llvm::any_of(variables_, [&](const VarDecl* variable) {
            // Its storage is set aside before its initialiser has waited.
-           return isa<ParmVarDecl>(variable) ||
-                  (spot_.outline[spot_.outline.declarationOf(variable)].end < spot_.outline[&suspension].begin &&
-                   spot_.paths->isAliveAt(*variable, suspension));
+           return llvm::none_of(outline.usesOf(variable), hasLetGo) &&
+                  (isa<ParmVarDecl>(variable) || (outline[outline.declarationOf(variable)].end < now &&
+                                                  spot_.paths->isAliveAt(*variable, suspension)));
          });
 }
 

@@ -1,6 +1,7 @@
 // invalidated-across-await: is an element of a shared container used after other code may have moved or removed it?
 #include "support/error.h"
 #include "worker/lint/guards.h"
+#include "worker/lint/loans.h"
 #include "worker/lint/races.h"
 #include "worker/uses/referent.h"
 
@@ -12,6 +13,22 @@ namespace {
 
 const CXXForRangeStmt* loopAround(const Stmt* declaration, const Spot& spot) {
   return dyn_cast_or_null<CXXForRangeStmt>(spot.outline[declaration].parent);
+}
+
+Note noteOn(const Change& change, const Spot& spot) {
+  return spot.paths->noteAt(
+      *change.expr, text("this can {0} the elements of `{1}` meanwhile", change.removes ? "remove" : "rearrange",
+                         change.container.root->getName()));
+}
+
+/// Where a lambda that is an argument of the awaited call captures the holder, or null.
+const Stmt* captureIn(const Stmt& suspension, const VarDecl& holder, const Spot& spot) {
+  const auto call = invocationOf(*valueIn(*cast<CoroutineSuspendExpr>(suspension).getOperand()));
+  for (const Expr* argument : call ? llvm::ArrayRef(call->arguments) : llvm::ArrayRef<const Expr*>())
+    if (const auto* lambda = argument ? dyn_cast<LambdaExpr>(valueIn(*argument)) : nullptr)
+      for (const Expr* value : lambda->capture_inits())
+        if (value && variableIn(value) == &holder && spot.outline[value].parent) return value;
+  return nullptr;
 }
 
 /// `from` is null for its initialiser.
@@ -38,11 +55,15 @@ std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& 
   const auto checks = [&](const Stmt& stmt) {
     return variableIn(&stmt) && isStampOf(*variableIn(&stmt), *change, spot);
   };
-  const std::vector<Crossing> crossings = spot.paths->crossings({from, &holder, &holder, ends, isUse, isOpen, checks});
+  std::vector<Crossing> crossings = spot.paths->crossings({from, &holder, &holder, ends, isUse, isOpen, checks});
+  // What is awaited may call a lambda that has captured it, at any time.
+  const auto calls = [&](const Stmt& suspension) { return isOpen(suspension) && captureIn(suspension, holder, spot); };
+  if (crossings.empty()) crossings = spot.paths->crossings({from, &holder, &holder, ends, {}, calls});
   if (crossings.empty()) return {};
 
   const CXXForRangeStmt* loop = holder.isImplicit() ? loopAround(spot.outline.declarationOf(&holder), spot) : nullptr;
-  const Crossing& crossing = crossings.front();
+  Crossing& crossing = crossings.front();
+  if (!crossing.use) crossing.use = captureIn(*crossing.suspension, holder, spot);
   const llvm::StringRef container = change->container.root->getName();
   const std::string name = spot.naming.excerpt(crossing.use->getSourceRange());
   Hazard hazard{
@@ -51,9 +72,7 @@ std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& 
           text(loop ? "this loop goes on through `{1}` after a suspension, when other code may have changed that"
                     : "`{0}` leads into `{1}`, and is used after a suspension, when other code may have changed that",
                name, container),
-      .notes = {spot.paths->noteAt(*crossing.suspension, "the coroutine suspends here"),
-                spot.paths->noteAt(*change->expr, text("this can {0} the elements of `{1}` meanwhile",
-                                                       change->removes ? "remove" : "rearrange", container))},
+      .notes = {spot.paths->noteAt(*crossing.suspension, "the coroutine suspends here"), noteOn(*change, spot)},
       .crosses = awaitedAs(*crossing.suspension->getOperand(), spot.naming)};
   if (!loop)
     hazard.notes.insert(hazard.notes.begin(), spot.paths->noteAt(value, "it is taken from the container here"));
@@ -65,9 +84,34 @@ std::vector<Hazard> declared(const Spot& spot, const VarDecl* holder) {
                                                                   : std::vector<Hazard>();
 }
 
+/// `co_await write(queue.front())`. Whether the child uses it after a suspension is for its own unit to say.
+std::vector<Hazard> lent(const Spot& spot, const CallExpr& call) {
+  std::vector<Hazard> hazards;
+  const Invocation invocation = *invocationOf(call);
+  if (!invocation.callee || !spot.tasks.isTask(call.getType())) return hazards;
+  for (const Loan& loan : spot.lending.loansOf(*invocation.callee, spot)) {
+    const auto [argument, type] = argumentFor(call, loan.parameter, spot.naming.ast());
+    const auto holds = argument ? holdsOf(*argument, type, spot.callees) : llvm::SmallVector<Hold, 2>();
+    // What a smart pointer holds may keep itself alive. And a variable may have a finding of its own.
+    const Change* change = holds.empty() || holds.back().storage == Storage::None ? nullptr : raceWith(holds, spot);
+    const auto* origin = dyn_cast_or_null<VarDecl>(change ? originOf(argument) : nullptr);
+    if (!change || (origin && (origin->isCXXForRangeDecl() || !declared(spot, origin).empty()))) continue;
+    const Fate fate(spot, spot.function, call);
+    if (fate.awaits().empty() || Guards(spot).holdAt(*fate.awaits().front())) continue;
+    Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
+    hazard.location = spot.naming.locate(argument->getBeginLoc());
+    hazard.message = text("this lends an element of `{0}` to a task that suspends, when other code may change that",
+                          change->container.root->getName());
+    hazard.notes.insert(hazard.notes.begin(), noteOn(*change, spot));
+    hazard.startsAtOnce = true;
+  }
+  return hazards;
+}
+
 std::vector<Hazard> find(const Spot& spot) {
   std::vector<Hazard> hazards;
   if (!spot.paths) return hazards;
+  if (const auto* call = dyn_cast<CallExpr>(&spot.stmt); call && !assignmentIn(call).left) return lent(spot, *call);
   if (const auto* loop = dyn_cast<CXXForRangeStmt>(&spot.stmt)) {
     hazards = declared(spot, cast<VarDecl>(loop->getBeginStmt()->getSingleDecl()));
     return hazards.empty() ? declared(spot, loop->getLoopVariable()) : hazards;

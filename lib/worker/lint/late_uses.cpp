@@ -1,7 +1,7 @@
 #include "worker/lint/late_uses.h"
 
 #include "support/error.h"
-#include "worker/uses/referent.h"
+#include "worker/lint/loans.h"
 
 namespace corosize {
 
@@ -31,16 +31,31 @@ void addLateUse(unsigned parameter, const std::string& name, Paths::Test isUse, 
                     /*isAtStart=*/true});
 }
 
-}  // namespace
+/// The locals that refer to what the caller has lent, with the parameter that each comes from.
+llvm::DenseMap<const VarDecl*, unsigned> aliasesIn(const FunctionDecl& coroutine, Callees& callees) {
+  llvm::DenseMap<const VarDecl*, unsigned> aliases;
+  for (const Stmt* stmt : callees.outlineOf(coroutine).order())
+    if (const auto* declaration = dyn_cast<DeclStmt>(stmt))
+      for (const Decl* decl : declaration->decls())
+        if (const auto* local = dyn_cast<VarDecl>(decl); local && local->hasLocalStorage() && local->getInit())
+          if (const auto parameter =
+                  parameterWith(referentOf(*local->getInit(), local->getType(), coroutine, callees), coroutine))
+            aliases[local] = *parameter;
+  return aliases;
+}
 
-std::vector<LateUse> findLateUses(const FunctionDecl& coroutine, const Paths& paths) {
+std::vector<LateUse> ownUses(const FunctionDecl& coroutine, const Paths& paths, Callees& callees) {
   std::vector<LateUse> uses;
+  const auto aliases = aliasesIn(coroutine, callees);
+  const auto isAlias = [&](const Stmt& stmt, unsigned parameter) {
+    return aliases.contains(variableIn(&stmt)) && aliases.lookup(variableIn(&stmt)) == parameter;
+  };
   const auto* method = dyn_cast<CXXMethodDecl>(&coroutine);
   const bool hasOwnObject = method && method->isExplicitObjectMemberFunction();
   const ParmVarDecl* self = hasOwnObject ? coroutine.getParamDecl(0) : nullptr;
   const auto usesObject = [&](const Stmt& stmt) {
     const auto* name = dyn_cast<DeclRefExpr>(&stmt);
-    return isa<CXXThisExpr>(stmt) ||
+    return isa<CXXThisExpr>(stmt) || isAlias(stmt, 0) ||
            (name && (name->getDecl() == self || (name->refersToEnclosingVariableOrCapture() && !name->isNonOdrUse())));
   };
   if (method && method->isInstance() && (!self || self->getType()->isReferenceType()))
@@ -48,9 +63,25 @@ std::vector<LateUse> findLateUses(const FunctionDecl& coroutine, const Paths& pa
   for (const auto [index, parameter] : llvm::enumerate(coroutine.parameters().drop_front(hasOwnObject ? 1 : 0))) {
     if (!parameter->getType()->isReferenceType() && !isView(parameter->getType())) continue;
     const auto assigns = [&](const Stmt& stmt) { return repoints(stmt, *parameter); };
-    addLateUse(
-        index + 1, parameter->getNameAsString(), [&](const Stmt& stmt) { return variableIn(&stmt) == parameter; },
-        assigns, coroutine, paths, uses);
+    const auto isUse = [&](const Stmt& stmt) { return variableIn(&stmt) == parameter || isAlias(stmt, index + 1); };
+    addLateUse(index + 1, parameter->getNameAsString(), isUse, assigns, coroutine, paths, uses);
+  }
+  return uses;
+}
+
+}  // namespace
+
+std::vector<LateUse> findLateUses(const FunctionDecl& function, const Paths* paths, const LintContext& context) {
+  // A caller in this unit looks into a plain function for itself.
+  if (!paths &&
+      (!function.isExternallyVisible() || function.isInlined() || !context.tasks.isTask(function.getReturnType())))
+    return {};
+  std::vector<LateUse> uses = paths ? ownUses(function, *paths, context.callees) : std::vector<LateUse>();
+  if (paths && paths->isLazy()) return uses;  // Its start is a suspension.
+  for (const Loan& loan : loansThrough(function, context)) {
+    const auto isOwn = [&](const LateUse& use) { return use.parameter == loan.parameter && use.callee.empty(); };
+    if (llvm::none_of(uses, isOwn))
+      uses.push_back({loan.parameter, loan.notes.front(), {}, false, context.symbolOf(*loan.coroutine), loan.lent});
   }
   return uses;
 }

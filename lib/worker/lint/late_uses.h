@@ -1,10 +1,12 @@
-// Which of the things that a coroutine is lent does it use after it has suspended?
+// Which of the things that a function is lent does a task use after it has suspended?
 #pragma once
 
 #include "worker/lint/paths.h"
+#include "worker/lint/source_rule.h"
 
 namespace corosize {
 
-std::vector<LateUse> findLateUses(const clang::FunctionDecl& coroutine, const Paths& paths);
+/// `paths` is null for a plain function, which can only lend them on.
+std::vector<LateUse> findLateUses(const clang::FunctionDecl& function, const Paths* paths, const LintContext& context);
 
 }  // namespace corosize

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTLambda.h>
 
 #include "support/error.h"
+#include "worker/tasks/promise.h"
 #include "worker/uses/invocations.h"
 
 namespace corosize {
@@ -23,7 +24,8 @@ unsigned firstNumberOf(const FunctionDecl& function) {
   return function.hasCXXExplicitFunctionObjectParameter() ? 0 : 1;
 }
 
-/// The parameter through which the function's caller owns `referent`. A lambda's captures are part of its closure.
+}  // namespace
+
 std::optional<unsigned> parameterWith(Referent referent, const FunctionDecl& function) {
   const VarDecl* variable = variableIn(referent.expr);
   if (referent.isBorrowed)
@@ -44,10 +46,16 @@ std::vector<Loan> loansThrough(const FunctionDecl& function, const LintContext& 
     if (!callee) continue;
     for (Loan loan : context.lending.loansOf(*callee, context)) {
       const Referent referent = lentBy(*call, loan.parameter, function, context.callees);
-      const std::optional<unsigned> parameter = parameterWith(referent, function);
+      // A closure that is taken by value still has the caller's references.
+      const bool isClosure = !referent.isBorrowed && isa_and_nonnull<ParmVarDecl>(variableIn(referent.expr)) &&
+                             variableIn(referent.expr)->getDeclContext() == &function && isLambdaCallOperator(callee) &&
+                             isView(referent.expr->getType());
+      const std::optional<unsigned> parameter =
+          parameterWith({referent.expr, referent.isBorrowed || isClosure}, function);
       if (!parameter) continue;
       const Fate fate(context, function, *call, loan.isLetGo);
-      if (!fate.outlives(*referent.expr) || !(fate.isLetGo() || context.tasks.isTask(function.getReturnType())))
+      if (fate.awaits().empty() &&
+          !(fate.outlives(*referent.expr) && (fate.isLetGo() || context.tasks.isTask(function.getReturnType()))))
         continue;
       loan.parameter = *parameter;
       loan.isLetGo = fate.isLetGo() && !context.tasks.isTask(function.getReturnType());
@@ -61,8 +69,6 @@ std::vector<Loan> loansThrough(const FunctionDecl& function, const LintContext& 
   }
   return loans;
 }
-
-}  // namespace
 
 const std::vector<Loan>& Lending::loansOf(const FunctionDecl& function, const LintContext& context) {
   const auto [at, isNew] = loans_.try_emplace(function.getCanonicalDecl());
@@ -81,17 +87,20 @@ const std::vector<Loan>& Lending::loansOf(const FunctionDecl& function, const Li
   return at->second;
 }
 
-Referent lentBy(const CallExpr& call, unsigned parameter, const FunctionDecl& caller, Callees& callees) {
+std::pair<const Expr*, QualType> argumentFor(const CallExpr& call, unsigned parameter, const ASTContext& ast) {
   const Invocation invocation = *invocationOf(call);
   const unsigned first = firstNumberOf(*invocation.callee);
   const unsigned index = parameter - (invocation.hasObject ? 0 : first);
   if (index >= invocation.arguments.size()) return {};
-  const Expr& argument = *invocation.arguments[index];
-  const QualType type = parameter >= first ? invocation.callee->getParamDecl(parameter - first)->getType()
-                        : argument.getType()->isPointerType()
-                            ? argument.getType()
-                            : callees.naming.ast().getLValueReferenceType(argument.getType());
-  return referentOf(argument, type, caller, callees);
+  const Expr* argument = invocation.arguments[index];
+  if (parameter >= first) return {argument, invocation.callee->getParamDecl(parameter - first)->getType()};
+  const QualType object = argument->getType();
+  return {argument, object->isPointerType() ? object : ast.getLValueReferenceType(object)};
+}
+
+Referent lentBy(const CallExpr& call, unsigned parameter, const FunctionDecl& caller, Callees& callees) {
+  const auto [argument, type] = argumentFor(call, parameter, callees.naming.ast());
+  return argument ? referentOf(*argument, type, caller, callees) : Referent();
 }
 
 bool isLocalTo(const Expr& referent, const FunctionDecl& function) {
@@ -116,6 +125,11 @@ Fate::Fate(const LintContext& context, const FunctionDecl& function, const CallE
     return;
   }
   task_ = followTask(call, outline_, context.tasks, context.callees);
+  // `Detached spawn(Task task) { co_await task; }`
+  if (const FunctionDecl* last = task_.receivers.empty() ? nullptr : invocationOf(*task_.receivers.back())->callee;
+      last && task_.awaits.empty() && coroutineBodyOf(*last) &&
+      (isUnawaitable(*last) || context.callees.isListed(context.callees.library.spawns, last)))
+    std::tie(task_.detached, task_.taker) = std::pair(true, last);
   // A frame that ends by itself runs on when its future is dropped.
   const auto givesTask = [&](const Stmt* receiver) { return context.tasks.isTask(cast<Expr>(receiver)->getType()); };
   if (task_.awaits.empty() && !task_.stored && task_.until != Ownership::kForever &&

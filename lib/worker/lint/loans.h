@@ -27,7 +27,15 @@ class Lending {
   std::map<const clang::FunctionDecl*, std::vector<Loan>> loans_;
 };
 
-/// What the call gives for a parameter, numbered as in LateUse.
+/// What the function's body lends on of what it is lent, to a task that it awaits, returns or lets go.
+std::vector<Loan> loansThrough(const clang::FunctionDecl& function, const LintContext& context);
+
+/// The parameter through which the function's caller owns `referent`. A lambda's captures are part of its closure.
+std::optional<unsigned> parameterWith(Referent referent, const clang::FunctionDecl& function);
+
+/// What the call gives for a parameter, numbered as in LateUse, and the type that it is taken as.
+std::pair<const clang::Expr*, clang::QualType> argumentFor(const clang::CallExpr& call, unsigned parameter,
+                                                           const clang::ASTContext& ast);
 Referent lentBy(const clang::CallExpr& call, unsigned parameter, const clang::FunctionDecl& caller, Callees& callees);
 
 /// What becomes of the task of one call.
@@ -39,6 +47,8 @@ class Fate {
 
   /// What becomes of it, if it outlives this temporary or variable. Anything else is taken to end with the function.
   std::optional<Note> outlives(const clang::Expr& referent) const;
+
+  llvm::ArrayRef<const clang::Stmt*> awaits() const { return task_.awaits; }
 
   /// Whether nothing in the function owns it or waits for it.
   bool isLetGo() const { return task_.detached && task_.awaits.empty() && !task_.mayBeFinished; }

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "worker/pointers/library_types.h"
+#include "worker/uses/invocations.h"
+
 namespace corosize {
 
 using namespace clang;
@@ -98,12 +101,33 @@ std::vector<Crossing> Paths::crossings(const Query& query) const {
         if (!crossing.use && query.isUse(later)) crossing.use = &later;
         return !crossing.use && !ends(later) && !(query.shields && query.shields(later));
       });
+    if (query.isUse && !crossing.use) crossing.use = deferredUse(index->second, query.isUse);
     if (query.isUse && !crossing.use) return true;
     kinds.insert(std::move(kind));
     found.push_back(crossing);
     return true;
   });
   return found;
+}
+
+const Stmt* Paths::deferredUse(unsigned suspension, Test isUse) const {
+  const Stmt* use = nullptr;
+  for (const Object& object : analysis_.body.objects)
+    if (object.variable && llvm::binary_search(object.alive, suspension) && isScopeGuard(*object.variable))
+      forEachEvaluated(object.variable->getInit(), [&](const Stmt& part) {
+        if (const auto* lambda = dyn_cast<LambdaExpr>(&part))
+          for (const Expr* captured : lambda->capture_inits())
+            use = !use && captured && isUse(*captured) ? captured : use;
+      });
+  return use;
+}
+
+bool isScopeGuard(const VarDecl& variable) {
+  const CXXDestructorDecl* destructor = destructorOf(variable.getType());
+  const auto isClosure = [](QualType type) {
+    return type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isLambda();
+  };
+  return destructor && destructor->isUserProvided() && llvm::any_of(templateTypes(destructor->getParent()), isClosure);
 }
 
 bool Paths::isAliveAt(const VarDecl& local, const Stmt& suspension) const {

@@ -42,10 +42,16 @@ class Paths {
   /// Visits each element that can follow `start`, and goes on past those for which `visit` returns true.
   void walk(Position start, llvm::function_ref<bool(const clang::Stmt&, Position next)> visit) const;
 
+  /// What a scope guard that is alive at this suspension has captured, and will use as it ends.
+  const clang::Stmt* deferredUse(unsigned suspension, Test isUse) const;
+
   const Analysis& analysis_;
   const Naming& naming_;
   llvm::DenseMap<const void*, Position> after_;  ///< By statement, and by declared variable.
 };
+
+/// Whether it has a lambda for its destructor to call.
+bool isScopeGuard(const clang::VarDecl& variable);
 
 bool canSuspend(const clang::CoroutineSuspendExpr& await, const clang::ASTContext& ast);
 

@@ -34,17 +34,34 @@ bool isByOthers(const Change& change, const Hold& hold, const Spot& spot) {
          (!change.removesOwn && isChosenByCaller(hold));
 }
 
-/// Bytes that the coroutine fills itself are its buffer, and no state that it shares.
+/// Bytes that a coroutine fills are the buffer of one task, and no state that tasks share.
 bool isOwnBuffer(const Change& change, const Spot& spot) {
   const Types elements = templateTypes(change.type->getAsCXXRecordDecl());
   const auto fills = [&](const Mention& mention) {
-    if (mention.function != &spot.function) return false;
-    const Use use = useOf(*mention.expr, spot.outline);
-    return use.isObject() ? changeBy(*cast<Expr>(use.user), spot.function, spot.callees).has_value()
+    if (!coroutineBodyOf(*mention.function)) return false;
+    const Use use = useOf(*mention.expr, spot.callees.outlineOf(*mention.function));
+    return use.isObject() ? changeBy(*cast<Expr>(use.user), *mention.function, spot.callees).has_value()
                           : use.kind == Use::Passed && spot.callees.changes(use);
   };
   return !elements.empty() && (elements.front()->isCharType() || elements.front()->isStdByteType()) &&
          llvm::any_of(spot.mentions.of(*change.container.root), fills);
+}
+
+/// Whether a local has taken the element over, or shares in what a smart pointer holds.
+bool isTakenOver(llvm::ArrayRef<Hold> holds, const Spot& spot) {
+  const auto isOurs = [&](const Expr* expr) {
+    const Place place = expr && expr->isGLValue() ? placeOf(*expr, spot.callees) : Place();
+    return place == holds.back().container;
+  };
+  return llvm::any_of(spot.outline.order(), [&](const Stmt* stmt) {
+    const auto call = invocationOf(*stmt);
+    if (!call || !call->named || llvm::none_of(call->arguments, isOurs)) return false;
+    const llvm::StringRef name = identifierOf(call->named);
+    if (name == "splice" || name == "swap") return call->arguments.size() > 1 && !isOurs(call->arguments.front());
+    const bool takes =
+        isa<CXXConstructExpr>(stmt) ? holds.back().storage == Storage::None : name == "extract" || name == "exchange";
+    return takes && useOf(*cast<Expr>(stmt), spot.outline).kind == Use::Bound;
+  });
 }
 
 /// For a container that is a parameter, those that callers give, unless they may hold a guard.
@@ -73,7 +90,8 @@ const Change* raceWith(llvm::ArrayRef<Hold> holds, const Spot& spot) {
   for (const Hold& hold : llvm::reverse(holds))
     for (const Place& place : placesOf(hold.container, spot))
       for (const Change& change : spot.mentions.changesOf(place))
-        if (hold.isLostBy(change) && isByOthers(change, hold, spot) && !isOwnBuffer(change, spot)) return &change;
+        if (hold.isLostBy(change) && isByOthers(change, hold, spot) && !isOwnBuffer(change, spot))
+          return isTakenOver(holds, spot) ? nullptr : &change;
   return nullptr;
 }
 

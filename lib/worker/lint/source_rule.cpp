@@ -17,7 +17,7 @@ void findHazards(const clang::FunctionDecl& function, const Analysis* analysis, 
                  Lint& lint) {
   const Outline& outline = context.callees.outlineOf(function);
   std::optional<Paths> paths;
-  if (analysis) lint.lateUses = findLateUses(function, paths.emplace(*analysis, context.naming));
+  lint.lateUses = findLateUses(function, analysis ? &paths.emplace(*analysis, context.naming) : nullptr, context);
   for (const clang::Stmt* stmt : outline.order())
     for (const SourceRule* rule : sourceRules())
       for (Hazard& hazard : rule->find({context, *stmt, function, outline, paths ? &*paths : nullptr})) {
