@@ -27,6 +27,7 @@ folder(validate model)
 folder(inspect binary validate)
 folder(analyzer check tune validate)
 folder(render check tune validate inspect)
+folder(lsp analyzer render)
 
 find_package(ZLIB REQUIRED)
 target_link_libraries(corosize_validate PRIVATE ZLIB::ZLIB)

@@ -23,8 +23,7 @@ llvm::Expected<int> run(Input& input, CheckRequest& check) {
 
 }  // namespace
 
-Action addCheck(CLI::App& command, Input& input) {
-  const auto options = std::make_shared<CheckRequest>();
+void addCheckBudgetOptions(CLI::App& command, Input& input) {
   Settings& settings = addBudgetOptions(command, input);
   addBudgetOption(command, "--max-chain", settings.maxChain, "The budget for all the frames under one call (none)");
   addBudgetOption(command, "--max-allocations", settings.maxAllocations,
@@ -46,6 +45,17 @@ Action addCheck(CLI::App& command, Input& input) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("");
+  const auto parse = [&settings](const std::string& value) {
+    if (llvm::Error error = parseTolerance(value).moveInto(settings.tolerance))
+      throw CLI::ValidationError("--tolerance", llvm::toString(std::move(error)));
+  };
+  command.add_option_function<std::string>("--tolerance", parse, "Growth past the baseline to allow: 64, or 5% (0)")
+      ->type_name("SIZE");
+}
+
+Action addCheck(CLI::App& command, Input& input) {
+  const auto options = std::make_shared<CheckRequest>();
+  addCheckBudgetOptions(command, input);
   CLI::Option* baseline =
       command.add_option("--baseline", options->baseline, "Report only what is new or worse than in this file")
           ->type_name("FILE");
@@ -58,12 +68,6 @@ Action addCheck(CLI::App& command, Input& input) {
       ->check(CLI::IsMember({"findings", "all"}))
       ->needs(baseline)
       ->type_name("");
-  const auto parse = [&settings](const std::string& value) {
-    if (llvm::Error error = parseTolerance(value).moveInto(settings.tolerance))
-      throw CLI::ValidationError("--tolerance", llvm::toString(std::move(error)));
-  };
-  command.add_option_function<std::string>("--tolerance", parse, "Growth past the baseline to allow: 64, or 5% (0)")
-      ->type_name("SIZE");
   addFormatOption(command, input, formatsFor(&Format::findings));
   command.add_flag_callback(
       "--no-fixes", [options] { options->triesFixes = false; },

@@ -18,7 +18,11 @@ Action addCheck(CLI::App& command, Input& input);
 Action addFix(CLI::App& command, Input& input);
 Action addTune(CLI::App& command, Input& input);
 Action addInspect(CLI::App& command, Input& input);
+Action addLsp(CLI::App& command, Input& input);
 Action addDiff(CLI::App& command, Input& input);
 Action addValidate(CLI::App& command, Input& input);
+
+/// The budgets and rules of `check`, which `lsp` takes too.
+void addCheckBudgetOptions(CLI::App& command, Input& input);
 
 }  // namespace corosize

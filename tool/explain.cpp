@@ -40,16 +40,19 @@ llvm::Expected<int> run(Input& input, const Options& options) {
     complain(llvm::toString(matches.takeError()));
     return finish("", "", loaded->report, kTrouble);
   }
+  const Style style = input.style();
+  const ExplainOptions how{fixSearchOf(input, !options.noFixes), options.full, wordsFor(input)};
+  llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
+  std::string result = explain(loaded->report, *matches->front(), how, style).layout;
+  // Fixes take compiles, so what is known goes out first.
+  if (llvm::Error error = input.output.empty() ? writeResult("", std::exchange(result, "")) : llvm::Error::success())
+    return error;
   if (!options.noFixes)
     if (llvm::Error error = loaded->addFixes([&](const Coroutine& c) { return llvm::is_contained(*matches, &c); }))
       return error;
-
-  const Style style = input.style();
-  const ExplainOptions explain{fixSearchOf(input, !options.noFixes), options.full, wordsFor(input)};
-  llvm::stable_sort(*matches, [](const Coroutine* a, const Coroutine* b) { return a->size > b->size; });
-  std::string result;
-  for (const Coroutine* coroutine : llvm::ArrayRef(*matches).take_front(options.full ? matches->size() : 1))
-    result += (result.empty() ? "" : "\n") + printExplanation(loaded->report, *coroutine, explain, style);
+  result += explain(loaded->report, *matches->front(), how, style).rest;
+  for (const Coroutine* coroutine : llvm::ArrayRef(*matches).drop_front(options.full ? 1 : matches->size()))
+    result += "\n" + printExplanation(loaded->report, *coroutine, how, style);
   if (!options.full) result += printOtherFrames(*matches, style);
   return finish(input.output, result, loaded->report);
 }

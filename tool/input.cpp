@@ -63,7 +63,7 @@ Settings& addBudgetOptions(CLI::App& command, Input& input) {
 void addInputOptions(CLI::App& command, Input& input) {
   ProjectRequest& project = input.project;
   input.word = word;
-  input.run.progress = showProgress;
+  showProgress(input.run);
   input.run.inform = inform;
   input.run.warn = warn;
   WorkerLimits& limits = input.run.limits;

@@ -15,6 +15,7 @@ constexpr std::tuple<const char*, const char*, decltype(&addReport)> kCommands[]
     {"diff", "Say what grew, shrank, appeared and vanished between two reports", addDiff},
     {"inspect", "Count the frames in a running process or a core file", addInspect},
     {"validate", "Compare the analysis with what a run really allocated", addValidate},
+    {"lsp", "Show sizes, findings and fixes in an editor, as a language server", addLsp},
 };
 
 int main(int count, char** words) {

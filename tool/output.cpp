@@ -37,19 +37,53 @@ void say(Tone tone, llvm::StringRef kind, llvm::StringRef message) {
 /// A terminal gets one line that is written over. A log gets a new one now and then, and none from a short run.
 class Ticker {
  public:
-  void show(const std::string& words, bool isLast) {
+  void expect(const std::string& step, std::size_t rounds) { std::tie(step_, rounds_) = std::tie(step, rounds); }
+
+  void advance(std::size_t done, std::size_t total) {
+    if (!started_) std::tie(started_, first_) = std::pair(Clock::now(), done);
+    std::tie(done_, total_) = std::tie(done, total);
+    if (done > first_) pace_ = (Clock::now() - *started_) / (done - first_);
+    if (done == total) {
+      round_ = Clock::now() - *started_;
+      started_.reset();
+    }
+    show();
+  }
+
+  void show() {
     using namespace std::chrono_literals;
-    const auto now = std::chrono::steady_clock::now();
     if (Process::StandardErrIsDisplayed() && Process::GetEnv("TERM") != "dumb") {
-      std::fputs(("\r\x1b[K" + (isLast ? "" : words)).c_str(), stderr);
-    } else if (now - shown_ >= 10s) {
-      std::fputs(text("corosize: {0}\n", words).c_str(), stderr);
-      shown_ = now;
+      if (std::string words = started_ ? describe() : ""; words != last_)
+        std::fputs(("\r\x1b[K" + (last_ = std::move(words))).c_str(), stderr);
+    } else if (started_ && Clock::now() - shown_ >= 10s) {
+      std::fputs(text("corosize: {0}\n", describe()).c_str(), stderr);
+      shown_ = Clock::now();
     }
   }
 
  private:
-  std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
+  using Clock = std::chrono::steady_clock;
+
+  /// A round is taken to last as long as the one before it, until its own jobs end.
+  std::string describe() const {
+    const Clock::duration whole = done_ > first_ ? pace_ * static_cast<long>(total_ - first_) : round_;
+    const auto left =
+        std::chrono::ceil<std::chrono::seconds>(whole * static_cast<long>(rounds_) - (Clock::now() - *started_));
+    return (step_.empty() ? text("analysed {0} of {1}", done_, counted(total_, "unit"))
+                          : text("{0}: {1} of {2} done", step_, done_, counted(total_, "compile"))) +
+           (left.count() > 0 ? text(", about {0} s to go", left.count()) : "");
+  }
+
+  std::string step_;
+  std::string last_;
+  std::size_t rounds_ = 1;
+  std::size_t first_ = 0;  ///< The jobs that the cache had.
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+  std::optional<Clock::time_point> started_;
+  Clock::duration pace_{};
+  Clock::duration round_{};
+  Clock::time_point shown_ = Clock::now();
 };
 
 }  // namespace
@@ -89,13 +123,11 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
   return reportUnreadSizes(report) || anyUnitFailed(report) ? kTrouble : status;
 }
 
-void showProgress(Purpose purpose, std::size_t done, std::size_t total) {
-  static Ticker ticker;
-  static unsigned round = 1;
-  const bool isTrial = purpose == Purpose::Trial || purpose == Purpose::Sizes;
-  ticker.show((isTrial ? text("trial {0}: compiled", round) : "analysed") + text(" {0} of {1} units", done, total),
-              done == total);
-  round += isTrial && done == total;
+void showProgress(RunOptions& run) {
+  const auto ticker = std::make_shared<Ticker>();
+  run.expect = [ticker](const std::string& step, std::size_t rounds) { ticker->expect(step, rounds); };
+  run.progress = [ticker](Purpose, std::size_t done, std::size_t total) { ticker->advance(done, total); };
+  run.limits.isCancelled = [ticker] { return ticker->show(), false; };
 }
 
 void warn(const std::string& message) { say(Tone::Magenta, "warning:", message); }

@@ -5,8 +5,8 @@
 
 #include <functional>
 
+#include "driver/jobs.h"
 #include "render/style.h"
-#include "worker/job.h"
 
 namespace corosize {
 
@@ -28,7 +28,7 @@ llvm::Expected<int> finish(const std::string& output, llvm::StringRef result, co
 bool reportUnreadSizes(const Report& report);
 
 /// Off a terminal it is a line now and then.
-void showProgress(Purpose purpose, std::size_t done, std::size_t total);
+void showProgress(RunOptions& run);
 
 void warn(const std::string& message);
 void inform(const std::string& message);

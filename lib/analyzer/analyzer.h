@@ -102,6 +102,7 @@ class Analyzer {
   std::string root;
   Report report;
   Policy policy;
+  std::map<const Coroutine*, Bytes> acceptedSizes;  ///< After a check, those that its baseline has.
 
  private:
   class Check;

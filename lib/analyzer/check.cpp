@@ -71,7 +71,7 @@ class Analyzer::Check {
     if (asked_.tracksAll == true && !baseline_.tracksAll && !asked_.updatesBaseline)
       return failure("{0} holds only findings; write it again with --track all --update-baseline", asked_.baseline);
     request_.selection.withVendored = baseline_.tracksAll = asked_.tracksAll.value_or(baseline_.tracksAll);
-    request_.selection.withProposals = asked_.triesFixes;
+    request_.selection.withProposals = request_.selection.withProposals || asked_.triesFixes;
     // The configuration is looked for beside each coroutine, so it is known only once those are.
     request_.selection.withCallers = [budgets, root = analyzer_.root,
                                       file = request_.configFile](const Report& report) {
@@ -157,7 +157,8 @@ class Analyzer::Check {
     if (asked_.updatesBaseline && !updates)
       request_.run.warn(text("{0} is left as it was, because some units could not be analysed", asked_.baseline));
     if (updates) baseline_ = updateBaseline(baseline_, report_, policy, covers, verdicts_);
-    auto warnings = applyBaseline(baseline_, report_, policy, covers, request_.word, verdicts_);
+    auto warnings =
+        applyBaseline(baseline_, report_, policy, covers, request_.word, verdicts_, &analyzer_.acceptedSizes);
     if (!warnings) return failure("{0}: {1}", asked_.baseline, llvm::toString(warnings.takeError()));
     if (updates && gate_ && countOf(verdicts_) == 0) baseline_.units = gate_->record(baseline_);
     if (llvm::Error error = updates ? writeFile(asked_.baseline, printBaseline(baseline_)) : llvm::Error::success())

@@ -52,6 +52,7 @@ llvm::Error Analyzer::addProposals(Wanted wanted) {
       lacking.push_back(&c);
       units.insert(c.units.begin(), c.units.end());
     }
+  bench.run.expect("looking for fixes", 1);
   auto again = bench.measure(units, {bench.overlay}, Purpose::Trial);
   if (!again) return again.takeError();
   for (Coroutine* coroutine : lacking)

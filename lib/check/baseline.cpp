@@ -170,7 +170,7 @@ void inheritBudgets(const Settings& recorded, Settings& given) {
 
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Wording word,
-                                                       Verdicts& verdicts) {
+                                                       Verdicts& verdicts, std::map<const Coroutine*, Bytes>* sizes) {
   const std::vector<Entries> found = findEntries(baseline, report, covers, verdicts);
   std::vector<const BaselineEntry*> entries;
   std::set<const BaselineEntry*> used;
@@ -187,6 +187,7 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
   const AwaitGraph graph(report);
   for (auto [coroutine, node, entry, findings] : llvm::zip(report.coroutines, graph.nodes(), entries, verdicts)) {
     if (!entry) continue;
+    if (sizes) (*sizes)[&coroutine] = entry->frame.size;
     const Toolchain before = completedBy(entry->frame.toolchain, coroutine.toolchain);
     if (const Toolchain now = completedBy(coroutine.toolchain, before); before != now) {
       const std::string mismatch = text("the baseline was made with {0}, and this build uses {1}",

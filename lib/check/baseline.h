@@ -48,9 +48,11 @@ using Coverage = llvm::function_ref<bool(const std::string& unit)>;
 
 /// Removes the findings that `baseline` accepts, and rewrites those that grew to say what did. Returns warnings,
 /// such as for stale entries. Fails if the sizes are another compiler's, target's or optimisation level's.
+/// `sizes` gets what the baseline has for each coroutine.
 llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline, const Report& report,
                                                        const Policy& policy, Coverage covers, Wording word,
-                                                       Verdicts& verdicts);
+                                                       Verdicts& verdicts,
+                                                       std::map<const Coroutine*, Bytes>* sizes = nullptr);
 
 /// Accepts all of `verdicts`, and keeps the options and the entries of `old` that this run says nothing about.
 Baseline updateBaseline(const Baseline& old, const Report& report, const Policy& policy, Coverage covers,

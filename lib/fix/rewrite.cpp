@@ -100,6 +100,7 @@ class Rewriter {
       }
     auto files = bench_.with(edits);
     if (!files) return files.takeError();
+    bench_.run.expect("confirming the fixes", 1);
     if (llvm::Error error =
             bench_.measure(units, {*files, {}, edits}, Purpose::Trial).moveInto(reports_.emplace_back()))
       return error;

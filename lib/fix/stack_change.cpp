@@ -28,17 +28,19 @@ llvm::Error measureStackChanges(llvm::ArrayRef<std::pair<const Coroutine*, Stack
                                 const Workbench& bench) {
   std::map<std::string, std::vector<std::pair<const Coroutine*, StackChange*>>> byUnit;
   for (const auto& entry : frames) byUnit[entry.first->units.front()].push_back(entry);
+  std::size_t left = byUnit.size();
   // One unit at a time, since two can have functions of their own with one symbol.
   for (const auto& [unit, entries] : byUnit) {
-    auto was = bench.measure({unit}, {bench.project.unsaved}, Purpose::Stack);
-    if (!was) return was.takeError();
-    auto now = bench.measure({unit}, {after}, Purpose::Stack);
-    if (!now) return now.takeError();
+    bench.run.expect("measuring the stack", left--);
+    auto both = bench.measure({Order({unit}, {bench.project.unsaved}), Order({unit}, {after})}, Purpose::Stack);
+    if (!both) return both.takeError();
+    const Report& was = both->front();
+    const Report& now = both->back();
     for (const auto [frame, change] : entries) {
       // A lambda's symbol has a number, which a lambda that a fix puts before it takes over.
-      if (frame->symbol.starts_with("_ZZ") && now->coroutines.size() != was->coroutines.size()) continue;
-      const StackUse before = stackUseOf(*frame, *was);
-      const StackUse later = stackUseOf(*frame, *now);
+      if (frame->symbol.starts_with("_ZZ") && now.coroutines.size() != was.coroutines.size()) continue;
+      const StackUse before = stackUseOf(*frame, was);
+      const StackUse later = stackUseOf(*frame, now);
       if (before.own && later.own)
         *change = {before.own, *later.own + (later.lambdas > before.lambdas ? later.lambdas : 0)};
     }

@@ -5,6 +5,7 @@
 #include "fix/stack.h"
 #include "model/edits.h"
 #include "model/identity.h"
+#include "support/names.h"
 
 namespace corosize {
 
@@ -14,9 +15,14 @@ std::vector<std::vector<const Coroutine*>> Workbench::focusOn(const Report& repo
   std::erase_if(definitions, [&](const std::vector<const Coroutine*>& frames) {
     return llvm::none_of(frames, [&](const Coroutine* frame) { return wanted(*frame); });
   });
-  // An edit can make a lambda, or move one, so that it takes the name of another.
+  // An edit can make a lambda, or move one, so that it takes the name of another in the same function.
+  const auto outermost = [](const Coroutine& c) {
+    return llvm::StringRef(bareName(c.name)).split("::(lambda").first.str();
+  };
+  std::set<std::string> edited;
+  for (const std::vector<const Coroutine*>& frames : definitions) edited.insert(outermost(*frames.front()));
   for (const Coroutine& coroutine : report.coroutines)
-    if (!mentionsLambda(coroutine.name)) ignored.insert(coroutine.name);
+    if (!mentionsLambda(coroutine.name) || !edited.contains(outermost(coroutine))) ignored.insert(coroutine.name);
   for (const Coroutine& coroutine : report.coroutines) {
     if (isSourceFile(coroutine.location.file))
       readers[pathOf(coroutine.location.file)].insert(coroutine.units.begin(), coroutine.units.end());
@@ -63,36 +69,45 @@ llvm::Expected<Overlay> Workbench::with(const std::vector<Edit>& edits) const {
   return files;
 }
 
-llvm::Expected<Report> Workbench::measure(const std::set<std::string>& units, const Trial& change,
-                                          Purpose purpose) const {
-  std::map<std::string, Arguments> flags;
-  for (const std::string& unit : units) flags[unit] = change.flags;
-  return measure(flags, change, purpose);
+Order::Order(const std::set<std::string>& names, Trial change) : change(std::move(change)) {
+  for (const std::string& unit : names) units[unit] = this->change.flags;
 }
 
-llvm::Expected<Report> Workbench::measure(const std::map<std::string, Arguments>& units, const Trial& change,
+llvm::Expected<Report> Workbench::measure(const std::set<std::string>& units, const Trial& change,
                                           Purpose purpose) const {
+  auto reports = measure(Order(units, change), purpose);
+  if (!reports) return reports.takeError();
+  return std::move(reports->front());
+}
+
+llvm::Expected<std::vector<Report>> Workbench::measure(llvm::ArrayRef<Order> orders, Purpose purpose) const {
   std::vector<Job> jobs;
-  for (const Unit& unit : project.units) {
-    const auto flags = units.find(unit.name);
-    if (flags == units.end()) continue;
-    jobs.push_back({.unit = unit,
-                    .purpose = purpose,
-                    .overlay = change.files,
-                    .withSystem = withSystem,
-                    .ignored = ignored,
-                    .usage = purpose == Purpose::Trial ? usage.after(change.edits) : Usage()});
-    llvm::append_range(jobs.back().unit.flags, flags->second);
-    std::erase_if(jobs.back().overlay, [&](const auto& file) {
-      const auto known = readers.find(file.first);
-      return known != readers.end() && !known->second.contains(unit.name);
-    });
-  }
+  std::vector<std::size_t> owners;
+  for (const auto [index, order] : llvm::enumerate(orders))
+    for (const Unit& unit : project.units) {
+      const auto flags = order.units.find(unit.name);
+      if (flags == order.units.end()) continue;
+      owners.push_back(index);
+      jobs.push_back({.unit = unit,
+                      .purpose = purpose,
+                      .overlay = order.change.files,
+                      .withSystem = withSystem,
+                      .ignored = ignored,
+                      .usage = purpose == Purpose::Trial ? usage.after(order.change.edits) : Usage()});
+      llvm::append_range(jobs.back().unit.flags, flags->second);
+      std::erase_if(jobs.back().overlay, [&](const auto& file) {
+        const auto known = readers.find(file.first);
+        return known != readers.end() && !known->second.contains(unit.name);
+      });
+    }
   auto outcomes = runJobs(jobs, project.root, run);
   if (!outcomes) return outcomes.takeError();
-  std::vector<Report> parts;
-  for (Outcome& outcome : *outcomes) parts.push_back(std::move(outcome.report));
-  return merge(std::move(parts));
+  std::vector<std::vector<Report>> parts(orders.size());
+  for (auto [outcome, owner] : llvm::zip(*outcomes, owners)) parts[owner].push_back(std::move(outcome.report));
+  std::vector<Report> reports;
+  reports.reserve(parts.size());
+  for (std::vector<Report>& its : parts) reports.push_back(merge(std::move(its)));
+  return reports;
 }
 
 std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report) {

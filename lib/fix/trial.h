@@ -15,6 +15,14 @@ struct Trial {
   std::vector<Edit> edits;  ///< Those that have made `files` of the overlay.
 };
 
+/// A change, and the units to compile with it, each with any further flags of its own.
+struct Order {
+  Order(const std::set<std::string>& names, Trial change);
+
+  std::map<std::string, Arguments> units;
+  Trial change;
+};
+
 /// A project as it would be with some files changed.
 struct Workbench {
   const Project& project;
@@ -46,9 +54,8 @@ struct Workbench {
   /// The named units as they would be with the change, merged.
   llvm::Expected<Report> measure(const std::set<std::string>& units, const Trial& change, Purpose purpose) const;
 
-  /// The same, with flags of its own for each unit.
-  llvm::Expected<Report> measure(const std::map<std::string, Arguments>& units, const Trial& change,
-                                 Purpose purpose) const;
+  /// Several at once, so that even one unit keeps every core busy.
+  llvm::Expected<std::vector<Report>> measure(llvm::ArrayRef<Order> orders, Purpose purpose) const;
 };
 
 /// Makes those unsafe that edit a header, for when some unit that may include it had no say.

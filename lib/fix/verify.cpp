@@ -37,8 +37,9 @@ bool interfere(const Campaign& a, const Campaign& b) {
   return encloses(first, second) || encloses(second, first) || containsFrameOf(a, b) || containsFrameOf(b, a);
 }
 
-/// Tries the attempts together. Those in a unit that then fails to compile are halved until one is to blame.
-llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench) {
+using Group = std::vector<Attempt>;
+
+llvm::Expected<Order> orderFor(const Group& attempts, const Workbench& bench) {
   std::vector<Edit> edits;
   std::set<std::string> units;
   for (const Attempt& attempt : attempts) {
@@ -48,19 +49,22 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
   normalize(edits);
   auto files = bench.with(edits);
   if (!files) return files.takeError();
-  auto after = bench.measure(units, {*files, {}, edits}, Purpose::Trial);
-  if (!after) return after.takeError();
+  return Order(units, {*files, {}, edits});
+}
 
+/// Tells each campaign how its attempt went. Those in a unit that fails to compile go to `halves`, until one is to
+/// blame.
+void judge(const Group& attempts, llvm::ArrayRef<Edit> edits, const Report& after, std::vector<Group>& halves) {
   std::map<std::string, std::vector<Attempt>> suspects;  // By the first of their units.
   for (const Attempt& attempt : attempts) {
     const auto& frames = attempt.campaign->frames();
-    const bool broke = llvm::any_of(after->skipped, [&](const Skipped& skipped) {
+    const bool broke = llvm::any_of(after.skipped, [&](const Skipped& skipped) {
       return skipped.kind == SkippedKind::Unit && llvm::any_of(frames, [&](const Coroutine* frame) {
                return llvm::is_contained(frame->units, skipped.name);
              });
     });
     const std::vector<const Coroutine*> successors =
-        broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, *after);
+        broke ? std::vector<const Coroutine*>() : successorsOf(frames, edits, after);
     if (attempt.campaign->finished()) continue;
     if (const auto change = successors.empty() ? std::nullopt : changeOfMeaning(frames, successors, attempt.fix))
       attempt.campaign->failed(*change);
@@ -74,8 +78,25 @@ llvm::Error tryTogether(llvm::ArrayRef<Attempt> attempts, const Workbench& bench
   for (const auto& [unit, its] : suspects) {
     const llvm::ArrayRef<Attempt> all = its;
     for (const llvm::ArrayRef<Attempt> half : {all.take_front(all.size() / 2), all.drop_front(all.size() / 2)})
-      if (!half.empty())
-        if (llvm::Error error = tryTogether(half, bench)) return error;
+      if (!half.empty()) halves.push_back(half.vec());
+  }
+}
+
+/// The attempts of a group are compiled together, and the groups side by side.
+llvm::Error tryAll(std::vector<Group> groups, const Workbench& bench) {
+  while (!groups.empty()) {
+    std::vector<Order> orders;
+    for (const Group& group : groups) {
+      auto order = orderFor(group, bench);
+      if (!order) return order.takeError();
+      orders.push_back(std::move(*order));
+    }
+    auto reports = bench.measure(orders, Purpose::Trial);
+    if (!reports) return reports.takeError();
+    std::vector<Group> halves;
+    for (const auto [group, order, after] : llvm::zip(groups, orders, *reports))
+      judge(group, order.change.edits, after, halves);
+    groups = std::move(halves);
   }
   return llvm::Error::success();
 }
@@ -96,24 +117,26 @@ llvm::Expected<Fix> formattedTrial(const Campaign& campaign, const Workbench& be
 llvm::Error runCampaigns(std::vector<Campaign>& campaigns, const Workbench& bench) {
   while (true) {
     // What has worked goes along, so that the last trial is the whole change, which then needs no compile of its own.
-    std::vector<Attempt> attempts;
+    std::vector<Group> groups;
     std::set<std::string> units;
     for (const bool finished : {false, true})
       for (Campaign& campaign : campaigns) {
         const std::vector<std::string>& own = campaign.frames().front()->units;
-        if (campaign.finished() != finished ||
-            (finished && (campaign.sizes().empty() || !units.contains(own.front()))) ||
-            llvm::any_of(attempts, [&](const Attempt& other) { return interfere(campaign, *other.campaign); }))
+        if (campaign.finished() != finished || (finished && (campaign.sizes().empty() || !units.contains(own.front()))))
           continue;
         auto fix = formattedTrial(campaign, bench);
         if (!fix) return fix.takeError();
-        if (llvm::any_of(attempts, [&](const Attempt& other) { return conflict(fix->edits, other.fix.edits); }))
-          continue;
-        attempts.push_back({&campaign, std::move(*fix)});
+        const auto clashes = [&](const Attempt& other) {
+          return interfere(campaign, *other.campaign) || conflict(fix->edits, other.fix.edits);
+        };
+        const auto group = llvm::find_if(groups, [&](const Group& others) { return llvm::none_of(others, clashes); });
+        if (finished && group != groups.begin()) continue;
+        (group == groups.end() ? groups.emplace_back() : *group).push_back({&campaign, std::move(*fix)});
         units.insert(own.begin(), own.end());
       }
-    if (attempts.empty()) return llvm::Error::success();
-    if (llvm::Error error = tryTogether(attempts, bench)) return error;
+    if (groups.empty()) return llvm::Error::success();
+    bench.run.expect("trying fixes", 1);
+    if (llvm::Error error = tryAll(std::move(groups), bench)) return error;
   }
 }
 

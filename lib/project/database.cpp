@@ -30,20 +30,6 @@ constexpr const char* kDatabaseRemedy =
 
 std::string fileOf(const Entry& entry) { return realPath(entry.Filename, entry.Directory); }
 
-llvm::Expected<std::string> findDatabase(const ProjectRequest& request) {
-  if (const std::string& given = request.buildDirectory; !given.empty()) {
-    const std::string database = fs::is_directory(given) ? given + "/" + kDatabaseName : given;
-    if (fs::exists(database)) return database;
-    return failure("there is no {0} at {1}; {2}", kDatabaseName, given, kDatabaseRemedy);
-  }
-  for (const std::string& start : {realPath(request.files.empty() ? "." : request.files.front()), realPath(".")})
-    for (llvm::StringRef directory = start; !directory.empty(); directory = path::parent_path(directory))
-      for (const char* build : {".", "build", "builddir", "_build", "out", "cmake-build-release", "cmake-build-debug"})
-        if (const std::string database = text("{0}/{1}/{2}", directory, build, kDatabaseName); fs::exists(database))
-          return database;
-  return failure("found no {0}; {1}", kDatabaseName, kDatabaseRemedy);
-}
-
 // Clang's own reader rejects a whole database for one key that it does not know.
 llvm::Expected<std::vector<Entry>> readDatabase(const std::string& database) {
   auto contents = readFile(database);
@@ -233,6 +219,20 @@ std::string enclosingRoot(llvm::StringRef directory) {
     if (fs::exists(directory + "/.corosize.yaml")) configured = directory;
   }
   return configured;
+}
+
+llvm::Expected<std::string> findDatabase(const ProjectRequest& request) {
+  if (const std::string& given = request.buildDirectory; !given.empty()) {
+    const std::string database = fs::is_directory(given) ? given + "/" + kDatabaseName : given;
+    if (fs::exists(database)) return database;
+    return failure("there is no {0} at {1}; {2}", kDatabaseName, given, kDatabaseRemedy);
+  }
+  for (const std::string& start : {realPath(request.files.empty() ? "." : request.files.front()), realPath(".")})
+    for (llvm::StringRef directory = start; !directory.empty(); directory = path::parent_path(directory))
+      for (const char* build : {".", "build", "builddir", "_build", "out", "cmake-build-release", "cmake-build-debug"})
+        if (const std::string database = text("{0}/{1}/{2}", directory, build, kDatabaseName); fs::exists(database))
+          return database;
+  return failure("found no {0}; {1}", kDatabaseName, kDatabaseRemedy);
 }
 
 llvm::Expected<Project> loadProject(const ProjectRequest& request) {

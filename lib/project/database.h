@@ -22,6 +22,9 @@ struct ProjectRequest {
   bool runCompiler = true;
 };
 
+/// The path of the one that is named, or else of the nearest.
+llvm::Expected<std::string> findDatabase(const ProjectRequest& request);
+
 llvm::Expected<Project> loadProject(const ProjectRequest& request);
 
 /// The enclosing Git checkout or directory with a .corosize.yaml, or "".

@@ -86,17 +86,24 @@ std::string printIndices(const Coroutine& coroutine, llvm::ArrayRef<unsigned> sh
 
 }  // namespace
 
-std::string printExplanation(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
-                             const Style& style) {
+Explanation explain(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
+                    const Style& style) {
   const bool every = options.every;
   const std::string title = printTitle(coroutine, every, style) + "\n";
   const std::string remedies = "\n" + printRemedies(report, coroutine, options, style);
-  const std::size_t taken = linesIn(title) + std::min(linesIn(remedies), kRemedyLines);
+  const std::size_t taken =
+      linesIn(title) + (options.search == FixSearch::Done ? kRemedyLines : std::min(linesIn(remedies), kRemedyLines));
   const SlotTable table = every ? printEverySlot(report, coroutine, style)
                                 : printLargestSlots(report, coroutine, kScreen - std::min(kScreen, taken), style);
   const std::string rest =
       remedies + printUnshared(coroutine, every, style) + printIndices(coroutine, table.states, style);
-  return title + table.lines + (rest == "\n" ? "" : rest) + printChain(report, coroutine, style, every);
+  return {title + table.lines, (rest == "\n" ? "" : rest) + printChain(report, coroutine, style, every)};
+}
+
+std::string printExplanation(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
+                             const Style& style) {
+  const Explanation parts = explain(report, coroutine, options, style);
+  return parts.layout + parts.rest;
 }
 
 std::string printOtherFrames(llvm::ArrayRef<const Coroutine*> frames, const Style& style) {

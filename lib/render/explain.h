@@ -7,6 +7,13 @@
 
 namespace corosize {
 
+struct Explanation {
+  std::string layout;  ///< It does not depend on the fixes, so it can be shown before they are tried.
+  std::string rest;
+};
+Explanation explain(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
+                    const Style& style);
+
 /// The first screen says what is large, why, and what to do.
 std::string printExplanation(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                              const Style& style);

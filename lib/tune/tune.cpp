@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <deque>
+
 #include "model/edits.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -35,30 +37,65 @@ class Tuner {
 
   Totals before;
 
-  /// Gives `outcome` its effect or its failure. A unit gets only the flags of the knobs that it has.
-  llvm::Error run(llvm::ArrayRef<const Experiment*> parts, Experiment& outcome) const {
-    std::vector<Edit> edits;
-    std::map<std::string, Arguments> flagsByUnit;
-    for (const Experiment* part : parts) {
-      llvm::append_range(edits, part->setting->edits);
-      for (const std::string& unit : std::set(part->knob->units.begin(), part->knob->units.end()))
-        llvm::append_range(flagsByUnit[unit], part->setting->flags);
-    }
-    normalize(edits);
-    auto files = bench_.with(edits);
-    if (!files) return files.takeError();
-    auto after = bench_.measure(flagsByUnit, {*files, {}, edits}, Purpose::Trial);
-    if (!after) return after.takeError();
+  /// Gives `outcome` its effect or its failure.
+  llvm::Error tryTogether(llvm::ArrayRef<const Experiment*> parts, Experiment& outcome) const {
+    auto order = orderFor(parts);
+    if (!order) return order.takeError();
+    bench_.run.expect("trying the best changes together", 1);
+    auto after = bench_.measure(*order, Purpose::Trial);
+    if (after) judge(*order, after->front(), outcome);
+    return after.takeError();
+  }
 
-    for (const Skipped& skipped : after->skipped)
+  /// As many at a time as there are cores.
+  llvm::Error tryEach(llvm::ArrayRef<Experiment*> experiments) const {
+    const std::size_t width = std::max(bench_.run.limits.jobs, 1U);
+    for (; !experiments.empty(); experiments = experiments.drop_front(std::min(width, experiments.size()))) {
+      std::vector<Order> orders;
+      for (const Experiment* experiment : experiments.take_front(width)) {
+        auto order = orderFor(experiment);
+        if (!order) return order.takeError();
+        orders.push_back(std::move(*order));
+      }
+      bench_.run.expect(text("{0} left", counted(experiments.size(), "experiment")),
+                        llvm::divideCeil(experiments.size(), width));
+      auto reports = bench_.measure(orders, Purpose::Trial);
+      if (!reports) return reports.takeError();
+      for (const auto [experiment, order, after] : llvm::zip(experiments, orders, *reports)) {
+        judge(order, after, *experiment);
+        const Effect& effect = experiment->effect;
+        if (experiment->failure.empty() && (effect.better.empty() || effect.after.bytes == before.bytes) &&
+            effect.after.allocations >= before.allocations)
+          experiment->failure = Code::HelpsNothing;
+      }
+    }
+    return llvm::Error::success();
+  }
+
+ private:
+  /// A unit gets only the flags of the knobs that it has.
+  llvm::Expected<Order> orderFor(llvm::ArrayRef<const Experiment*> parts) const {
+    Order order({}, {});
+    for (const Experiment* part : parts) {
+      llvm::append_range(order.change.edits, part->setting->edits);
+      for (const std::string& unit : std::set(part->knob->units.begin(), part->knob->units.end()))
+        llvm::append_range(order.units[unit], part->setting->flags);
+    }
+    normalize(order.change.edits);
+    if (llvm::Error error = bench_.with(order.change.edits).moveInto(order.change.files)) return error;
+    return order;
+  }
+
+  void judge(const Order& order, const Report& after, Experiment& outcome) const {
+    for (const Skipped& skipped : after.skipped)
       if (skipped.kind == SkippedKind::Unit) {
         outcome.failure = because(reason(Code::BreaksUnit, skipped.name), skipped.reason);
-        return llvm::Error::success();
+        return;
       }
     Effect& effect = outcome.effect = {before};
     for (const Coroutine* frame : frames_) {
-      if (llvm::none_of(frame->units, [&](const std::string& unit) { return flagsByUnit.contains(unit); })) continue;
-      const std::vector<const Coroutine*> successor = successorsOf({frame}, edits, *after);
+      if (llvm::none_of(frame->units, [&](const std::string& unit) { return order.units.contains(unit); })) continue;
+      const std::vector<const Coroutine*> successor = successorsOf({frame}, order.change.edits, after);
       if (successor.empty()) {
         outcome.failure = reason(Code::LosesFrame, shorten(frame->name, 60));
         break;
@@ -75,20 +112,8 @@ class Tuner {
     };
     for (std::vector<Resized>* list : {&effect.better, &effect.worse})
       llvm::stable_sort(*list, [&](const Resized& a, const Resized& b) { return change(a) > change(b); });
-    return llvm::Error::success();
   }
 
-  llvm::Error tryAlone(Experiment& experiment) const {
-    if (!experiment.failure.empty()) return llvm::Error::success();
-    if (llvm::Error error = run(&experiment, experiment)) return error;
-    const Effect& effect = experiment.effect;
-    if (experiment.failure.empty() && (effect.better.empty() || effect.after.bytes == before.bytes) &&
-        effect.after.allocations >= before.allocations)
-      experiment.failure = Code::HelpsNothing;
-    return llvm::Error::success();
-  }
-
- private:
   /// How many of its frames count: those that were alive, or else those that were allocated, or else one.
   static std::uint64_t weightOf(const Coroutine& frame) { return frame.live.value_or(frame.allocated.value_or(1)); }
 
@@ -128,7 +153,7 @@ llvm::Error combine(const Tuner& tuner, Tuning& tuning) {
       parts.push_back(&experiment);
   Experiment all{.effect = {tuning.before}};
   if (parts.size() > 1)
-    if (llvm::Error error = tuner.run(parts, all)) return error;
+    if (llvm::Error error = tuner.tryTogether(parts, all)) return error;
   if (!parts.empty() && (!all.failure.empty() || all.effect.after.bytes >= parts.front()->effect.after.bytes)) {
     parts.resize(1);
     all = *parts.front();
@@ -155,14 +180,19 @@ llvm::Expected<Tuning> tune(const Report& report, const Workbench& bench) {
   tuning.before = tuner.before;
   tuning.members = costliestMembers(report, frames);
   tuning.knobs = knobsOf(report, frames);
+  std::deque<Experiment> all;
+  std::vector<Experiment*> open;
   for (const Knob& knob : tuning.knobs) {
-    if (knob.settings.empty()) tuning.fruitless.push_back({.knob = &knob, .failure = knob.obstacle});
+    if (knob.settings.empty()) all.push_back({.knob = &knob, .failure = knob.obstacle});
     for (const Setting& setting : knob.settings) {
-      Experiment experiment{.knob = &knob, .setting = &setting, .failure = knob.obstacle};
-      if (llvm::Error error = tuner.tryAlone(experiment)) return error;
-      (experiment.failure.empty() ? tuning.experiments : tuning.fruitless).push_back(std::move(experiment));
+      all.push_back({.knob = &knob, .setting = &setting, .failure = knob.obstacle});
+      if (knob.obstacle.empty()) open.push_back(&all.back());
     }
   }
+  if (llvm::Error error = tuner.tryEach(open)) return error;
+  for (Experiment& experiment : all)
+    (experiment.setting && experiment.failure.empty() ? tuning.experiments : tuning.fruitless)
+        .push_back(std::move(experiment));
   llvm::stable_sort(tuning.experiments, [](const Experiment& a, const Experiment& b) {
     return std::tie(a.effect.after.bytes, a.effect.after.allocations) <
            std::tie(b.effect.after.bytes, b.effect.after.allocations);

@@ -24,6 +24,8 @@ void start_showing(const std::string& text) { show(text); }
 // Loans
 void bad_through_void() { start_showing(kLong + "!"); }  // dangling-argument
 void good_through_void() { start_showing(kLong); }
+Future show_default(const std::string& text = kLong + "!") { co_await Later{}; read(text); }
+Future bad_default_argument() { return show_default(); }  // dangling-argument
 Future bad_view_variable() {
   std::string text = kLong;
   std::string_view view = text;
@@ -212,5 +214,6 @@ int main(int argc, char** argv) {
   CASE(good_revision) CASE(bad_two_calls)
   CASE(bad_through_await) CASE(bad_loop_over_loan) CASE(bad_captured)
   CASE(bad_spawned) CASE(bad_scope_guard) CASE(bad_captured_reference) CASE(bad_lent_element) CASE(good_taken_over)
+  CASE(bad_default_argument)
   drain();
 }

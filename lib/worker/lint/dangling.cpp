@@ -69,8 +69,11 @@ std::vector<Hazard> find(const Spot& spot, bool closures) {
     const bool isTemporary = isa<MaterializeTemporaryExpr>(referent);
     const bool isWrittenHere = isTemporary && spot.outline[referent].begin > spot.outline[call].begin;
     Hazard& hazard = hazards.emplace_back(hazardOf(fate.withTaker(loan), spot));
-    hazard.location = spot.naming.locate(isWrittenHere && referent->getBeginLoc().isValid() ? referent->getBeginLoc()
-                                                                                            : call->getBeginLoc());
+    // That of a default argument stands at the parameter.
+    const SourceLocation start = referent->getBeginLoc();
+    const bool isInCall = isWrittenHere && start.isValid() &&
+                          !spot.naming.ast().getSourceManager().isBeforeInTranslationUnit(start, call->getBeginLoc());
+    hazard.location = spot.naming.locate(isInCall ? start : call->getBeginLoc());
     hazard.message = text("{0} ends {1}, and the task that refers to it runs on",
                           isClosure ? (isTemporary ? "this closure" : "the closure " + name)
                                     : (isTemporary ? "the temporary " : "") + name,
