@@ -207,9 +207,11 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       if (left > 0) stale(*entry, text("no longer has a finding of {0}", rule));
     }
   if (baseline.tracksAll) {
-    for (auto [node, its, entry] : llvm::zip(graph.nodes(), found, entries))
+    // Past the coroutines, the nodes and the entries are those of different plain functions.
+    const std::size_t frames = report.coroutines.size();
+    for (auto [node, its, entry] : llvm::zip(graph.nodes(), llvm::ArrayRef(found).take_front(frames), entries))
       entry = strictestOf(its, node, policy.limitsFor(*node.coroutine));
-    ratchet(graph, entries, policy, word, verdicts);
+    ratchet(graph, llvm::ArrayRef(entries).take_front(frames), policy, word, verdicts);
     for (const auto [coroutine, entry] : llvm::zip(report.coroutines, entries))
       if (const Reason* unseen = unseenIn(coroutine.chain); unseen && entry && entry->chain != 0 &&
                                                             !entry->frame.digest.empty() && !entry->isAtLeast &&

@@ -33,7 +33,9 @@ export function liveView() {
         mentionOf(frame),
         stack.lines[at] ? ` :${stack.lines[at]}` : "",
       ]),
-      ...stack.heap.slice(0, 4).map((held) => make("div", {}, make("small", {}, `${amount(held.bytes)} ${held.words}`))),
+      ...stack.heap
+        .slice(0, 4)
+        .map((held) => make("div", {}, make("small", {}, `${amount(held.bytes)} ${held.words}`))),
     ],
   ]);
   const held = sum(live.frames, (frame) => frame.heap);

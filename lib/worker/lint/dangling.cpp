@@ -71,8 +71,9 @@ std::vector<Hazard> find(const Spot& spot, bool closures) {
     Hazard& hazard = hazards.emplace_back(hazardOf(fate.withTaker(loan), spot));
     // That of a default argument stands at the parameter.
     const SourceLocation start = referent->getBeginLoc();
-    const bool isInCall = isWrittenHere && start.isValid() &&
-                          !spot.naming.ast().getSourceManager().isBeforeInTranslationUnit(start, call->getBeginLoc());
+    bool isInCall = isWrittenHere && start.isValid();
+    for (const Stmt* at = referent; at; at = spot.outline[at].parent)
+      isInCall = isInCall && !isa<CXXDefaultArgExpr>(at);
     hazard.location = spot.naming.locate(isInCall ? start : call->getBeginLoc());
     hazard.message = text("{0} ends {1}, and the task that refers to it runs on",
                           isClosure ? (isTemporary ? "this closure" : "the closure " + name)
