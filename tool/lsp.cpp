@@ -15,7 +15,7 @@ Action addLsp(CLI::App& command, Input& input) {
   command.footer("It runs the compiler that the compilation database names, unless --no-run-compiler is given.");
   return [&input, baseline]() -> llvm::Expected<int> {
     input.run.progress = [](auto...) {};
-    input.run.expect = [](auto...) {};
+    input.run.expect = [](const auto&...) {};
     return serve(input, *baseline) ? kClean : kFindings;
   };
 }

@@ -203,7 +203,11 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
   for (auto [entry, findings] : llvm::drop_begin(llvm::zip(entries, verdicts), report.coroutines.size()))
     for (const auto& [rule, count] : entry ? entry->accepted : std::map<std::string, Bytes>()) {
       Bytes left = count;
-      std::erase_if(findings, [&](const Finding& finding) { return finding.rule == rule && left > 0 && left-- > 0; });
+      std::erase_if(findings, [&](const Finding& finding) {
+        const bool isAccepted = finding.rule == rule && left > 0;
+        left -= isAccepted ? 1 : 0;
+        return isAccepted;
+      });
       if (left > 0) stale(*entry, text("no longer has a finding of {0}", rule));
     }
   if (baseline.tracksAll) {

@@ -17,7 +17,7 @@ struct RunOptions {
   Bytes cacheLimit = Bytes{512} << 20;
   std::function<void(Purpose, std::size_t done, std::size_t total)> progress = [](auto...) {};
   /// Told what the next jobs are for, and how many rounds of them are known to be left, these included.
-  std::function<void(const std::string& step, std::size_t rounds)> expect = [](auto...) {};
+  std::function<void(const std::string& step, std::size_t rounds)> expect = [](const auto&...) {};
   std::function<void(const std::string&)> inform = [](const std::string&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };

@@ -28,7 +28,7 @@ std::vector<DebugType> argumentsOf(DebugType type) {
 std::string scopeOf(DebugType type) {
   std::string scope;
   for (DebugType outer = type.getParent(); outer && outer.getParent(); outer = outer.getParent())
-    if (!nameOf(outer).empty() && nameOf(outer) != "__cxx11") scope = nameOf(outer).str() + "::" + scope;
+    if (!nameOf(outer).empty() && nameOf(outer) != "__cxx11") scope.insert(0, nameOf(outer).str() + "::");
   return scope;
 }
 

@@ -41,7 +41,8 @@ std::vector<Based> placesOf(const DWARFDie& variable) {
         step->getCode() > dwarf::DW_OP_breg31)
       continue;
     const Based based{*place.Range, step->getCode(), step->getRawOperand(0)};
-    if (++step == expression.end() || step->getCode() == dwarf::DW_OP_piece) places.push_back(based);
+    ++step;
+    if (step == expression.end() || step->getCode() == dwarf::DW_OP_piece) places.push_back(based);
   }
   return places;
 }

@@ -149,6 +149,7 @@ std::string printProcess(const Inspection& inspection) {
 std::string printShown(const ShownFrame& frame, const Style& style) {
   const auto at = [](const Location& place) { return place.line == 0 ? "an unknown line" : placeText(place); };
   std::vector<Row> rows;
+  rows.reserve(frame.values.size());
   for (const ShownFrame::Value& value : frame.values)
     rows.push_back({{value.name}, {value.text + (value.isSure ? "" : "  (if it is in scope)")}});
   return text("{0}   {1:x}   {2}{3}\n", style.paint(Tone::Bold, shorten(frame.name, 80)), frame.address,

@@ -90,7 +90,7 @@ std::string Naming::bare(const NamedDecl& decl) {
   std::string name = decl.getNameAsString();
   for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
     if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier() && !scope->isInlineNamespace())
-      name = named->getName().str() + "::" + name;
+      name.insert(0, named->getName().str() + "::");
   return name;
 }
 
