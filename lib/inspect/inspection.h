@@ -54,7 +54,6 @@ struct ShownFrame {
   std::string name;
   std::uint64_t address = 0;
   Location place;
-  std::string frameType;
   Bytes size = 0;
   std::string awaited;  ///< The name of a child,
   Location awaitedAt;   ///< and where that waits.

@@ -141,7 +141,7 @@ ShownFrame show(FrameNumber number, Memory& memory, Catalog& catalog, const Cens
   const Found& frame = census.frames[number];
   const Catalog::Kind& kind = catalog.kinds()[frame.kind];
   const FrameVariables& variables = catalog.variablesOf(frame.kind);
-  ShownFrame shown{kind.coroutine.name, frame.address, kind.placeOf(frame.index), variables.frameType, frame.size};
+  ShownFrame shown{kind.coroutine.name, frame.address, kind.placeOf(frame.index), frame.size};
   if (const auto* child = llvm::find(parents, number); child != parents.end()) {
     const Found& other = census.frames[child - parents.begin()];
     shown.awaited = catalog.kinds()[other.kind].coroutine.name;

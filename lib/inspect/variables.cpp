@@ -61,7 +61,7 @@ class Finder {
       for (const Occupant& occupant : slot.occupants)
         if (!llvm::is_contained({Cause::Header, Cause::Padding, Cause::ChildFrame}, occupant.cause))
           analysed ? addAnalysed(slot.offset, occupant, *analysed) : addBuilt(slot.offset, occupant);
-    return {std::move(variables_), nameOf(frame_).str()};
+    return {std::move(variables_)};
   }
 
  private:

@@ -33,7 +33,6 @@ struct Variable {
 
 struct FrameVariables {
   std::vector<Variable> all;
-  std::string frameType;  ///< Its name in the debug information.
 };
 
 /// `resume` is the address in the file of the coroutine's resume function. `analysed` may be null.

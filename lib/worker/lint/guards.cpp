@@ -3,6 +3,7 @@
 #include "worker/pointers/library_types.h"
 #include "worker/tasks/tasks.h"
 #include "worker/uses/invocations.h"
+#include "worker/uses/mentions.h"
 #include "worker/uses/referent.h"
 
 namespace corosize {
@@ -49,10 +50,7 @@ bool releasesByHand(const Stmt& stmt, const Spot& spot) {
   const auto* call = dyn_cast<CXXMemberCallExpr>(&stmt);
   const FunctionDecl* method = call ? plainBodyOf(call->getMethodDecl()) : nullptr;
   return method && isa<CXXThisExpr>(call->getImplicitObjectArgument()->IgnoreParenImpCasts()) &&
-         llvm::any_of(spot.callees.outlineOf(*method).order(), [](const Stmt* part) {
-           const auto* deletion = dyn_cast<CXXDeleteExpr>(part);
-           return deletion && isa<CXXThisExpr>(deletion->getArgument()->IgnoreParenCasts());
-         });
+         llvm::any_of(spot.callees.outlineOf(*method).order(), selfDeletedBy);
 }
 
 std::vector<const VarDecl*> variablesOf(const Spot& spot) {

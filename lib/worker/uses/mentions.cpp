@@ -6,6 +6,12 @@ namespace corosize {
 
 using namespace clang;
 
+const CXXRecordDecl* selfDeletedBy(const Stmt* stmt) {
+  const auto* deletion = dyn_cast<CXXDeleteExpr>(stmt);
+  const auto* self = deletion ? dyn_cast<CXXThisExpr>(deletion->getArgument()->IgnoreParenCasts()) : nullptr;
+  return self ? self->getType()->getPointeeCXXRecordDecl() : nullptr;
+}
+
 const Mentions::Index& Mentions::index() {
   if (index_) return *index_;
   index_.emplace();
@@ -34,10 +40,7 @@ void Mentions::add(const Expr& expr, const FunctionDecl& function) {
   if (const std::optional<Change> change = changeBy(expr, function, callees_))
     index_->changes[change->container].push_back(*change);
 
-  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expr);
-      deletion && isa<CXXThisExpr>(deletion->getArgument()->IgnoreParenCasts()))
-    index_->counted.insert(
-        deletion->getArgument()->IgnoreParenCasts()->getType()->getPointeeCXXRecordDecl()->getCanonicalDecl());
+  if (const CXXRecordDecl* deleted = selfDeletedBy(&expr)) index_->counted.insert(deleted->getCanonicalDecl());
   const CXXRecordDecl* record = expr.getType().isNull() ? nullptr : expr.getType()->getAsCXXRecordDecl();
   if (!record || !index_->classes.insert(record).second || !isListed(callees_.library.counted, Naming::bare(*record)))
     return;

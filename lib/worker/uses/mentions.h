@@ -11,6 +11,9 @@ struct Mention {
   const clang::Expr* expr = nullptr;
 };
 
+/// For `delete this`, the class of the object. Otherwise null.
+const clang::CXXRecordDecl* selfDeletedBy(const clang::Stmt* stmt);
+
 /// It reads the unit when it is first asked.
 class Mentions {
  public:
