@@ -7,7 +7,7 @@ file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 add_executable(corosize-tests ${harness} ${suites})
 target_include_directories(corosize-tests PRIVATE .)
-target_link_libraries(corosize-tests PRIVATE corosize_lsp doctest::doctest)
+target_link_libraries(corosize-tests PRIVATE corosize_lsp corosize_llvm_static doctest::doctest)
 target_compile_options(corosize-tests PRIVATE -O0)  # They spend their time in the compiler's library.
 target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   COROSIZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COROSIZE_BINARY_DIR="${CMAKE_BINARY_DIR}"

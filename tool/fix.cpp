@@ -28,7 +28,8 @@ llvm::Expected<Rewrite> planBudgets(Analyzer& analyzer, const Arguments& only, s
 llvm::Expected<int> run(Input& input, const Options& options) {
   if (!input.from.empty())
     return failure("fix must compile each edit, so it needs the sources; give -p or files instead of --from");
-  if (input.selection.shards > 1) return failure("fix must see every unit that includes a header; leave out --shard");
+  if (input.selection.isPartial)
+    return failure("fix must see every unit that includes a header; leave out --shard and --partial");
   input.selection.withProposals = !options.consumeBudget && input.measured.empty();
   Measurement measurement;
   auto loaded = input.loadMeasured(measurement);

@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/Threading.h>
 
@@ -18,6 +19,15 @@ void parseShard(const std::string& value, Selection& selection) {
       number > selection.shards)
     throw CLI::ValidationError("--shard", text("'{0}' is not I/N with I from 1 to N, such as 2/4", value));
   selection.shard = number - 1;
+  selection.isPartial = selection.isPartial || selection.shards > 1;
+}
+
+void declare(const std::string& list) {
+  auto contents = readFile(list);
+  if (!contents) throw CLI::ValidationError("--declared", llvm::toString(contents.takeError()));
+  llvm::SmallVector<llvm::StringRef> paths;
+  llvm::SplitString(*contents, paths, "\r\n");
+  declareFiles(paths);
 }
 
 std::string checkRegex(const std::string& pattern) {
@@ -100,6 +110,19 @@ void addInputOptions(CLI::App& command, Input& input) {
      command.add_option_function<std::string>(
          "--shard", [&](const std::string& value) { parseShard(value, input.selection); },
          "Analyse only part I of N; merge the parts with --from"));
+  command
+      .add_flag_callback(
+          "--partial", [&] { input.selection.isPartial = true; },
+          "These are only some of the project's units; merge the parts with --from")
+      ->group("Input");
+  in("Input", "LIST",
+     command.add_option_function<std::string>(
+         "--declared",
+         [&](const std::string& list) {
+           declare(list);
+           input.isDeclared = true;
+         },
+         "In a build's sandbox: call files what this list calls them, and heed no other configuration"));
 
   in("Running", "N", command.add_option("-j,--jobs", limits.jobs, "Worker processes; by default, one per core"))
       ->check([](const std::string& value) { return checkCount(value, 1); });

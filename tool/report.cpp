@@ -8,6 +8,7 @@ struct Options {
   std::string sort;
   std::string tuning;
   std::size_t top = 0;
+  std::optional<Bytes> maxFrame;
   bool fixes = false;
   bool stack = false;
 };
@@ -23,25 +24,35 @@ llvm::Expected<int> run(Input& input, const Options& options) {
   auto tuning = options.tuning.empty() ? SavedTuning() : parseFile(options.tuning, parseTuning);
   if (!tuning) return tuning.takeError();
   input.selection.withProposals = options.fixes;
+  if (options.maxFrame) input.budgets = Settings{.maxFrame = options.maxFrame};
   Measurement measurement;
   auto loaded = input.loadMeasured(measurement);
   if (!loaded) return loaded.takeError();
-  if (options.stack)
+  // What a build declares is for a check, which needs the stack if that has a budget, and fixes only for findings.
+  const bool isForCheck = input.isDeclared && input.selection.isPartial;
+  if (options.stack || (isForCheck && loaded->policy.limitsStack()))
     if (llvm::Error error = loaded->addStacks()) return error;
   const Format& format = formatNamed(input.format);
   if (llvm::Error error = format.objection ? format.objection(loaded->report) : llvm::Error::success()) return error;
-  if (options.fixes)
-    if (llvm::Error error = loaded->addFixes([](const Coroutine& c) { return c.listed; })) return error;
+  const auto isOver = [&](const Coroutine& c) { return c.size > loaded->policy.frameBudget(c); };
+  const auto wantsFixes = [&](const Coroutine& c) { return options.maxFrame || isForCheck ? isOver(c) : c.listed; };
+  if (llvm::Error error = options.fixes ? loaded->addFixes(wantsFixes) : llvm::Error::success()) return error;
   const SortKey usual = input.measured.empty() ? SortKey::Size
                         : measurement.hasLive  ? SortKey::Live
                                                : SortKey::Allocated;
   if (!input.measured.empty())
     std::ranges::stable_sort(loaded->report.coroutines, std::greater(),
                              measurement.hasLive ? &Coroutine::liveBytes : &Coroutine::allocatedBytes);
+  TableOptions table{options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top};
+  if (options.maxFrame) {
+    table.overBudget.emplace();
+    for (const Coroutine& coroutine : loaded->report.coroutines)
+      if (isOver(coroutine)) table.overBudget->insert(&coroutine);
+  }
   Sources sources(loaded->root);
   const Context context{.sources = sources,
                         .style = input.style(),
-                        .table = {options.sort.empty() ? usual : kSortKeys.at(options.sort), options.top},
+                        .table = table,
                         .byType = options.by == "type",
                         .fixSearch = fixSearchOf(input, options.fixes),
                         .measurement = input.measured.empty() ? nullptr : &measurement,
@@ -61,6 +72,8 @@ Action addReport(CLI::App& command, Input& input) {
       ->check(CLI::IsMember(kSortKeys))
       ->type_name("");
   addTopOption(command, options->top, "Print only the first N rows");
+  addBudgetOption(command, "--max-frame", options->maxFrame,
+                  "Mark the frames over this budget, and try fixes only for those");
   addMeasuredOption(command, input, "Rank by live or allocated bytes");
   command.add_option("--tuning", options->tuning, "Put what `tune --format json` wrote into the HTML page")
       ->type_name("FILE");

@@ -15,14 +15,29 @@
 namespace corosize {
 namespace {
 
+/// Each report proved its fixes in its own units only. An edit to a header stays safe if the reports are known to be
+/// all that there are, and each of them that has the coroutine has proved the same edit.
+void doubtUnagreed(std::vector<Report>& reports, bool areAll) {
+  std::map<Location, std::vector<Coroutine*>> definitions;
+  for (Report& report : reports)
+    for (Coroutine& coroutine : report.coroutines) definitions[coroutine.location].push_back(&coroutine);
+  std::vector<Fix*> doubted;
+  for (const auto& [place, frames] : definitions)
+    for (Coroutine* frame : frames)
+      for (Fix& fix : frame->fixes) {
+        const auto isSame = [&](const Fix& other) { return other.edits == fix.edits && other.safety == fix.safety; };
+        if (!areAll ||
+            !llvm::all_of(frames, [&](const Coroutine* other) { return llvm::any_of(other->fixes, isSame); }))
+          doubted.push_back(&fix);
+      }
+  for (Fix* fix : doubted) doubtHeaderEdits(*fix);
+}
+
 llvm::Expected<Report> readReports(const Request& request) {
   std::vector<Report> reports;
-  for (const std::string& path : request.from) {
+  for (const std::string& path : request.from)
     if (llvm::Error error = parseFile(path, parseReport).moveInto(reports.emplace_back())) return error;
-    // Each report proved its fixes in its own units only.
-    if (request.from.size() > 1)
-      for (Coroutine& coroutine : reports.back().coroutines) doubtHeaderEdits(coroutine.fixes);
-  }
+  if (reports.size() > 1) doubtUnagreed(reports, request.isDeclared);
   return combineReports(std::move(reports), request.selection);
 }
 
@@ -57,6 +72,8 @@ llvm::Expected<Analyzer> Analyzer::open(Request request) {
   Analyzer analyzer(request);
   if (request.hasSources()) {
     if (llvm::Error error = loadProject(request.project).moveInto(analyzer.project)) return error;
+    // The build names each source, whether or not it has anything to do with coroutines.
+    for (Unit& unit : analyzer.project.units) unit.namedByUser = unit.namedByUser && !request.selection.isPartial;
     Policy::addLibrary(analyzer.project, request.configFile);
     llvm::for_each(analyzer.project.warnings, request.run.warn);
   }
@@ -124,8 +141,8 @@ llvm::Error Analyzer::complete() {
       warn(
           text("{0}: its `library` entries are not used, since no unit lies below it; move them to the {1} at the root",
                relativeTo(root, file), kConfigName));
-  // What holds for the whole is for the run that merges the shards.
-  if (request_.selection.shards == 1 || !request_.from.empty()) {
+  // What holds for the whole is for the run that merges the parts.
+  if (!request_.selection.isPartial || !request_.from.empty()) {
     Assumptions assumptions = policy.assumptions();
     assumptions.wholeProgram = assumptions.wholeProgram || request_.wholeProgram;
     if (assumptions.wholeProgram || !assumptions.calls.empty()) {
@@ -142,7 +159,7 @@ llvm::Error Analyzer::complete() {
 
 /// Whether the run has analysed all the units that we know of.
 bool Analyzer::hasEveryUnit() const {
-  if (request_.selection.shards > 1 || !skipped_.empty() || anyUnitFailed(report)) return false;
+  if (request_.selection.isPartial || !skipped_.empty() || anyUnitFailed(report)) return false;
   if (request_.project.flags || request_.project.files.empty()) return true;
   ProjectRequest all = request_.project;
   all.files.clear();

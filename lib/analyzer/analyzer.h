@@ -18,7 +18,8 @@ struct Request {
   Arguments from;
   Arguments binaries;
   Arguments debugDirectories;
-  bool built = false;  ///< Make use of what the build has left.
+  bool isDeclared = false;  ///< A build names every input. It makes a report of each unit, and merges all of them.
+  bool built = false;       ///< Make use of what the build has left.
   Selection selection;
   RunOptions run;
   bool noCache = false;

@@ -61,7 +61,7 @@ class Analyzer::Check {
 
  private:
   bool isWhole() const {
-    return request_.project.files.empty() && request_.hasSources() && request_.selection.shards == 1;
+    return request_.project.files.empty() && request_.hasSources() && !request_.selection.isPartial;
   }
 
   llvm::Error adoptBaseline() {
@@ -110,7 +110,8 @@ class Analyzer::Check {
 
   /// Whether this run speaks for a unit: it took in every unit, or this one, or this one is gone.
   std::function<bool(const std::string&)> coverage() const {
-    if (isWhole()) return [&](const std::string& unit) { return !analyzer_.skipped_.contains(unit); };
+    if (isWhole() || (request_.isDeclared && !request_.from.empty()))
+      return [&](const std::string& unit) { return !analyzer_.skipped_.contains(unit); };
     std::set<std::string> analysed;
     for (const Coroutine& coroutine : report_.coroutines)
       analysed.insert(coroutine.units.begin(), coroutine.units.end());

@@ -13,7 +13,7 @@ Workbench Analyzer::workbench() const {
           .maxStack =
               [this](const Coroutine& c) { return request_.budgets ? policy.limitsFor(c).maxStack : kDefaultMaxStack; },
           .frameBudget = [this](const Coroutine& c) { return policy.frameBudget(c); },
-          .hasEveryUnit = hasEveryUnit(),
+          .hasEveryUnit = hasEveryUnit() || request_.isDeclared,  // The merge then has the last word.
           .overlay = project.unsaved,
           .usage = usage_.value_or(Usage())};
 }

@@ -2,7 +2,7 @@
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/MachOUniversal.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
@@ -22,6 +22,9 @@ namespace path = llvm::sys::path;
 
 constexpr const char* kLinkedFile =
     "it holds code for link-time optimisation, whose frames are not settled; give the linked file";
+constexpr const char* kCodeView =
+    "corosize reads DWARF, and this has CodeView or no debug information; compile with Clang's -gdwarf, and link with "
+    "/debug:dwarf";
 
 llvm::Error damaged(llvm::Error error) {
   return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
@@ -31,7 +34,9 @@ llvm::Error damaged(llvm::Error error) {
 std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
   std::set<std::string> symbols;
   for (const object::SymbolRef& symbol : file.symbols()) {
-    const Part part = partNamed(llvm::expectedToOptional(symbol.getName()).value_or(""));
+    llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
+    if (file.isMachO() || name.starts_with("__Z")) name.consume_front("_");  // 32-bit MinGW adds one too.
+    const Part part = partNamed(name);
     if (part.kind == Part::Resume && llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
       symbols.insert(part.owner.str());
   }
@@ -73,11 +78,15 @@ class Reader {
     if (magic == llvm::file_magic::bitcode) return failure("{0}", kLinkedFile);
     if (magic == llvm::file_magic::elf_core) return failure("it is a core file; give the program");
     if (file.getBufferSize() == 0) return failure("it is empty; build it again");
-    if (!file.getBuffer().starts_with("\177ELF"))
-      return failure("it is not an ELF object, library or program{0}",
-                     magic == llvm::file_magic::unknown ? "" : "; other formats are not read");
-    auto elf = object::ObjectFile::createELFObjectFile(file);
-    return elf ? readElf(**elf) : damaged(elf.takeError());
+    if (magic == llvm::file_magic::macho_universal_binary && !std::exchange(isInUniversal_, true))
+      return readUniversal(file);
+    if (magic == llvm::file_magic::coff_cl_gl_object) return failure("{0}", kLinkedFile);
+    if (magic == llvm::file_magic::pdb) return failure("{0}", kCodeView);
+    auto opened = object::ObjectFile::createObjectFile(file);
+    if (opened) return readObject(**opened);
+    if (magic != llvm::file_magic::unknown && magic != llvm::file_magic::tapi_file) return damaged(opened.takeError());
+    llvm::consumeError(opened.takeError());
+    return failure("it is not an object, library or program in ELF, Mach-O, COFF or WebAssembly");
   }
 
   Report report;
@@ -100,7 +109,24 @@ class Reader {
     return llvm::Error::success();
   }
 
-  llvm::Error readElf(const object::ObjectFile& given) {
+  llvm::Error readUniversal(llvm::MemoryBufferRef file) {
+    auto universal = object::MachOUniversalBinary::create(file);
+    if (!universal) return damaged(universal.takeError());
+    for (const auto& slice : (*universal)->objects())
+      if (llvm::Error error =
+              read({file.getBuffer().substr(slice.getOffset(), slice.getSize()), file.getBufferIdentifier()}))
+        return failure("{0}: {1}", slice.getArchFlagName(), llvm::toString(std::move(error)));
+    return llvm::Error::success();
+  }
+
+  llvm::Error readObject(const object::ObjectFile& given) {
+    if (given.isCOFF() && !sectionOf(given, ".debug_info") &&
+        (sectionOf(given, ".debug$T") || !given.isRelocatableObject()))
+      return failure("{0}", kCodeView);
+    if (given.isMachO() && !given.isRelocatableObject() && !sectionOf(given, "__debug_info"))
+      return failure(
+          "a linked Mach-O file has no debug information; give its objects, or the file under Contents/Resources/DWARF "
+          "in its .dSYM");
     // GCC settles frames before link-time optimisation, but such an object has no symbols to show what is missing.
     if (sectionOf(given, ".gnu.lto_") && !sectionOf(given, ".gnu.debuglto_"))
       return failure("it has no debug information; build it with -g");
@@ -142,6 +168,7 @@ class Reader {
   }
 
   const BuiltContext& context_;
+  bool isInUniversal_ = false;
 };
 
 }  // namespace

@@ -75,11 +75,20 @@ class Printer : public OutputBuffer {
   }
 };
 
+std::string nameOfMicrosoftSymbol(const std::string& symbol) {
+  const auto plain = static_cast<llvm::MSDemangleFlags>(llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoCallingConvention |
+                                                        llvm::MSDF_NoReturnType | llvm::MSDF_NoMemberType);
+  const std::unique_ptr<char, void (*)(void*)> name(llvm::microsoftDemangle(symbol, nullptr, nullptr, plain),
+                                                    std::free);
+  return name ? name.get() : symbol;
+}
+
 }  // namespace
 
 std::string nameOfSymbol(const std::string& symbol) {
   llvm::ItaniumPartialDemangler demangler;
   if (symbol.size() > kMaxSymbolBytes) return symbol;
+  if (symbol.starts_with('?')) return nameOfMicrosoftSymbol(symbol);
   if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
     // LLVM cannot demangle the parameters of every generic lambda.
     const std::size_t call = symbol.starts_with("_ZZ") ? symbol.rfind("clI") : std::string::npos;

@@ -10,26 +10,24 @@
 
 namespace corosize {
 
-llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
+llvm::Expected<StackUsage> askForStackUsage(const Build& build) {
   if (!build.unit.compiler.problem.empty())
     return failure("only its own compiler can measure the stack: {0}", build.unit.compiler.problem);
-  // An overlay is laid over the files that the unit is known to read, and no parse has told which those are.
-  if (const Overlay none; !build.overlay.empty()) {
-    auto unedited = ExternalCompiler::create({build.unit, build.root, none, build.inputs});
-    if (llvm::Error error = unedited ? unedited->run({"-E"}).takeError() : unedited.takeError()) return error;
-  }
   auto compiler = ExternalCompiler::create(build);
   if (!compiler) return compiler.takeError();
   // GCC's -fstack-usage gives no symbols, and calls every resumption "Frame*)". Its call graph has the same figures.
   const bool isGcc = build.unit.compiler.family == Family::Gcc;
   if (auto ran = compiler->run({"-c", "-fno-lto", isGcc ? "-fcallgraph-info=su" : "-fstack-usage"}); !ran)
     return ran.takeError();
-  auto listing = readFile(compiler->output(isGcc ? "unit.ci" : "unit.su"));
-  if (!listing) return listing.takeError();
+  return readStackUsage(compiler->output(isGcc ? "unit.ci" : "unit.su"), build.unit.compiler.family);
+}
 
-  const llvm::Regex entry(isGcc ? R"re(([^":]+)" label: .*\\n([0-9]+) bytes \(([a-z,]+)\))re"
-                                : "([^:\t]+)\t([0-9]+)\t([a-z,]+)");
-  std::map<std::string, Bytes> usage;
+llvm::Expected<StackUsage> readStackUsage(const std::string& path, Family family) {
+  auto listing = readFile(path);
+  if (!listing) return listing.takeError();
+  const llvm::Regex entry(family == Family::Gcc ? R"re(([^":]+)" label: .*\\n([0-9]+) bytes \(([a-z,]+)\))re"
+                                                : "([^:\t]+)\t([0-9]+)\t([a-z,]+)");
+  StackUsage usage;
   std::set<std::string> unbounded{""};
   for (const llvm::StringRef line : llvm::split(*listing, '\n')) {
     llvm::SmallVector<llvm::StringRef, 4> parts;
@@ -42,6 +40,19 @@ llvm::Expected<std::map<std::string, Bytes>> stackUsageOf(const Build& build) {
   }
   for (const std::string& symbol : unbounded) usage.erase(symbol);
   return usage;
+}
+
+bool isLocalTo(llvm::StringRef function, llvm::StringRef outer) {
+  return function.consume_front("_ZZ") && outer.consume_front("_Z") && function.starts_with(outer);
+}
+
+StackUse stackUseOf(const std::string& symbol, const StackUsage& usage) {
+  StackUse use;
+  for (const auto& [function, bytes] : usage) {
+    if (function == symbol) use.own = bytes;
+    if (isLocalTo(function, symbol)) use.lambdas = std::max(use.lambdas, bytes);
+  }
+  return use;
 }
 
 }  // namespace corosize

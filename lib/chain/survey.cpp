@@ -86,8 +86,8 @@ bool hasVendoredHeaders(const Unit& unit, const std::string& root) {
 llvm::Expected<Report> surveyProject(const Project& project, const Selection& selection, const RunOptions& options,
                                      const SurveyHooks& hooks) {
   const bool withSystem = selection.withSystem();
-  // A shard cannot know which of its plain functions the other shards call.
-  const Depth depth = withSystem || selection.shards > 1 ? Depth::IfAny : Depth::IfOwn;
+  // A part cannot know which of its plain functions the other parts call.
+  const Depth depth = withSystem || selection.isPartial ? Depth::IfAny : Depth::IfOwn;
   std::vector<Job> jobs;
   for (const auto [index, unit] : llvm::enumerate(project.units))
     if (index % selection.shards == selection.shard)
@@ -127,7 +127,7 @@ llvm::Expected<Report> surveyProject(const Project& project, const Selection& se
     std::erase_if(unparsed, [&](const auto& entry) {
       const auto& [job, names] = entry;
       if (!wanted.mayAddFrames(names)) {
-        if (!wanted.mayGoOn(names) && !selection.withEveryUnit) return false;
+        if (!wanted.mayGoOn(names) && !selection.withEveryUnit && !selection.isPartial) return false;
         dispensable.insert(job.unit.name);
       }
       jobs.push_back(job);

@@ -10,6 +10,7 @@ struct Selection {
   std::string headerFilter;  ///< A regular expression. If given, it alone decides which headers' coroutines are listed.
   unsigned shard = 0;        ///< From 0.
   unsigned shards = 1;
+  bool isPartial = false;  ///< The project has other units, as it has for a shard, whose reports are merged with this.
   bool withVendored = false;   ///< Also measure the coroutines of the system headers under the project's root.
   bool withEveryUnit = false;  ///< Parse each unit, whether or not anything calls it.
   bool withProposals = false;  ///< As for Job::proposes.

@@ -59,7 +59,7 @@ llvm::Expected<Policy::Layers> Policy::layersAt(const std::string& directory) {
   std::optional<Layer> own;
   llvm::SmallString<256> file(directory);
   path::append(file, kConfigName);
-  if (llvm::sys::fs::exists(file))
+  if (llvm::sys::fs::exists(file) && isDeclared(file))
     if (llvm::Error error = read(file.str().str()).moveInto(own)) return error;
   Layers layers;
   if (!own || own->config->inherit)

@@ -1,7 +1,6 @@
 #include "driver/cache.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/BuildID.h>
 #include <llvm/Object/ObjectFile.h>
@@ -26,28 +25,11 @@ llvm::StringRef takeField(llvm::StringRef& rest) {
   return field;
 }
 
-/// Tells one build of a loaded file from another: by the linker's hash of it, or else by our own.
-std::string fingerprintOf(const std::string& path) {
-  if (auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(path)))
-    if (const llvm::object::BuildIDRef id = llvm::object::getBuildID(object->getBinary()); !id.empty())
-      return llvm::toHex(id) + std::to_string(object->getBinary()->getData().size());
-  Inputs file;
-  recordFile(path, file);
-  return file.begin()->second;
-}
-
-/// This program, and the libraries of Clang and LLVM that do its parsing and lowering.
+/// The linker's hash of this program, which has Clang and LLVM in it.
 std::string programFingerprint() {
-  std::string fingerprint = fingerprintOf(llvm::sys::fs::getMainExecutable("corosize", nullptr));
-  dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t, void* sum) {
-        const llvm::StringRef name = llvm::sys::path::filename(loaded->dlpi_name);
-        if (name.starts_with("libclang") || name.starts_with("libLLVM"))
-          *static_cast<std::string*>(sum) += kSeparator + fingerprintOf(loaded->dlpi_name);
-        return 0;
-      },
-      &fingerprint);
-  return fingerprint;
+  const std::string path = llvm::sys::fs::getMainExecutable("corosize", nullptr);
+  const auto program = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(path));
+  return program ? llvm::toHex(llvm::object::getBuildID(program->getBinary())) : path;
 }
 
 }  // namespace
@@ -78,6 +60,8 @@ std::string commandDigestOf(const Unit& unit, llvm::StringRef root) {
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
   std::string all;
+  if (unit.modules)
+    for (const auto& [name, source] : *unit.modules) all += name + commandDigestOf(source, root);
   for (const std::string& word : words) all += kSeparator + withoutRoot(word, root);
   return hashContents(all);
 }

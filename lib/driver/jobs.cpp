@@ -35,6 +35,7 @@ std::string settingsOf(const Job& job, const std::string& root) {
   for (const std::string& warning : job.unit.warnings) settings += " " + warning;
   settings += hashContents(job.unit.library->spelling()) + job.usage.digest();
   if (!job.ignored.empty()) settings += hashContents(llvm::join(job.ignored, "\n"));
+  for (const std::string& name : job.wereLarge) settings += hashContents(name);
   for (const auto& [path, contents] : job.overlay) settings += relativeTo(root, path) + hashContents(contents);
   return settings;
 }

@@ -79,6 +79,7 @@ llvm::Error advise(Report& report, llvm::function_ref<bool(const Coroutine&)> wa
     units.insert(coroutine.units.begin(), coroutine.units.end());
   }
 
+  bench.run.expect("trying a compiler flag", 1);
   auto after = bench.measure(units, {bench.overlay, {"-mllvm", kSearchLimitFlag}}, Purpose::Sizes);
   if (!after) return after.takeError();
   for (Coroutine* coroutine : searched)

@@ -227,8 +227,13 @@ void Campaign::measured(llvm::ArrayRef<const Coroutine*> after, llvm::ArrayRef<E
   std::vector<const Entry*> idle;
   llvm::copy_if(tried, std::back_inserter(idle),
                 [&](const Entry* entry) { return isIdle(*entry, tried, edits, *after.front()); });
-  if (idle.empty() && saved) {
-    for (const Coroutine* frame : after) sizes_.push_back(frame->size);
+  // If no edit seems to have helped and the frame is smaller all the same, the bytes went under another name.
+  const auto isAtItsLast = [](const Entry* entry) { return entry->variant + 1 == entry->proposal.variants.size(); };
+  if (saved && (idle.empty() || (idle.size() == tried.size() && llvm::all_of(idle, isAtItsLast)))) {
+    for (const Coroutine* frame : after) {
+      sizes_.push_back(frame->size);
+      stacks_.push_back(frame->stackUse);
+    }
     finished_ = true;
     return;
   }

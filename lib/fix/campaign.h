@@ -38,6 +38,12 @@ class Campaign {
   /// Once finished: the size of each frame with trial() applied. Empty if nothing worked.
   const std::vector<Bytes>& sizes() const { return sizes_; }
 
+  /// And what each then takes of the thread's stack.
+  const std::vector<StackUse>& stacks() const { return stacks_; }
+
+  /// How many proposals are still in the running.
+  std::size_t open() const { return finished_ ? 0 : entries_.size(); }
+
   /// Why each object that was dropped stays.
   const std::vector<Remark>& refusals() const { return refusals_; }
 
@@ -65,6 +71,7 @@ class Campaign {
   std::size_t unproven_ = ~std::size_t{0};  ///< How many entries that have not passed a trial may have.
   bool finished_ = false;
   std::vector<Bytes> sizes_;
+  std::vector<StackUse> stacks_;
   std::vector<Remark> refusals_;
 };
 

@@ -2,11 +2,24 @@
 
 #include <clang/Format/Format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "support/files.h"
 
 namespace corosize {
 namespace {
 
 namespace tooling = clang::tooling;
+
+/// The search for a style goes upward, and so would leave a build's sandbox.
+struct DeclaredFiles : llvm::vfs::ProxyFileSystem {
+  DeclaredFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    auto found = ProxyFileSystem::status(path);
+    if (found && found->isRegularFile() && !isDeclared(path.str())) return llvm::errc::no_such_file_or_directory;
+    return found;
+  }
+};
 
 Location locate(const std::string& file, llvm::StringRef code, unsigned offset) {
   llvm::StringRef before = code.take_front(offset);
@@ -26,8 +39,9 @@ tooling::Replacements toReplacements(const std::string& path, llvm::ArrayRef<Edi
 }
 
 std::vector<Edit> formatEdits(const std::string& path, llvm::StringRef code, std::vector<Edit> edits) {
+  DeclaredFiles files;
   auto style = llvm::expectedToOptional(
-      clang::format::getStyle("file", path, "none", code, nullptr, /*AllowUnknownOptions=*/true));
+      clang::format::getStyle("file", path, "none", code, &files, /*AllowUnknownOptions=*/true));
   if (!style || style->DisableFormat || edits.empty()) return edits;
   style->LineEnding =
       code.split('\n').first.ends_with("\r") ? clang::format::FormatStyle::LE_CRLF : clang::format::FormatStyle::LE_LF;

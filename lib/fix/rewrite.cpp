@@ -241,9 +241,12 @@ llvm::Expected<Rewrite> planRewrite(const Report& report, llvm::function_ref<boo
     if (target.toStack >= kLeastStackMove) moved.insert(target.original.begin(), target.original.end());
     for (const Coroutine* frame : target.original.empty() ? target.frames : std::vector<const Coroutine*>())
       rewrite.added.push_back(*frame);
-    for (const auto [original, frame] : llvm::zip(target.original, target.frames))
+    for (const auto [original, frame] : llvm::zip(target.original, target.frames)) {
       rewrite.frames.push_back({original, frame->size, target.steps, target.doubts,
                                 whyItStays(target, target.steps.empty() ? *original : *frame, kinds, bench)});
+      if (moved.contains(original))
+        rewrite.frames.back().stack = stackChangeBetween(original->stackUse, frame->stackUse);
+    }
   }
   std::vector<std::pair<const Coroutine*, StackChange*>> changes;
   for (Shrunk& frame : rewrite.frames)

@@ -2,48 +2,47 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "binary/stack_usage.h"
 #include "model/edits.h"
 
 namespace corosize {
 namespace {
 
-struct StackUse {
-  std::optional<Bytes> own;
-  Bytes lambdas = 0;  ///< The most that one of its lambdas takes.
-};
-
-StackUse stackUseOf(const Coroutine& frame, const Report& measured) {
-  const std::string inside = "_ZZ" + llvm::StringRef(frame.symbol).substr(2).str();
-  StackUse use;
-  for (const Coroutine& function : measured.coroutines) {
-    if (function.symbol == frame.symbol) use.own = std::max(use.own, function.stack);
-    if (function.symbol.starts_with(inside)) use.lambdas = std::max(use.lambdas, function.stack.value_or(0));
-  }
-  return use;
+StackUsage usageIn(const Report& measured) {
+  StackUsage usage;
+  for (const Coroutine& function : measured.coroutines)
+    usage[function.symbol] = std::max(usage[function.symbol], function.stack.value_or(0));
+  return usage;
 }
 
 }  // namespace
 
+StackChange stackChangeBetween(const StackUse& before, const StackUse& after) {
+  if (!before.own || !after.own) return {};
+  return {before.own, *after.own + (after.lambdas > before.lambdas ? after.lambdas : 0)};
+}
+
+bool movesMuchToStack(const Fix& fix) {
+  return !fix.splits && fix.safety != Safety::Heap && fix.sizeAfter + kLeastStackMove <= fix.sizeBefore;
+}
+
 llvm::Error measureStackChanges(llvm::ArrayRef<std::pair<const Coroutine*, StackChange*>> frames, const Overlay& after,
                                 const Workbench& bench) {
   std::map<std::string, std::vector<std::pair<const Coroutine*, StackChange*>>> byUnit;
-  for (const auto& entry : frames) byUnit[entry.first->units.front()].push_back(entry);
+  for (const auto& entry : frames)
+    if (entry.first->basis != Basis::Lowered) byUnit[entry.first->units.front()].push_back(entry);
   std::size_t left = byUnit.size();
   // One unit at a time, since two can have functions of their own with one symbol.
   for (const auto& [unit, entries] : byUnit) {
     bench.run.expect("measuring the stack", left--);
     auto both = bench.measure({Order({unit}, {bench.project.unsaved}), Order({unit}, {after})}, Purpose::Stack);
     if (!both) return both.takeError();
-    const Report& was = both->front();
-    const Report& now = both->back();
-    for (const auto [frame, change] : entries) {
+    const StackUsage was = usageIn(both->front());
+    const StackUsage now = usageIn(both->back());
+    for (const auto [frame, change] : entries)
       // A lambda's symbol has a number, which a lambda that a fix puts before it takes over.
-      if (frame->symbol.starts_with("_ZZ") && now.coroutines.size() != was.coroutines.size()) continue;
-      const StackUse before = stackUseOf(*frame, was);
-      const StackUse later = stackUseOf(*frame, now);
-      if (before.own && later.own)
-        *change = {before.own, *later.own + (later.lambdas > before.lambdas ? later.lambdas : 0)};
-    }
+      if (!frame->symbol.starts_with("_ZZ") || now.size() == was.size())
+        *change = stackChangeBetween(stackUseOf(frame->symbol, was), stackUseOf(frame->symbol, now));
   }
   return llvm::Error::success();
 }
@@ -52,8 +51,7 @@ llvm::Error addStackChanges(Report& report, const Workbench& bench) {
   std::vector<std::pair<const Coroutine*, Fix*>> waiting;
   for (Coroutine& coroutine : report.coroutines)
     for (Fix& fix : coroutine.fixes)
-      if (!fix.splits && fix.safety != Safety::Heap && fix.sizeAfter + kLeastStackMove <= fix.sizeBefore)
-        waiting.emplace_back(&coroutine, &fix);
+      if (movesMuchToStack(fix)) waiting.emplace_back(&coroutine, &fix);
   while (!waiting.empty()) {
     std::vector<Edit> edits;
     std::map<Location, const Fix*> taken;  // The instantiations of one definition have the same edits.

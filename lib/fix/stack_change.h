@@ -1,14 +1,19 @@
-// What does a fix do to the thread's stack? Its units are really compiled, with and without it.
+// What does a fix do to the thread's stack? Our Clang has said so in the trials. Another compiler is run on the whole
+// unit, with and without the fix.
 #pragma once
 
 #include "fix/trial.h"
 
 namespace corosize {
 
-/// Only a frame that shrinks by this much is worth the compiles.
-constexpr Bytes kLeastStackMove = 1024;
+/// Empty unless both were measured.
+StackChange stackChangeBetween(const StackUse& before, const StackUse& after);
 
-/// Fills in the change for each frame, from the files on disk to `after`. One that cannot be measured is left empty.
+/// Whether the fix moves enough out of the frame, and nowhere but to the stack.
+bool movesMuchToStack(const Fix& fix);
+
+/// Fills in the change for each frame of another compiler's, from the files on disk to `after`. One that cannot be
+/// measured is left empty.
 llvm::Error measureStackChanges(llvm::ArrayRef<std::pair<const Coroutine*, StackChange*>> frames, const Overlay& after,
                                 const Workbench& bench);
 

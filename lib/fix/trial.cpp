@@ -31,7 +31,10 @@ std::vector<std::vector<const Coroutine*>> Workbench::focusOn(const Report& repo
       if (call.kind == CallKind::Elided) ignored.erase(call.name);
   }
   for (const std::vector<const Coroutine*>& frames : definitions)
-    for (const Coroutine* frame : frames) ignored.erase(frame->name);
+    for (const Coroutine* frame : frames) {
+      ignored.erase(frame->name);
+      if (frame->size >= kLeastStackMove) wereLarge.insert(frame->name);
+    }
   return definitions;
 }
 
@@ -42,7 +45,7 @@ std::vector<Proposal> Workbench::proposalsOf(const Coroutine& coroutine) const {
   return proposals;
 }
 
-void doubtHeaderEdits(std::vector<Fix>& fixes) {
+void doubtHeaderEdits(llvm::MutableArrayRef<Fix> fixes) {
   const Reason doubt = Code::HeaderNotProved;
   for (Fix& fix : fixes) {
     if (llvm::all_of(fix.edits, [](const Edit& edit) { return isSourceFile(edit.begin.file); })) continue;
@@ -93,6 +96,7 @@ llvm::Expected<std::vector<Report>> Workbench::measure(llvm::ArrayRef<Order> ord
                       .overlay = order.change.files,
                       .withSystem = withSystem,
                       .ignored = ignored,
+                      .wereLarge = wereLarge,
                       .usage = purpose == Purpose::Trial ? usage.after(order.change.edits) : Usage()});
       llvm::append_range(jobs.back().unit.flags, flags->second);
       std::erase_if(jobs.back().overlay, [&](const auto& file) {

@@ -32,8 +32,9 @@ struct Workbench {
   bool hasEveryUnit = true;  ///< Otherwise units that we have not seen may include a header.
   bool withSystem = false;   ///< As for a Job.
   Overlay overlay;
-  Usage usage;                    ///< By the lines of the overlay.
-  std::set<std::string> ignored;  ///< As for a Job.
+  Usage usage;                      ///< By the lines of the overlay.
+  std::set<std::string> ignored;    ///< As for a Job,
+  std::set<std::string> wereLarge;  ///< and so is this.
   /// By the path of a source file with coroutines, the units that compile it. An edit there costs no other unit a
   /// trial.
   std::map<std::string, std::set<std::string>> readers;
@@ -59,7 +60,7 @@ struct Workbench {
 };
 
 /// Makes those unsafe that edit a header, for when some unit that may include it had no say.
-void doubtHeaderEdits(std::vector<Fix>& fixes);
+void doubtHeaderEdits(llvm::MutableArrayRef<Fix> fixes);
 
 /// The listed coroutines of one place each: its instantiations, and the layouts that units give it.
 std::vector<std::vector<const Coroutine*>> definitionsIn(const Report& report);

@@ -8,6 +8,7 @@
 #include "fix/stack_change.h"
 #include "support/error.h"
 #include "support/inputs.h"
+#include "support/names.h"
 
 namespace corosize {
 namespace {
@@ -135,7 +136,9 @@ llvm::Error runCampaigns(std::vector<Campaign>& campaigns, const Workbench& benc
         units.insert(own.begin(), own.end());
       }
     if (groups.empty()) return llvm::Error::success();
-    bench.run.expect("trying fixes", 1);
+    std::size_t open = 0;
+    for (const Campaign& campaign : campaigns) open += campaign.open();
+    bench.run.expect(text("{0} left to try", counted(open, "edit")), 1);
     if (llvm::Error error = tryAll(std::move(groups), bench)) return error;
   }
 }
@@ -164,6 +167,7 @@ llvm::Error offerFixes(Report& report, llvm::function_ref<bool(const Coroutine&)
       if (!fix) return fix.takeError();
       fix->sizeBefore = coroutine.size;
       fix->sizeAfter = campaign.sizes()[index];
+      if (movesMuchToStack(*fix)) fix->stack = stackChangeBetween(coroutine.stackUse, campaign.stacks()[index]);
       const bool hasSafe = !coroutine.fixes.empty() && coroutine.fixes.front().safety == Safety::Safe;
       if (!hasSafe || fix->sizeAfter < coroutine.fixes.front().sizeAfter) coroutine.fixes.push_back(std::move(*fix));
     }

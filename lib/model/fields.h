@@ -259,6 +259,8 @@ void fields(auto& io, Coroutine& v) {
   io.optional("advice", v.advice);
   io.optional("proposals", v.proposals);
   io.optional("fingerprints", v.fingerprints);
+  io.optional("own_stack", v.stackUse.own);
+  io.optional("lambda_stack", v.stackUse.lambdas);
   io.optional("split_off", v.isSplitOff);
   io.optional("proposed", v.isProposed);
   io.optional("counters", v.counters);

@@ -31,6 +31,17 @@ enum class Safety {
   Split,   ///< Keeps behaviour, and adds a coroutine.
 };
 
+/// A fix says what it does to the thread's stack only if it takes this much out of a frame.
+constexpr Bytes kLeastStackMove = 1024;
+
+/// What a coroutine takes of the thread's stack.
+struct StackUse {
+  std::optional<Bytes> own;  ///< The larger of its start and its resumption; none if that was not measured.
+  Bytes lambdas = 0;         ///< The most that one of its lambdas takes.
+
+  auto operator<=>(const StackUse&) const = default;
+};
+
 /// A coroutine's share of the thread's stack. It has both figures or neither.
 struct StackChange {
   std::optional<Bytes> before;

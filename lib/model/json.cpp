@@ -246,7 +246,8 @@ Json toJson(const Report& report, Wording word) {
   for (const char* list : {"coroutines", "unlisted"})
     if (document.contains(list))
       for (Json& coroutine : document[list])
-        for (const char* key : {"proposals", "fingerprints", "split_off", "proposed", "counters", "counted"})
+        for (const char* key :
+             {"proposals", "fingerprints", "own_stack", "lambda_stack", "split_off", "proposed", "counters", "counted"})
           coroutine.erase(key);
   return document;
 }

@@ -99,6 +99,7 @@ struct Layouts {
   std::vector<Origin> origins;           ///< Those of one function are adjacent, in the order of the code.
   /// By the symbol of the caller, which may be a plain function. Ours has an entry for each that it optimised.
   std::map<std::string, std::vector<Elision>> elisions;
+  std::map<std::string, Bytes> stacks;  ///< What each function takes of the thread's stack, for those that were asked.
 };
 
 }  // namespace corosize

@@ -71,6 +71,7 @@ void mergeAlike(std::vector<Function>& functions, llvm::ArrayRef<unsigned> liken
     if constexpr (kHasCalls) llvm::append_range(first.calls.outside, function.calls.outside);
     if constexpr (std::is_same_v<Function, Coroutine>) {
       first.stack = std::max(first.stack, function.stack);
+      first.stackUse = std::max(first.stackUse, function.stackUse);
       first.isProposed = first.isProposed && function.isProposed;
       for (Proposal& proposal : first.proposals) keepCommonVariants(proposal, function.proposals);
       std::erase_if(first.proposals, [](const Proposal& p) { return p.variants.empty(); });

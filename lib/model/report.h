@@ -122,6 +122,7 @@ struct Lint {
 struct Remedies {
   std::vector<Proposal> proposals;
   Fingerprints fingerprints;  ///< What a trial must leave as it is.
+  StackUse stackUse;          ///< Under our Clang, if it is large enough for a fix to move much there.
   bool isSplitOff = false;    ///< A split has made this coroutine.
   bool isProposed = false;    ///< Each of its units has been asked. Like the members above, that is in no report.
   std::vector<Fix> fixes;

@@ -14,6 +14,7 @@
 
 #include "project/flags.h"
 #include "project/launch.h"
+#include "project/msvc.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/inputs.h"
@@ -114,8 +115,8 @@ Compiler guessFromName(const std::string& program, std::string problem) {
 Compiler standIn(const Arguments& launcher, const std::string& program, const Arguments& toolchainFlags,
                  const std::string& directory, const ParserQueries& parser, std::string problem) {
   const llvm::StringRef name = llvm::sys::path::filename(program);
-  const bool oursByName = name == "clang++-" CLANG_VERSION_MAJOR_STRING ||
-                          name == "clang-" CLANG_VERSION_MAJOR_STRING || program == COROSIZE_CLANG;
+  const bool oursByName =
+      (name.starts_with("clang") && name.ends_with("-" CLANG_VERSION_MAJOR_STRING)) || program == ourCompiler().program;
   // Our driver can do what the environment asks for headers. What a script would do, nobody knows.
   const bool plain = !isScript(executableOf(launcher, program, directory)) &&
                      !variableBehind(launcher, "CCC_OVERRIDE_OPTIONS") && !hasScripts(launcher);
@@ -128,11 +129,9 @@ Compiler standIn(const Arguments& launcher, const std::string& program, const Ar
   return compiler;
 }
 
-llvm::Expected<std::string> probe(const Compiler& compiler, const Arguments& flags, const std::string& directory) {
-  Arguments command = commandOf(compiler);
-  llvm::append_range(command, flags);
-  command.insert(command.end(), {"-E", "-dM", "-v", "-x", "c++", "/dev/null"});
-  return runProgram(command, directory);
+llvm::Expected<std::string> probe(const Compiler& compiler, Arguments flags, const std::string& directory) {
+  flags.insert(flags.end(), {"-E", "-dM", "-v"});
+  return runProgram(commandOf(compiler, flags, "c++", "/dev/null"), directory);
 }
 
 /// GCC and Clang disagree on whether uint32_t is `unsigned` or `unsigned long` on some targets, and so on which
@@ -173,6 +172,17 @@ std::string identityOf(const Compiler& compiler, llvm::StringRef output, const A
   return identity;
 }
 
+/// Where Clang's headers are installed beside this program. In the build tree that is "", and they are where the build
+/// found them.
+const std::string& installedDirectory() {
+  static const std::string directory = [] {
+    const std::string program = llvm::sys::fs::getMainExecutable("corosize", nullptr);
+    const std::string beside = realPath("../lib/corosize", llvm::sys::path::parent_path(program));
+    return llvm::sys::fs::exists(beside + "/include") ? beside : "";
+  }();
+  return directory;
+}
+
 }  // namespace
 
 unsigned releaseOf(llvm::StringRef version) {
@@ -182,13 +192,26 @@ unsigned releaseOf(llvm::StringRef version) {
 
 bool isNewerThanTested(llvm::StringRef version) { return releaseOf(version) > (version.starts_with("gcc") ? 16 : 23); }
 
-Compiler ourCompiler() { return {.program = COROSIZE_CLANG, .version = "clang " CLANG_VERSION_STRING}; }
+Compiler ourCompiler() {
+  return {.program = installedDirectory().empty() ? COROSIZE_CLANG : installedDirectory() + "/clang++",
+          .version = "clang " CLANG_VERSION_STRING};
+}
 
-std::string ourResourceDirectory() { return clang::GetResourcesPath(COROSIZE_CLANG); }
+std::string ourResourceDirectory() {
+  return installedDirectory().empty() ? clang::GetResourcesPath(COROSIZE_CLANG) : installedDirectory();
+}
 
 Arguments commandOf(const Compiler& compiler) {
   Arguments command = compiler.launcher;
   command.push_back(compiler.program);
+  return command;
+}
+
+Arguments commandOf(const Compiler& compiler, const Arguments& flags, const char* language, const std::string& source) {
+  Arguments command = commandOf(compiler);
+  llvm::append_range(command, compiler.takesMsvcSyntax ? toMsvcSyntax(flags) : flags);
+  llvm::append_range(command, compiler.takesMsvcSyntax ? Arguments{"/TP", "--"} : Arguments{"-x", language});
+  command.push_back(source.starts_with("-") ? "./" + source : source);
   return command;
 }
 
@@ -205,10 +228,17 @@ bool dependsOnDirectory(const Arguments& launcher, const std::string& program) {
          isScript(executableOf(launcher, program, "/"));
 }
 
-Compiler identifyCompiler(const Arguments& launcher, const std::string& program, const Arguments& toolchainFlags,
-                          const std::string& directory, bool mayRun, const ParserQueries& parser) {
-  if (program == COROSIZE_CLANG && launcher.empty()) return ourCompiler();
-  Compiler compiler{.program = program, .launcher = launcher};
+Compiler identifyCompiler(const Compiler& named, const Arguments& toolchainFlags, const std::string& directory,
+                          bool mayRun, const ParserQueries& parser) {
+  const Arguments& launcher = named.launcher;
+  const std::string& program = named.program;
+  if (program == ourCompiler().program && launcher.empty()) return ourCompiler();
+  if (llvm::sys::path::stem(program).equals_insensitive("cl"))
+    return {.family = Family::Clang,
+            .program = program,
+            .version = "msvc",
+            .problem = "MSVC does not tell the size of a frame"};
+  Compiler compiler = named;
   llvm::Expected<std::string> answer = mayRun ? probe(compiler, toolchainFlags, directory)
                                               : failure("{0} was not run, because of --no-run-compiler", program);
   if (!answer) return standIn(launcher, program, toolchainFlags, directory, parser, llvm::toString(answer.takeError()));
@@ -230,8 +260,9 @@ Compiler identifyCompiler(const Arguments& launcher, const std::string& program,
   const Arguments options = compiler.family == Family::Gcc ? splitCommand(restOfLine(output, "COLLECT_GCC_OPTIONS="))
                                                            : frontEndArguments(output);
   compiler.identity = identityOf(compiler, output, options, directory);
-  compiler.wrapped = compiler.family == Family::Ours &&
-                     (!launcher.empty() || executableOf(launcher, program, directory) != realPath(COROSIZE_CLANG));
+  compiler.wrapped =
+      compiler.family == Family::Ours &&
+      (!launcher.empty() || executableOf(launcher, program, directory) != realPath(ourCompiler().program));
   Arguments added = preprocessorFlags(options);
   if (compiler.family == Family::Gcc) llvm::append_range(added, pathFlags(launcher, "CPATH", "-I"));
   Arguments& flags = compiler.parseFlags;
@@ -247,10 +278,11 @@ Compiler identifyCompiler(const Arguments& launcher, const std::string& program,
   if (compiler.family != Family::Ours) compiler.ownFlags = parser.unknownMachineFlags(toolchainFlags, compiler.target);
   if (!compiler.ownFlags.empty()) adoptFeatures(macros, toolchainFlags, directory, compiler);
   // A flag that our parser does not see may be the one that chose 32 bits: -march=rv32i_xvendor.
-  const llvm::Triple named(compiler.target);
-  const bool narrowed = named.isRISCV64() && macro(output, "__SIZEOF_POINTER__") == "4";
-  flags.push_back("--target=" + (narrowed ? named.get32BitArchVariant().str() : compiler.target));
-  if (llvm::none_of(toolchainFlags, [](llvm::StringRef flag) { return flag.ltrim('-').starts_with("std="); }))
+  const llvm::Triple target(compiler.target);
+  const bool narrowed = target.isRISCV64() && macro(output, "__SIZEOF_POINTER__") == "4";
+  flags.push_back("--target=" + (narrowed ? target.get32BitArchVariant().str() : compiler.target));
+  if (!named.takesMsvcSyntax &&
+      llvm::none_of(toolchainFlags, [](llvm::StringRef flag) { return flag.ltrim('-').starts_with("std="); }))
     flags.push_back(standardFlag(output));
   if (macro(output, "__ARM_SIZEOF_MINIMAL_ENUM") == "1") flags.emplace_back("-fshort-enums");
   if (compiler.family == Family::Gcc) adoptIntegerTypes(macros, flags);

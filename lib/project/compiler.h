@@ -8,7 +8,7 @@
 
 namespace corosize {
 
-/// The Clang that corosize is linked with.
+/// The Clang that corosize is linked with. Its `program` is never run, and need not exist.
 Compiler ourCompiler();
 
 /// 22 for "clang 22.1.8"; 0 if it has no number.
@@ -20,16 +20,20 @@ bool isNewerThanTested(llvm::StringRef version);
 /// Where that Clang keeps its built-in headers.
 std::string ourResourceDirectory();
 
-/// Runs `program`, behind `launcher`, on an empty input to learn its version, target and system headers, and what a
-/// script round it adds. If it cannot or may not be run, the result holds a guess from its name and the problem.
-Compiler identifyCompiler(const Arguments& launcher, const std::string& program, const Arguments& toolchainFlags,
-                          const std::string& directory, bool mayRun, const ParserQueries& parser);
+/// Runs the `named` program, behind its launcher, on an empty input to learn its version, target and system headers,
+/// and what a script round it adds. If it cannot or may not be run, the result holds a guess from its name and the
+/// problem.
+Compiler identifyCompiler(const Compiler& named, const Arguments& toolchainFlags, const std::string& directory,
+                          bool mayRun, const ParserQueries& parser);
 
 /// Whether that answer can differ from one directory to the next.
 bool dependsOnDirectory(const Arguments& launcher, const std::string& program);
 
 /// The words that start it.
 Arguments commandOf(const Compiler& compiler);
+
+/// The whole command, in the syntax that the compiler takes. `language` is as for -x.
+Arguments commandOf(const Compiler& compiler, const Arguments& flags, const char* language, const std::string& source);
 
 /// The arguments after -cc1 in what a Clang prints for -v or -###; none if it prints no such line.
 Arguments frontEndArguments(llvm::StringRef printed);

@@ -13,6 +13,7 @@
 #include "project/compiler.h"
 #include "project/flags.h"
 #include "project/launch.h"
+#include "project/modules.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -111,6 +112,8 @@ std::optional<Unit> unitOf(Entry entry, const ProjectRequest& request, const Pre
   Command command = cleanCommand(entry.CommandLine, unit.directory, unit.file, precompiled);
   if (!command.isCxx && !namedByUser) return std::nullopt;
   unit.flags = std::move(command.flags);
+  unit.compiler.takesMsvcSyntax = command.isMsvc;
+  if (readModuleDeclaration(unit) || command.mayImport) unit.modules = std::make_shared<const Modules>();
   if (request.runCompiler) unit.warnings = std::move(command.warnings);
   if (request.extraArguments.empty() && request.compiler.empty() && !request.flags)
     unit.object =
@@ -124,13 +127,10 @@ std::optional<Unit> unitOf(Entry entry, const ProjectRequest& request, const Pre
   unit.compiler.launcher = std::move(command.environment);
   if (!overridden) llvm::append_range(unit.compiler.launcher, command.scripts);
 
-  const llvm::StringRef driver = path::stem(unit.compiler.program);
   if (!fs::is_directory(unit.directory))
     unit.problem = text("its build directory {0} does not exist; configure the project again", unit.directory);
   else if (!fs::exists(unit.file))
     unit.problem = "the file does not exist; if it is generated, build the project first";
-  else if (driver.equals_insensitive("cl") || driver == "clang-cl")
-    unit.problem = "commands in MSVC's syntax are not supported; use a GCC or Clang build";
   return unit;
 }
 
@@ -205,9 +205,28 @@ void identifyCompilers(std::vector<Unit>& units, bool mayRun, const ParserQuerie
     const Arguments flags = toolchainFlags(unit.flags);
     auto [at, isNew] = known.try_emplace(
         {commandOf(named), flags, dependsOnDirectory(named.launcher, named.program) ? unit.directory : ""});
-    if (isNew) at->second = identifyCompiler(named.launcher, named.program, flags, unit.directory, mayRun, parser);
+    if (isNew) at->second = identifyCompiler(named, flags, unit.directory, mayRun, parser);
+    const bool takesMsvcSyntax = named.takesMsvcSyntax;
     unit.compiler = at->second;
+    unit.compiler.takesMsvcSyntax = takesMsvcSyntax;
   }
+}
+
+/// If a unit seems to import anything, each learns where the modules of the whole database are.
+void findModules(const std::vector<Entry>& entries, const ProjectRequest& request, Project& project) {
+  if (llvm::none_of(project.units, [](const Unit& unit) { return unit.modules != nullptr; })) return;
+  const Precompiled precompiled = precompiledHeaders(entries, request);
+  std::vector<Unit> sources;
+  for (const Entry& entry : entries)
+    if (auto unit = unitOf(entry, request, precompiled, false); unit && !unit->importedAs.empty())
+      sources.push_back(std::move(*unit));
+  identifyCompilers(sources, request.runCompiler, *request.parser);
+  const auto modules = std::make_shared<Modules>();
+  for (Unit& source : sources) {
+    source.name = relativeTo(project.root, source.file);
+    modules->emplace(source.importedAs, source);
+  }
+  for (Unit& unit : project.units) unit.modules = modules;
 }
 
 }  // namespace
@@ -248,7 +267,7 @@ llvm::Expected<Project> loadProject(const ProjectRequest& request) {
       return failure("give either -p or flags after '--'; to add a flag to a database's commands, use --extra-arg");
     for (const std::string& file : request.files) {
       if (fs::is_directory(file)) return failure("{0} is a directory; name its source files, or use -p", file);
-      Arguments command{COROSIZE_CLANG};
+      Arguments command{request.compiler.empty() ? ourCompiler().program : request.compiler};
       llvm::append_range(command, *request.flags);
       entries.emplace_back(realPath("."), file, std::move(command), "");
     }
@@ -272,6 +291,7 @@ llvm::Expected<Project> loadProject(const ProjectRequest& request) {
   project.units.erase(llvm::unique(project.units, [&](const Unit& a, const Unit& b) { return key(a) == key(b); }),
                       project.units.end());
   identifyCompilers(project.units, request.runCompiler, *request.parser);
+  findModules(entries, request, project);
   return project;
 }
 

@@ -9,6 +9,7 @@
 
 #include "project/compiler.h"
 #include "project/includes.h"
+#include "project/modules.h"
 #include "support/error.h"
 
 namespace corosize {
@@ -34,19 +35,16 @@ llvm::Expected<ExternalCompiler> ExternalCompiler::prepare(const Build& build) {
   auto scratch = Scratch::create();
   if (!scratch) return scratch.takeError();
   ExternalCompiler compiler(build, std::move(*scratch));
-  compiler.flags_ = build.unit.flags;
-  compiler.source_ = build.unit.spelling;
   if (!build.overlay.empty())
     if (llvm::Error error = compiler.mirrorSources()) return error;
-  // A precompiled header may be stale, and hides its coroutines. None is used once a token has been seen.
   if (llvm::Error error = writeFile(compiler.output("first.h"), "static_assert(true, \"\");\n")) return error;
-  compiler.flags_.insert(compiler.flags_.begin(), {"-include", compiler.output("first.h")});
+  if (llvm::Error error = compiler.buildModules()) return error;
   return compiler;
 }
 
-std::string ExternalCompiler::mirrored(llvm::StringRef given) const {
+std::string ExternalCompiler::mirrored(llvm::StringRef given, llvm::StringRef directory) const {
   llvm::SmallString<256> absolute(given);
-  path::make_absolute(build_.unit.directory, absolute);
+  path::make_absolute(directory, absolute);
   return output("tree") + absolute.str().str();
 }
 
@@ -78,22 +76,47 @@ llvm::Error ExternalCompiler::mirrorSources() {
     }
     if (error) return failure("cannot copy {0} to try a fix: {1}", directory, error.message());
   }
+  return llvm::Error::success();
+}
 
-  Arguments searched;
-  for (std::size_t at = 0; at < flags_.size(); ++at)
+llvm::Error ExternalCompiler::buildModules() {
+  const bool isGcc = build_.unit.compiler.family == Family::Gcc;
+  std::string map;  // Tells GCC where each module is, and where to write the unit's own.
+  for (const Unit& source : llvm::concat<const Unit>(build_.imported, llvm::ArrayRef(build_.unit)))
+    if (!source.importedAs.empty())
+      map += text("{0} {1}\n", source.importedAs, output(fileOfModule(source.importedAs)));
+  if (llvm::Error error = writeFile(output("modules.map"), map)) return error;
+  // Clang remarks on a module's code only if it was asked to when the module was built.
+  for (const Unit& source : build_.imported)
+    if (auto ran = isGcc ? compile(source, {"-w", "-c", "-fmodule-only"}, "module.o")
+                         : compile(source, {"-w", "-Rpass=coro-", "--precompile"}, fileOfModule(source.importedAs));
+        !ran)
+      return ran.takeError();
+  return llvm::Error::success();
+}
+
+Arguments ExternalCompiler::flagsFor(const Unit& unit) const {
+  Arguments flags = flagsWithoutModuleFiles(unit);
+  Arguments first;
+  // A precompiled header may be stale, and hides its coroutines. None is used once a token has been seen.
+  if (!unit.isInModule) first = {"-include", output("first.h")};
+  if (unit.isInModule || !build_.imported.empty())
+    llvm::append_range(first, unit.compiler.family == Family::Gcc
+                                  ? Arguments{"-fmodules-ts", "-fmodule-mapper=" + output("modules.map")}
+                                  : Arguments{"-fprebuilt-module-path=" + scratch_.directory()});
+  for (std::size_t at = 0; at < flags.size() && !build_.overlay.empty(); ++at)
     for (const llvm::StringRef option : {"-I", "-iquote", "-include"}) {
-      if (!llvm::StringRef(flags_[at]).starts_with(option)) continue;
-      const bool separate = flags_[at] == option && at + 1 < flags_.size();
-      const std::string copy = mirrored(separate ? flags_[++at] : flags_[at].substr(option.size()));
+      if (!llvm::StringRef(flags[at]).starts_with(option)) continue;
+      const bool separate = flags[at] == option && at + 1 < flags.size();
+      const std::string copy = mirrored(separate ? flags[++at] : flags[at].substr(option.size()), unit.directory);
       if (option != "-include")
-        searched.insert(searched.end(), {option.str(), copy});
+        first.insert(first.end(), {option.str(), copy});
       else if (separate && fs::exists(copy))
-        flags_[at] = copy;
+        flags[at] = copy;
       break;
     }
-  flags_.insert(flags_.begin(), searched.begin(), searched.end());
-  source_ = mirrored(source_);
-  return llvm::Error::success();
+  flags.insert(flags.begin(), first.begin(), first.end());
+  return flags;
 }
 
 std::string ExternalCompiler::sourcePath(llvm::StringRef printed) const {
@@ -102,13 +125,22 @@ std::string ExternalCompiler::sourcePath(llvm::StringRef printed) const {
 }
 
 llvm::Expected<std::string> ExternalCompiler::run(const Arguments& extra, bool withWarnings) {
-  Arguments command = commandOf(build_.unit.compiler);
-  llvm::append_range(command, flags_);
-  llvm::append_range(command, extra);
-  llvm::append_range(command, withWarnings ? build_.unit.warnings : Arguments{"-w"});
-  command.insert(command.end(), {"-MD", "-MF", output("unit.d"), "-MT", "unit", "-o", output("unit.o"), "-x", "c++",
-                                 source_.starts_with("-") ? "./" + source_ : source_});
-  llvm::Expected<std::string> printed = runProgram(command, build_.unit.directory);
+  Arguments flags = extra;
+  llvm::append_range(flags, withWarnings ? build_.unit.warnings : Arguments{"-w"});
+  return compile(build_.unit, flags, "unit.o");
+}
+
+llvm::Expected<std::string> ExternalCompiler::compile(const Unit& unit, const Arguments& extra,
+                                                      const std::string& object) {
+  Arguments flags = flagsFor(unit);
+  llvm::append_range(flags, extra);
+  flags.insert(flags.end(), {"-MD", "-MF", output("unit.d"), "-MT", "unit", "-o", output(object)});
+  const bool isGcc = unit.compiler.family == Family::Gcc;
+  if (isGcc && (unit.isInModule || !build_.imported.empty())) flags.emplace_back("-Mno-modules");
+  const std::string copy = mirrored(unit.spelling, unit.directory);
+  llvm::Expected<std::string> printed = runProgram(
+      commandOf(unit.compiler, flags, isGcc ? "c++" : languageOf(unit), fs::exists(copy) ? copy : unit.spelling),
+      unit.directory);
   // It may have been killed, or have run out of disk, and its exit status does not tell that from an error in the code.
   if (!printed) recordMishap(build_.inputs);
   Arguments read;
@@ -117,24 +149,8 @@ llvm::Expected<std::string> ExternalCompiler::run(const Arguments& extra, bool w
     spelled.consume_front(output("tree"));
     if (!isUnder(spelled, scratch_.directory())) read.push_back(spelled.str());
   }
-  recordIncludes(build_.unit, read, build_.inputs);
+  recordIncludes(unit, read, build_.inputs);
   return printed;
-}
-
-llvm::Error checkWarnings(const Build& build) {
-  const auto isFatal = [](llvm::StringRef flag) { return flag.starts_with("-Werror") || flag.ends_with("-errors"); };
-  if (build.overlay.empty() || llvm::none_of(build.unit.warnings, isFatal)) return llvm::Error::success();
-  const auto compile = [&](const Overlay& overlay) {
-    auto compiler = ExternalCompiler::create({build.unit, build.root, overlay, build.inputs});
-    return compiler ? compiler->run({"-fsyntax-only"}, /*withWarnings=*/true).takeError() : compiler.takeError();
-  };
-  llvm::Error edited = compile(build.overlay);
-  // The edits are not to blame for what fails without them.
-  if (edited && llvm::errorToBool(compile({}))) {
-    llvm::consumeError(std::move(edited));
-    return llvm::Error::success();
-  }
-  return edited;
 }
 
 }  // namespace corosize

@@ -11,7 +11,8 @@ struct Build {
   const Unit& unit;
   const std::string& root;
   const Overlay& overlay;
-  Inputs& inputs;  ///< What our parser has read. What the compiler reads is added.
+  Inputs& inputs;               ///< What our parser has read. What the compiler reads is added.
+  std::vector<Unit>& imported;  ///< The sources of the modules that our parser has needed, each after its own imports.
 };
 
 class ExternalCompiler {
@@ -31,18 +32,16 @@ class ExternalCompiler {
   ExternalCompiler(const Build& build, Scratch scratch) : build_(build), scratch_(std::move(scratch)) {}
   static llvm::Expected<ExternalCompiler> prepare(const Build& build);
   llvm::Error mirrorSources();
-  std::string mirrored(llvm::StringRef path) const;
+  llvm::Error buildModules();
+  Arguments flagsFor(const Unit& unit) const;
+  llvm::Expected<std::string> compile(const Unit& unit, const Arguments& extra, const std::string& object);
+  std::string mirrored(llvm::StringRef path, llvm::StringRef directory = "/") const;
 
   Build build_;
   Scratch scratch_;
-  Arguments flags_;
-  std::string source_;
 };
 
 /// The files of a Makefile rule, as -MD writes it.
 Arguments prerequisitesOf(llvm::StringRef rule);
-
-/// Fails if the overlay brings in a warning that the unit's own flags make an error.
-llvm::Error checkWarnings(const Build& build);
 
 }  // namespace corosize

@@ -2,11 +2,13 @@
 
 #include <clang/Driver/Types.h>
 #include <clang/Options/Options.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "project/launch.h"
+#include "project/msvc.h"
 #include "support/files.h"
 
 namespace corosize {
@@ -141,7 +143,8 @@ bool compilesAsCxx(const Command& command, const std::string& file, llvm::String
   const llvm::StringRef extension = llvm::sys::path::extension(file);
   const types::ID type = types::lookupTypeForExtension(extension.substr(1));
   if (language.empty() || language == "none")
-    return (types::isCXX(type) && type != types::TY_CXXHeader && !types::isCuda(type) && !types::isHIP(type)) ||
+    return extension == ".ixx" || extension == ".mpp" ||
+           (types::isCXX(type) && type != types::TY_CXXHeader && !types::isCuda(type) && !types::isHIP(type)) ||
            (type == types::TY_C && llvm::sys::path::filename(command.compiler).contains("++"));
   if (language != "c++" && language != "c++-module") return false;
   const bool isHeader = type == types::TY_CHeader || type == types::TY_CXXHeader ||
@@ -155,8 +158,11 @@ bool compilesAsCxx(const Command& command, const std::string& file, llvm::String
 Command cleanCommand(const Arguments& arguments, const std::string& directory, const std::string& file,
                      const Precompiled& precompiled) {
   const Launch launch = unwrapLaunchers(arguments);
-  const Arguments words = expose(launch.arguments);
-  Command command{.environment = launch.environment, .scripts = launch.scripts, .compiler = launch.compiler};
+  Command command{.environment = launch.environment,
+                  .scripts = launch.scripts,
+                  .compiler = launch.compiler,
+                  .isMsvc = isMsvcCommand(launch)};
+  const Arguments words = expose(command.isMsvc ? fromMsvcSyntax(launch.arguments, directory, file) : launch.arguments);
   bool namesFile = false;
   bool namesOther = false;
   std::string language;
@@ -174,6 +180,9 @@ Command cleanCommand(const Arguments& arguments, const std::string& directory, c
     if (matchesAny(arg, {OPT_W_Group, OPT_pedantic_Group})) llvm::append_range(command.warnings, raw);
     if (matchesAny(arg, {OPT_W_Group}) && first.starts_with("-Wno-")) command.flags.push_back(first.str());
     if (matchesAny(arg, {OPT_o})) command.output = realPath(arg.getValue(), directory);
+    if (matchesAny(arg, {OPT_fmodule_file, OPT_fprebuilt_module_path}) || first == "-fmodules" ||
+        first == "-fmodules-ts")
+      command.mayImport = true;
     if (matchesAny(arg, kRules) || llvm::any_of(kGccRules, [&](auto rule) { return first.starts_with(rule); })) return;
 
     if (matchesAny(arg, {OPT_INPUT})) {
@@ -204,8 +213,9 @@ Command cleanCommand(const Arguments& arguments, const std::string& directory, c
 Arguments flagsKnownToClang(const Arguments& flags) {
   Arguments known;
   forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string> raw) {
-    if (!matchesAny(arg, {OPT_UNKNOWN, OPT_INPUT, OPT_fplugin_EQ, OPT_fplugin_arg}) &&
-        !arg.getOption().hasFlag(Unsupported))
+    if (raw.front().starts_with(kMsvcPrefix) ||
+        (!matchesAny(arg, {OPT_UNKNOWN, OPT_INPUT, OPT_fplugin_EQ, OPT_fplugin_arg}) &&
+         !arg.getOption().hasFlag(Unsupported)))
       llvm::append_range(known, raw);
   });
   return known;
@@ -214,7 +224,8 @@ Arguments flagsKnownToClang(const Arguments& flags) {
 Arguments toolchainFlags(const Arguments& flags) {
   Arguments chosen;
   forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string> raw) {
-    if (matchesAny(arg, {OPT_m_Group, OPT_target, OPT__sysroot_EQ, OPT_isysroot, OPT_stdlib_EQ, OPT_std_EQ, OPT_B,
+    if (raw.front().starts_with(kMsvcPrefix) ||
+        matchesAny(arg, {OPT_m_Group, OPT_target, OPT__sysroot_EQ, OPT_isysroot, OPT_stdlib_EQ, OPT_std_EQ, OPT_B,
                          OPT_nostdinc, OPT_nostdincxx, OPT_nostdlibinc, OPT_gcc_toolchain, OPT_gcc_install_dir_EQ,
                          OPT_specs_EQ, OPT_specs, OPT_config, OPT_O_Group}))
       llvm::append_range(chosen, raw);
@@ -273,6 +284,12 @@ std::string optimizationLevel(const Arguments& flags) {
   std::string level = "-O0";
   forEachOption(flags, [&](const llvm::opt::Arg& arg, llvm::ArrayRef<std::string> raw) {
     if (matchesAny(arg, {OPT_O_Group})) level = raw.front() == "-O" ? "-O1" : raw.front();
+    if (llvm::StringRef word = raw.front(); word.consume_front(kMsvcPrefix))
+      level = llvm::StringSwitch<std::string>(word.substr(1))
+                  .Case("Od", "-O0")
+                  .Case("O1", "-Os")
+                  .Cases({"O2", "Ox"}, "-O2")
+                  .Default(level);
   });
   return level;
 }

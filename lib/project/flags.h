@@ -12,6 +12,8 @@ struct Command {
   Arguments environment;  ///< See Launch.
   Arguments scripts;
   std::string compiler;
+  bool isMsvc = false;     ///< It is in the syntax of cl.exe. Its flags are not: see msvc.h.
+  bool mayImport = false;  ///< A flag says where C++ modules are, or turns them on.
   Arguments flags;
   Arguments warnings;
   std::string output;  ///< The real path after -o, or "".

@@ -22,7 +22,8 @@ bool isAssignment(llvm::StringRef word) {
 }
 
 bool isCompilerName(llvm::StringRef word) {
-  static const llvm::Regex name("(^|-)(clang|clang\\+\\+|gcc|g\\+\\+|cc|c\\+\\+|nvcc)(-[0-9.]+)?(-posix|-win32)?$");
+  static const llvm::Regex name(
+      "(^|-)(clang|clang\\+\\+|cl|cl\\.exe|gcc|g\\+\\+|cc|c\\+\\+|nvcc)(-[0-9.]+)?(-posix|-win32)?$");
   return !word.starts_with("-") && name.match(llvm::sys::path::filename(word));
 }
 

@@ -1,6 +1,7 @@
 // One source file with the compiler and flags that build it.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,14 @@ struct Compiler {
   Arguments launcher;    ///< What must precede `program` to run it as the build does: `env CPATH=x`.
   Arguments ownFlags;    ///< Those of the unit's flags whose values our parser would reject.
   std::string identity;  ///< Changes when it, or a script round it, is replaced.
+  bool takesMsvcSyntax = false;
   bool wrapped = false;  ///< It is ours behind a script or a launcher, so only it can say what a command means.
 };
+
+struct Unit;
+
+/// The sources of C++ modules, by the name under which each is imported: "net", "net:socket".
+using Modules = std::multimap<std::string, Unit>;
 
 struct Unit {
   std::string directory;
@@ -39,6 +46,9 @@ struct Unit {
   std::string object;    ///< The real path of what the command makes; "" if it is not the build's own.
   bool linkTimeOptimization = false;
   bool namedByUser = false;
+  bool isInModule = false;                 ///< It has a module declaration, before which nothing may be included.
+  std::string importedAs;                  ///< Its name in `Modules`, if other units can import it.
+  std::shared_ptr<const Modules> modules;  ///< Those of the whole database; null if no unit seems to use any.
   Compiler compiler;
   std::string problem;                                        ///< Why it cannot be analysed.
   std::shared_ptr<const Library> library = shippedLibrary();  ///< The same for all units of a project.

@@ -131,6 +131,12 @@ std::string chainFootnotes(const std::vector<const Coroutine*>& listed, const St
   return lines;
 }
 
+std::string describeBudget(const TableOptions& options) {
+  if (!options.overBudget) return "";
+  if (options.overBudget->empty()) return "No frame is over its budget.";
+  return text("! over budget: {0}; `corosize check` fails on that", counted(options.overBudget->size(), "frame"));
+}
+
 std::size_t keepTop(std::vector<Row>& rows, std::size_t top) {
   const std::size_t hidden = top != 0 && rows.size() - 1 > top ? rows.size() - 1 - top : 0;
   rows.resize(rows.size() - hidden);
@@ -154,6 +160,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   const llvm::ArrayRef<const Coroutine*> top = llvm::ArrayRef(listed).take_front(shown);
   const bool classes = llvm::any_of(top, [](const Coroutine* c) { return classJustMissed(*c).has_value(); });
   const std::vector<ListedName> names = tellApart(namesOf(top));
+  const auto isOver = [&](const Coroutine* c) { return options.overBudget && options.overBudget->contains(c); };
 
   std::vector<Row> rows{heading({profiled ? "allocated bytes" : "", profiled ? "created" : "", live ? "live bytes" : "",
                                  live ? "count" : "", "size", classes ? "class" : "", "needed", "chain", "allocs",
@@ -164,7 +171,8 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
                     {profiled ? std::to_string(coroutine->created.value_or(0)) : ""},
                     {live ? sizeText(coroutine->liveBytes(), *coroutine) : "", Tone::Bold},
                     {live ? std::to_string(coroutine->live.value_or(0)) : ""},
-                    {sizeText(coroutine->size, *coroutine), Tone::Bold},
+                    {(isOver(coroutine) ? "! " : "") + sizeText(coroutine->size, *coroutine),
+                     isOver(coroutine) ? Tone::Red : Tone::Bold},
                     {sizeClass ? std::to_string(sizeClass->taken)
                      : classes ? "-"
                                : "",
@@ -184,6 +192,7 @@ std::string printCoroutines(const Report& report, const TableOptions& options, c
   if (style.width < kRoomy && !fitsAsItIs(rows, "rrrrrrrrrrllll", style))
     for (Row& row : rows) row.end()[-2] = {};
   return layOut(rows, "rrrrrrrrrr532l", style) + summary(report, listed, listed.size() - shown, style) +
+         note(describeBudget(options), style) +
          note(classes ? "class: what jemalloc gives a frame that is just over a size class" : "", style) +
          chainFootnotes(listed, style);
 }

@@ -13,6 +13,18 @@ namespace fs = llvm::sys::fs;
 
 namespace {
 
+/// By the file that each leads to. Like the current directory, it is the same for a whole process.
+std::map<std::string, std::string> declared;
+
+std::string resolve(llvm::StringRef path, llvm::StringRef directory = "") {
+  llvm::SmallString<256> absolute(path);
+  if (!directory.empty()) llvm::sys::path::make_absolute(directory, absolute);
+  if (fs::make_absolute(absolute)) return path.str();
+  if (llvm::SmallString<256> real; !fs::real_path(absolute, real)) return real.str().str();
+  llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
+  return absolute.str().str();
+}
+
 std::error_code writeAll(llvm::raw_fd_ostream& out, llvm::StringRef contents) {
   out << contents;
   out.flush();
@@ -52,18 +64,29 @@ llvm::Expected<std::string> readFile(llvm::StringRef path) {
 }
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents) {
-  if (const std::error_code error = replace(realPath(path), contents))
+  if (const std::error_code error = replace(resolve(path), contents))
     return failure("cannot write {0}: {1}", path, error.message());
   return llvm::Error::success();
 }
 
 std::string realPath(llvm::StringRef path, llvm::StringRef directory) {
-  llvm::SmallString<256> absolute(path);
-  if (!directory.empty()) llvm::sys::path::make_absolute(directory, absolute);
-  if (fs::make_absolute(absolute)) return path.str();
-  if (llvm::SmallString<256> real; !fs::real_path(absolute, real)) return real.str().str();
-  llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
-  return absolute.str().str();
+  const std::string real = resolve(path, directory);
+  const auto known = declared.find(real);
+  return known == declared.end() ? real : known->second;
+}
+
+void declareFiles(llvm::ArrayRef<llvm::StringRef> paths) {
+  const std::string here = resolve(".");
+  for (const llvm::StringRef path : paths) {
+    llvm::SmallString<256> name(path);
+    llvm::sys::path::make_absolute(here, name);
+    llvm::sys::path::remove_dots(name, /*remove_dot_dot=*/true);
+    declared.emplace(resolve(path), name.str());
+  }
+}
+
+bool isDeclared(llvm::StringRef path) {
+  return declared.empty() || (declared.contains(resolve(path)) && realPath(path) == path);
 }
 
 std::optional<llvm::sys::TimePoint<>> modificationTime(llvm::StringRef path) {
@@ -83,7 +106,8 @@ std::string relativeTo(llvm::StringRef root, llvm::StringRef path) {
 }
 
 bool isSourceFile(llvm::StringRef path) {
-  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C", ".cppm"}, llvm::sys::path::extension(path));
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C", ".cppm", ".ccm", ".cxxm", ".ixx", ".mpp"},
+                            llvm::sys::path::extension(path));
 }
 
 llvm::Expected<Scratch> Scratch::create() {

@@ -1,6 +1,7 @@
 // Reading and writing whole files, and naming them relative to the project.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/Error.h>
@@ -37,6 +38,13 @@ llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
 
 /// `path` made absolute against `directory` (by default the current one), with symlinks resolved if it exists.
 std::string realPath(llvm::StringRef path, llvm::StringRef directory = "");
+
+/// A build's sandbox links each file to one in the checkout. From now on, realPath() gives such a file the first of
+/// these paths that leads to it, and so stays in the sandbox. Call it before anything is read.
+void declareFiles(llvm::ArrayRef<llvm::StringRef> paths);
+
+/// Whether it is one of those, if there are any.
+bool isDeclared(llvm::StringRef path);
 
 /// None unless it is a regular file.
 std::optional<llvm::sys::TimePoint<>> modificationTime(llvm::StringRef path);

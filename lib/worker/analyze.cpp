@@ -7,7 +7,6 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include "binary/stack_usage.h"
-#include "project/external.h"
 #include "project/flags.h"
 #include "support/error.h"
 #include "worker/frame/elisions.h"
@@ -25,14 +24,14 @@
 #include "worker/tweaks/meaning.h"
 #include "worker/tweaks/propose.h"
 #include "worker/uses/mentions.h"
+#include "worker/whole.h"
 
 namespace corosize {
 namespace {
 
 class UnitAction : public clang::ASTFrontendAction {
  public:
-  UnitAction(const Job& job, const std::string& root, Inputs& inputs)
-      : job_(job), unit_(job.unit), root_(root), inputs_(inputs) {}
+  UnitAction(const Job& job, const Build& build) : job_(job), unit_(job.unit), build_(build) {}
 
   Report report;
 
@@ -48,6 +47,8 @@ class UnitAction : public clang::ASTFrontendAction {
 
   bool lowers() const { return unit_.compiler.family != Family::Gcc && job_.depth != Depth::Calls; }
 
+  bool proposes() const { return job_.proposes || job_.purpose == Purpose::Trial; }
+
   FrameModel model() {
     if (unit_.compiler.family == Family::Gcc) return FrameModel::Gcc;
     return getCompilerInstance().getCodeGenOpts().OptimizationLevel == 0 ? FrameModel::ClangUnoptimized
@@ -55,7 +56,7 @@ class UnitAction : public clang::ASTFrontendAction {
   }
 
   void analyze(const clang::ASTContext& ast) {
-    const Naming naming(ast, root_, unit_.directory);
+    const Naming naming(ast, build_.root, unit_.directory);
     const Definitions definitions = findDefinitions(ast);
     Callees callees(naming, *unit_.library);
     // Another compiler lays them all out anyway.
@@ -67,8 +68,13 @@ class UnitAction : public clang::ASTFrontendAction {
     if (unit_.compiler.family == Family::Ours && !job_.ignored.empty())
       std::erase_if(functions,
                     [&](const clang::FunctionDecl* f) { return job_.ignored.contains(naming.function(*f)); });
+    const auto wantsStack = [&](const std::string& symbol, Bytes size) {
+      const clang::FunctionDecl* function = lowering_->functionOf(symbol);
+      return proposes() && unit_.compiler.family == Family::Ours && function &&
+             (size >= kLeastStackMove || job_.wereLarge.contains(naming.function(*function)));
+    };
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
-    Layouts lowered = lowers() ? lowering_->lower(functions, consumers) : Layouts();
+    Layouts lowered = lowers() ? lowering_->lower(functions, consumers, wantsStack) : Layouts();
 
     std::vector<Definition> declared;
     std::vector<bool> instantiated;
@@ -77,8 +83,7 @@ class UnitAction : public clang::ASTFrontendAction {
       instantiated.push_back(function->isTemplateInstantiation());
     }
     std::vector<Measured> measured;
-    if (job_.depth != Depth::Calls)
-      measured = measure({unit_, root_, job_.overlay, inputs_}, lowered, declared, instantiated, report.skipped);
+    if (job_.depth != Depth::Calls) measured = measure(build_, lowered, declared, instantiated, report.skipped);
     const Toolchain toolchain = toolchainOf(unit_, ast.getTargetInfo().getTriple());
 
     if (job_.purpose == Purpose::Explanation) knobs_.emplace(callees, getCompilerInstance().getPreprocessor(), model());
@@ -125,6 +130,7 @@ class UnitAction : public clang::ASTFrontendAction {
       coroutine.calls = calls.callsOf(function);
       addVerdicts(lowered, coroutine.ourSymbol(), one.layout.has_value(), coroutine.calls);
       explain(analysis, std::move(one.layout), joiner, workshop, coroutine);
+      coroutine.stackUse = stackUseOf(coroutine.symbol, lowered.stacks);
     }
     if (job_.purpose != Purpose::Explanation) return;
     knobs_->addTo(report, unit_.name);
@@ -157,7 +163,7 @@ class UnitAction : public clang::ASTFrontendAction {
     const std::vector<Placement> placements =
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
-    if (!job_.proposes && job_.purpose != Purpose::Trial) return;
+    if (!proposes()) return;
     static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
     coroutine.isProposed = true;
     // A trial may leave nothing more to propose, and is compared all the same.
@@ -193,34 +199,27 @@ class UnitAction : public clang::ASTFrontendAction {
 
   const Job& job_;
   const Unit& unit_;
-  const std::string& root_;
-  Inputs& inputs_;
+  const Build& build_;
   std::optional<Lowering> lowering_;
   std::optional<KnobFinder> knobs_;
   EffectTable effects_;
 };
 
-llvm::Expected<Report> measureStacks(const Build& build) {
-  auto usage = stackUsageOf(build);
-  if (!usage) return usage.takeError();
-  Report report;
-  for (const auto& [symbol, bytes] : *usage) report.coroutines.push_back({{.symbol = symbol}, {.stack = bytes}});
-  return report;
-}
-
 }  // namespace
 
 llvm::Expected<Report> analyzeUnit(const Job& job, const std::string& root, Inputs& inputs) {
   const Unit& unit = job.unit;
-  if (job.purpose == Purpose::Stack) return measureStacks({unit, root, job.overlay, inputs});
-  auto frontEnd = FrontEnd::create(unit, root, inputs);
+  std::vector<Unit> imported;
+  const Build build{unit, root, job.overlay, inputs, imported};
+  if (job.purpose == Purpose::Stack) return measureStacks(build);
+  auto frontEnd = FrontEnd::create(build);
   if (!frontEnd) return frontEnd.takeError();
   if (unit.namedByUser && !frontEnd->invocation().getLangOpts().Coroutines)
     return failure("its flags turn coroutines off; add -std=c++20 or later");
   prepareForLowering(frontEnd->invocation());
-  UnitAction action(job, root, inputs);
-  if (llvm::Error error = frontEnd->run(action, job.overlay)) return error;
-  if (llvm::Error error = checkWarnings({unit, root, job.overlay, inputs})) return error;
+  UnitAction action(job, build);
+  if (llvm::Error error = frontEnd->run(action)) return error;
+  if (llvm::Error error = checkWarnings(build)) return error;
   return std::move(action.report);
 }
 

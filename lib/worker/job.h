@@ -33,7 +33,8 @@ struct Job {
   bool withSystem = false;        ///< Also measure the coroutines of system headers that are on no chain of the others.
   bool withVendored = false;      ///< The same, for those under the project's root.
   std::set<std::string> ignored;  ///< Names of coroutines that may be left out, which spares optimising their callees.
-  Usage usage;                    ///< What proposals are weighed by, if anything.
+  std::set<std::string> wereLarge;  ///< Names of coroutines whose stack a trial measures, however small they are now.
+  Usage usage;                      ///< What proposals are weighed by, if anything.
   bool proposes = false;      ///< Fixes may be asked for. A result in the cache that has no proposals will still do.
   bool mayUseObject = false;  ///< Unless the cache has a result, what the unit's object file says will do.
 };

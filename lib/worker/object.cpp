@@ -44,7 +44,8 @@ bool hasFreshObject(const Unit& unit, const std::string& root) {
 }  // namespace
 
 std::optional<Report> readObjectOf(const Unit& unit, const std::string& root) {
-  if (!hasFreshObject(unit, root)) return std::nullopt;
+  // No list of a unit's files has the sources of the modules that it imports.
+  if (unit.modules || !hasFreshObject(unit, root)) return std::nullopt;
   Arguments flags = unit.flags;
   llvm::append_range(flags, unit.compiler.parseFlags);
   BuiltContext context{root, unit.directory};

@@ -10,4 +10,6 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanit
 target_compile_options(corosize-fuzzer PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
                                                -fvisibility-inlines-hidden)
 target_link_options(corosize-fuzzer PRIVATE ${sanitizers})
-target_link_libraries(corosize-fuzzer PRIVATE corosize_render)
+find_library(shared_llvm LLVM PATHS ${COROSIZE_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+find_library(shared_clang clang-cpp PATHS ${COROSIZE_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+target_link_libraries(corosize-fuzzer PRIVATE corosize_render ${shared_clang} ${shared_llvm} ${COROSIZE_ZLIB})

@@ -20,6 +20,12 @@ bool isOverrider(const CXXMethodDecl& method) {
          (method.getTemplateSpecializationKind() != TSK_ImplicitInstantiation || method.isDefined() || method.isUsed());
 }
 
+/// Whether it is imported, and only the unit of its own module compiles it.
+bool isLeftToItsModule(const FunctionDecl& function) {
+  return function.isInAnotherModuleUnit() &&
+         !((function.isInlined() || function.isTemplateInstantiation()) && function.isUsed());
+}
+
 /// Walks declarations and never statements, which is many times cheaper. A lambda's class is a declaration in the
 /// function that holds it.
 struct Finder {
@@ -36,6 +42,7 @@ struct Finder {
       addOverrider(*method, *method);
     const auto* scope = dyn_cast<DeclContext>(decl);
     if (!scope || (function && !function->doesThisDeclarationHaveABody()) || !seen.insert(decl).second) return;
+    if (function && isLeftToItsModule(*function)) return;
     if (function) classify(*function);
     for (const Decl* member : scope->decls()) visit(member);
   }

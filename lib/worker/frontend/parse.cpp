@@ -14,7 +14,9 @@
 
 #include "project/compiler.h"
 #include "project/flags.h"
+#include "project/modules.h"
 #include "support/error.h"
+#include "worker/frontend/imports.h"
 
 namespace corosize {
 
@@ -50,8 +52,6 @@ class FirstError : public DiagnosticConsumer {
   bool isAboutModules = false;
 };
 
-const char* languageOf(const Unit& unit) { return unit.file.ends_with(".cppm") ? "c++-module" : "c++"; }
-
 std::vector<const char*> pointersTo(const Arguments& arguments) {
   std::vector<const char*> words;
   words.reserve(arguments.size());
@@ -59,36 +59,42 @@ std::vector<const char*> pointersTo(const Arguments& arguments) {
   return words;
 }
 
+Arguments flagsForClang(const Unit& unit, bool withWarnings) {
+  Arguments flags = flagsKnownToClang(flagsWithoutModuleFiles(unit));
+  llvm::append_range(flags, withWarnings ? unit.warnings : Arguments{"-w"});
+  flags.insert(flags.end(), {"-ferror-limit=1", "-c"});
+  return flags;
+}
+
 /// What the unit's own command would give the front end, with whatever a script or the environment adds.
-llvm::Expected<std::unique_ptr<CompilerInvocation>> askDriver(const Unit& unit, DiagnosticsEngine& diagnostics) {
-  Arguments command = commandOf(unit.compiler);
+llvm::Expected<std::unique_ptr<CompilerInvocation>> askDriver(const Unit& unit, Arguments flags,
+                                                              DiagnosticsEngine& diagnostics) {
   // Only the first file to be included gives way to its precompiled form.
-  command.insert(command.end(), {"-###", "-include", "/dev/null"});
-  llvm::append_range(command, flagsKnownToClang(unit.flags));
-  command.insert(command.end(), {"-w", "-ferror-limit=1", "-c", "-o", "/dev/null", "-x", languageOf(unit),
-                                 unit.spelling.starts_with("-") ? "./" + unit.spelling : unit.spelling});
-  auto printed = runProgram(command, unit.directory);
+  flags.insert(flags.begin(), {"-###", "-include", "/dev/null"});
+  flags.insert(flags.end(), {"-o", "/dev/null"});
+  auto printed = runProgram(commandOf(unit.compiler, flags, languageOf(unit), unit.spelling), unit.directory);
   if (!printed) return printed.takeError();
   const Arguments arguments = frontEndArguments(*printed);
   if (arguments.empty())
     return failure("{0} does not say what it would compile when given -###; name the compiler itself with --compiler",
                    unit.compiler.program);
   auto invocation = std::make_unique<CompilerInvocation>();
-  CompilerInvocation::CreateFromArgs(*invocation, pointersTo(arguments), diagnostics, COROSIZE_CLANG);
+  CompilerInvocation::CreateFromArgs(*invocation, pointersTo(arguments), diagnostics);
+  std::erase(invocation->getPreprocessorOpts().Includes, "/dev/null");
   invocation->getCodeGenOpts().PrepareForLTO = invocation->getCodeGenOpts().PrepareForThinLTO = false;
   invocation->getCodeGenOpts().DebugPrefixMap.clear();
   return invocation;
 }
 
-Arguments driverArguments(const Unit& unit) {
-  Arguments words{COROSIZE_CLANG, "-resource-dir", ourResourceDirectory()};
-  llvm::append_range(words, flagsKnownToClang(unit.flags));
-  std::erase_if(words, [&](const std::string& word) { return llvm::is_contained(unit.compiler.ownFlags, word); });
-  llvm::append_range(words, unit.compiler.parseFlags);
+Arguments driverArguments(const Unit& unit, Arguments flags) {
+  flags.insert(flags.begin(), {"-resource-dir", ourResourceDirectory()});
+  std::erase_if(flags, [&](const std::string& word) { return llvm::is_contained(unit.compiler.ownFlags, word); });
+  llvm::append_range(flags, unit.compiler.parseFlags);
   // Some of our warnings are errors unless they are turned off. Whether the code is valid is for its compiler to say.
-  if (unit.compiler.family != Family::Ours) words.emplace_back("-Wno-everything");
-  words.insert(words.end(), {"-w", "-ferror-limit=1", "-c", "-x", languageOf(unit), "--", unit.spelling});
-  return words;
+  if (unit.compiler.family != Family::Ours) flags.emplace_back("-Wno-everything");
+  Compiler ours = ourCompiler();
+  ours.takesMsvcSyntax = unit.compiler.takesMsvcSyntax;
+  return commandOf(ours, flags, languageOf(unit), unit.spelling);
 }
 
 /// Flags given with -Xclang reach the invocation whatever the rules for the driver's flags say.
@@ -128,7 +134,8 @@ void applyLlvmOptions(const std::vector<std::string>& options) {
 }  // namespace
 
 struct FrontEnd::State {
-  const Unit& unit;
+  Build build;
+  std::shared_ptr<Imports> imports;
   FirstError errors;
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files;
   std::shared_ptr<CompilerInvocation> invocation;
@@ -140,28 +147,37 @@ FrontEnd::~FrontEnd() = default;
 
 CompilerInvocation& FrontEnd::invocation() { return *state_->invocation; }
 
-llvm::Expected<FrontEnd> FrontEnd::create(const Unit& unit, const std::string& root, Inputs& inputs) {
+llvm::Expected<FrontEnd> FrontEnd::create(const Build& build, bool withWarnings, std::shared_ptr<Imports> imports) {
+  const Unit& unit = build.unit;
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
   noteBottomOfStack();
-  std::unique_ptr<State> state(new State{unit, FirstError(), nullptr, nullptr});
-  state->errors.root = root;
+  if (unit.modules && !imports) {
+    auto scratch = Scratch::create();
+    if (!scratch) return scratch.takeError();
+    imports = std::make_shared<Imports>(build, std::move(*scratch));
+  }
+  std::unique_ptr<State> state(new State{build, imports, FirstError(), nullptr, nullptr});
+  state->errors.root = build.root;
   state->errors.directory = unit.directory;
-  state->files = recordingFileSystem(unit.directory, inputs);
+  state->files = recordingFileSystem(unit.directory, build.inputs);
+  if (imports) state->files = imports->over(state->files);
 
   DiagnosticOptions options;
   const auto diagnostics =
       CompilerInstance::createDiagnostics(*state->files, options, &state->errors, /*ShouldOwnClient=*/false);
   if (unit.compiler.wrapped) {
-    auto asked = askDriver(unit, *diagnostics);
+    auto asked = askDriver(unit, flagsForClang(unit, withWarnings), *diagnostics);
     if (!asked) {
-      recordMishap(inputs);
+      recordMishap(build.inputs);
       return asked.takeError();
     }
     state->invocation = std::move(*asked);
   } else {
-    state->invocation = createInvocation(pointersTo(driverArguments(unit)),
+    state->invocation = createInvocation(pointersTo(driverArguments(unit, flagsForClang(unit, withWarnings))),
                                          {.Diags = diagnostics, .VFS = state->files, .RecoverOnError = true});
   }
   // Another compiler's flags need not all make sense to ours, which only parses for it.
@@ -170,16 +186,19 @@ llvm::Expected<FrontEnd> FrontEnd::create(const Unit& unit, const std::string& r
   state->errors.message.clear();
   state->errors.clear();
   silence(*state->invocation);
+  if (std::vector<std::string>& paths = state->invocation->getHeaderSearchOpts().PrebuiltModulePaths; imports)
+    paths.insert(paths.begin(), imports->directory());
   return FrontEnd(std::move(state));
 }
 
-llvm::Error FrontEnd::run(FrontendAction& action, const Overlay& overlay) {
-  Overlay remapped = overlay;
+llvm::Error FrontEnd::run(FrontendAction& action) {
+  const Unit& unit = state_->build.unit;
+  Overlay remapped = state_->build.overlay;
   remapped.merge(withoutSystemPragmas(invocation().getPreprocessorOpts().Includes, *state_->files));
   for (const auto& [path, contents] : remapped)
     invocation().getPreprocessorOpts().addRemappedFile(path,
                                                        llvm::MemoryBuffer::getMemBufferCopy(contents, path).release());
-  if (state_->unit.compiler.family != Family::Gcc) applyLlvmOptions(invocation().getFrontendOpts().LLVMArgs);
+  if (unit.compiler.family != Family::Gcc) applyLlvmOptions(invocation().getFrontendOpts().LLVMArgs);
   auto compiler = std::make_unique<CompilerInstance>(state_->invocation);
   compiler->createVirtualFileSystem(state_->files, &state_->errors);
   compiler->createDiagnostics(&state_->errors, /*ShouldOwnClient=*/false);
@@ -188,20 +207,20 @@ llvm::Error FrontEnd::run(FrontendAction& action, const Overlay& overlay) {
 
   const FirstError& error = state_->errors;
   if (ran && error.message.empty()) return llvm::Error::success();
+  if (state_->imports && !state_->imports->problem().empty()) return failure("{0}", state_->imports->problem());
   if (error.isAboutModules)
     return failure(
-        "it needs C++ modules that are not built, or were built by another compiler ({0}); build them with {1}",
+        "it imports a module whose source is not in the database ({0}); add that, or build the module with {1}",
         error.message, ourCompiler().version);
   // Only the compiler knows where its own headers are.
-  if (const std::string& problem = state_->unit.compiler.problem; error.isMissingHeader && !problem.empty())
+  if (const std::string& problem = unit.compiler.problem; error.isMissingHeader && !problem.empty())
     return failure("it does not compile: {0}; its compiler did not say where its headers are ({1}), so make it run",
                    error.message, problem);
   return failure("it does not compile: {0}; {1}", error.message,
                  !invocation().getLangOpts().Coroutines ? "coroutines need -std=c++20 or later, so add that flag"
                  : error.isMissingHeader ? "check the -I flags, and build the project first if the header is generated"
-                 : state_->unit.compiler.family == Family::Gcc
-                     ? "corosize parses with Clang, so Clang must accept the code too"
-                     : "correct the error");
+                 : unit.compiler.family == Family::Gcc ? "corosize parses with Clang, so Clang must accept the code too"
+                                                       : "correct the error");
 }
 
 }  // namespace corosize

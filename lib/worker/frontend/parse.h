@@ -5,9 +5,7 @@
 
 #include <memory>
 
-#include "project/unit.h"
-#include "support/files.h"
-#include "support/inputs.h"
+#include "project/external.h"
 
 namespace clang {
 class CompilerInvocation;
@@ -16,17 +14,21 @@ class FrontendAction;
 
 namespace corosize {
 
+class Imports;
+
 class FrontEnd {
  public:
-  /// Turns the unit's flags into Clang's settings, with every output turned off. Notes in `inputs` what is read.
-  static llvm::Expected<FrontEnd> create(const Unit& unit, const std::string& root, Inputs& inputs);
+  /// Turns the unit's flags into Clang's settings, with every output turned off. The build gets what is read and
+  /// imported. A module that is compiled for another unit shares the `imports` of that one.
+  static llvm::Expected<FrontEnd> create(const Build& build, bool withWarnings = false,
+                                         std::shared_ptr<Imports> imports = nullptr);
   FrontEnd(FrontEnd&&) noexcept;
   ~FrontEnd();
 
   clang::CompilerInvocation& invocation();
 
   /// The error quotes the compiler's first, with a remedy where one is known. Call it once.
-  llvm::Error run(clang::FrontendAction& action, const Overlay& overlay);
+  llvm::Error run(clang::FrontendAction& action);
 
  private:
   struct State;

@@ -17,7 +17,7 @@ bool namesMachine(llvm::StringRef flag) {
 
 /// How many errors it takes to set a target up with these flags, other than `left`.
 unsigned errorsWithout(const Arguments& left, const Arguments& flags) {
-  std::vector<const char*> words{COROSIZE_CLANG};
+  std::vector<const char*> words{"clang++"};
   for (const std::string& flag : flags)
     if (!llvm::is_contained(left, flag)) words.push_back(flag.c_str());
   words.insert(words.end(), {"-w", "-x", "c++", "/dev/null"});

@@ -125,9 +125,11 @@ class Screen : public PreprocessorFrontendAction {
 };
 
 std::optional<Screening> scan(const Unit& unit, const std::string& root, Screen::IsOwn isOwn, Inputs& inputs) {
-  auto frontEnd = llvm::expectedToOptional(FrontEnd::create(unit, root, inputs));
+  const Overlay none;
+  std::vector<Unit> imported;
+  auto frontEnd = llvm::expectedToOptional(FrontEnd::create({unit, root, none, inputs, imported}));
   Screen screen(std::move(isOwn));
-  if (!frontEnd || llvm::errorToBool(frontEnd->run(screen, {}))) return std::nullopt;
+  if (!frontEnd || llvm::errorToBool(frontEnd->run(screen))) return std::nullopt;
   return screen.result;
 }
 
@@ -135,7 +137,8 @@ std::optional<Screening> scan(const Unit& unit, const std::string& root, Screen:
 
 Screening screenUnit(const Unit& unit, const std::string& root, bool withVendored, Inputs& inputs) {
   const std::string code = llvm::expectedToOptional(readFile(unit.file)).value_or("");
-  if (llvm::any_of(kKeywords, [&](llvm::StringRef keyword) { return llvm::StringRef(code).contains(keyword); }))
+  if (unit.isInModule ||
+      llvm::any_of(kKeywords, [&](llvm::StringRef keyword) { return llvm::StringRef(code).contains(keyword); }))
     return {};
   const auto isOwn = [&](llvm::StringRef path) {
     return withVendored && isUnder(realPath(path, unit.directory), root);

@@ -10,8 +10,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "worker/layout/pipeline.h"
-
 namespace corosize {
 namespace {
 
@@ -94,7 +92,7 @@ struct Lowering::State {
     auto frames = std::exchange(layouts.frames, {});
     auto elisions = std::exchange(layouts.elisions, {});
     for (const std::string& symbol : symbols) elisions.erase(symbol);
-    splitCoroutines(compiler, *module, symbols, layouts);
+    splitCoroutines(compiler, *module, symbols, nullptr, layouts);
     frames.merge(layouts.frames);
     elisions.merge(layouts.elisions);
     layouts.frames = std::move(frames);
@@ -143,7 +141,7 @@ const clang::FunctionDecl* Lowering::functionOf(llvm::StringRef symbol) {
 }
 
 Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
-                        llvm::ArrayRef<const clang::FunctionDecl*> callers) {
+                        llvm::ArrayRef<const clang::FunctionDecl*> callers, WantsStack wantsStack) {
   Layouts layouts;
   if (coroutines.empty()) return layouts;
   state_->generator->HandleTranslationUnit(state_->compiler.getASTContext());
@@ -152,7 +150,7 @@ Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
   std::vector<std::string> symbols;
   for (const auto functions : {coroutines, callers})
     for (const clang::FunctionDecl* function : functions) symbols.push_back(symbolOf(*function));
-  splitCoroutines(state_->compiler, *module, symbols, layouts);
+  splitCoroutines(state_->compiler, *module, symbols, wantsStack, layouts);
 
   std::vector<const clang::FunctionDecl*> unused;
   for (const clang::FunctionDecl* coroutine : coroutines)

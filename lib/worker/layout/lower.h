@@ -6,11 +6,10 @@
 #include <memory>
 #include <string>
 
-#include "model/layout.h"
+#include "worker/layout/pipeline.h"
 
 namespace clang {
 class ASTConsumer;
-class CompilerInstance;
 class CompilerInvocation;
 class FunctionDecl;
 }  // namespace clang
@@ -34,7 +33,7 @@ class Lowering {
 
   /// The frames of `coroutines` and what is elided into `callers`, once the parse has ended. Call it once.
   Layouts lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
-                llvm::ArrayRef<const clang::FunctionDecl*> callers);
+                llvm::ArrayRef<const clang::FunctionDecl*> callers, WantsStack wantsStack);
 
  private:
   struct State;
