@@ -8,17 +8,21 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-# LLVM's libraries stay where they are, so the installed program can move.
-set_target_properties(corosize PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# This is the one list of what is installed. The archive, the wheel and the .deb are all made from it.
+set_target_properties(corosize PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # conda-forge has only a shared zstd.
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/corosize)
 write_basic_package_version_file(corosize-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(TARGETS corosize EXPORT corosize-targets)
+file(REAL_PATH ${COROSIZE_CLANG_HEADERS} clang_headers)
+install(DIRECTORY ${clang_headers}/ DESTINATION lib/corosize/include)
 install(EXPORT corosize-targets NAMESPACE corosize:: DESTINATION ${package_directory})
 install(FILES corosize-config.cmake corosize-check.cmake ${CMAKE_CURRENT_BINARY_DIR}/corosize-config-version.cmake
         DESTINATION ${package_directory})
 install(FILES corosize.bash RENAME corosize DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../CHANGELOG.md TYPE DOC)
+# These make the archive a Bazel repository. They lie at its top, so no other form has them.
+install(DIRECTORY bazel/ DESTINATION . COMPONENT bazel EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)
@@ -28,6 +32,5 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-22)  # For its own headers, such as stddef.h.
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

@@ -1,0 +1,1 @@
+int next_socket() { return 3; }
