@@ -42,12 +42,8 @@ export function detailView(c) {
       { class: "notes" },
       [c.sizeClass, ...c.notes].map((note) => note && make("p", {}, note)),
     ),
-    make(
-      "div",
-      { class: "beside" },
-      make("div", {}, frame.element, chainPane(c)),
-      make("div", {}, source.element, remediesPane(c)),
-    ),
+    make("div", { class: "beside" }, frame.element, source.element),
+    make("div", { class: "beside below" }, remediesPane(c), chainPane(c)),
   );
   const update = () => {
     frame.update();
