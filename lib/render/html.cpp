@@ -42,7 +42,10 @@ Json occupantOf(const Coroutine& coroutine, const Slot& slot, const Occupant& oc
             {"cause", spell(occupant.cause).str()},
             {"why", whyText(occupant)}};
   if (!occupant.type.empty()) json["type"] = abridge(occupant.type, kMaxTypeBytes);
-  if (const Location where = occupant.call.value_or(occupant.location); isHere(where)) json["line"] = where.line;
+  if (const Location where = occupant.call.value_or(occupant.location); isHere(where))
+    json["line"] = where.line;
+  else if (occupant.cause == Cause::Parameter)  // Clang may give the place of an earlier declaration.
+    json["line"] = coroutine.location.line;
   if (occupant.location.line != 0 && !isHere(occupant.location)) json["place"] = shortPlace(occupant.location, 40);
   for (unsigned state = 0; state < coroutine.states.size() && !isOverhead(occupant.cause); ++state)
     if (const SlotUse use = useAt(slot, occupant, state); use != SlotUse::Free)

@@ -96,6 +96,18 @@ export function howToGet(title, purpose, commands) {
   return make("div", { class: "sheet" }, title, make("p", {}, purpose), make("pre", {}, lines));
 }
 
+/**
+ * Scrolls a pane's body, and nothing around it, to an element that is out of sight or under `covered` pixels at its top.
+ * @type {(element: HTMLElement, covered?: number) => void}
+ */
+export function revealInPane(element, covered = 0) {
+  const body = /** @type {HTMLElement} */ (element.closest(".body"));
+  const { top, height } = element.getBoundingClientRect();
+  const above = top - body.getBoundingClientRect().top - covered;
+  const spare = Math.max(0, body.clientHeight - covered - height);
+  if (above < -1 || above > spare + 1) body.scrollTop += above - spare / 2;
+}
+
 /** @param {[attributes: Attributes, words: string][]} entries */
 export const colourKey = (entries) =>
   make(

@@ -2,13 +2,13 @@
 # so each is listed after those that it imports, and no two may declare the same name.
 block()
   set(page ${CMAKE_CURRENT_LIST_DIR})
-  set(modules dom words report address theme columns list use frame source chain remedies detail squarify treemap
+  set(modules dom words report address theme columns list use frame notes source chain remedies detail squarify treemap
               overview tuning live main)
   set(js "")
   foreach(module IN LISTS modules)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/${module}.js)
     file(READ ${page}/${module}.js code)
-    string(REGEX REPLACE "\nimport [^\n]*" "" code "${code}")
+    string(REGEX REPLACE "\nimport [^;]*;" "" code "${code}")
     string(APPEND js "${code}")
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/page.html ${page}/page.css)

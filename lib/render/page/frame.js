@@ -1,8 +1,17 @@
 // A frame's objects against its suspensions. Either can be chosen.
 import { address, adjust } from "./address.js";
-import { colourKey, faint, make, pane, prose } from "./dom.js";
+import { colourKey, faint, make, pane, prose, revealInPane } from "./dom.js";
 import { slotsOf } from "./report.js";
-import { USE_WORDS, bytesByUse, chosenObject, chosenState, keyOfObject, keyOfState, useOf } from "./use.js";
+import {
+  USE_WORDS,
+  bytesByUse,
+  chosenObject,
+  chosenState,
+  keyOfObject,
+  keyOfState,
+  toggleState,
+  useOf,
+} from "./use.js";
 import { bytesText, counted, stateName, sum } from "./words.js";
 
 const MAX_OCCUPANTS = 80;
@@ -25,17 +34,17 @@ function statesToDraw(c) {
   return [...wanted].slice(0, MAX_STATES).sort((a, b) => a - b);
 }
 
-/** @type {(c: Coroutine, state: number) => void} */
-export const toggleState = (c, state) => adjust({ at: chosenState(c) === state ? "" : keyOfState(c, state) });
-
 /** @type {(c: Coroutine, o: Occupant, shares: boolean, states: number[]) => HTMLElement} */
 function occupantRow(c, o, shares, states) {
   const isLarge = o.size >= c.size / 20;
   const choose = () => adjust({ object: keyOfObject(c, o) });
+  // A press of the mouse gives focus too. Closing the open row then would move this one away before the release.
+  const focus = (/** @type {FocusEvent} */ { target }) =>
+    /** @type {Element} */ (target).matches(":focus-visible:not(:active)") && choose();
   const title = [o.type, `${o.why} [${o.cause}]`, `at offset ${o.offset}`].filter(Boolean).join("\n");
   return make(
     "tr",
-    { "data-cause": o.cause, class: isLarge && "large", tabindex: -1, focus: choose, click: choose },
+    { "data-cause": o.cause, class: isLarge && "large", tabindex: -1, focus, click: choose },
     make("td", { title: shares && "It shares its slot" }, shares ? `(${o.size})` : `${o.size}`),
     make(
       "td",
@@ -48,12 +57,12 @@ function occupantRow(c, o, shares, states) {
     ),
     states.map((state) => {
       const use = useOf(o, state);
-      const words = `${o.name} at ${stateName(c.states[state])}: ${USE_WORDS[use]}`;
+      const words = use === "kept" ? `${USE_WORDS.kept}: ${o.cause}` : USE_WORDS[use];
       return make("td", {
         class: `cell ${use}`,
         "data-state": state,
-        title: words,
-        "aria-label": USE_WORDS[use],
+        title: `${o.name} at ${stateName(c.states[state])}: ${words}`,
+        "aria-label": words,
         click: () => adjust({ at: keyOfState(c, state) }),
       });
     }),
@@ -74,15 +83,14 @@ function moveAmongRows(event) {
  * @type {(c: Coroutine, state: number) => HTMLElement}
  */
 function keyToUses(c, state) {
-  const bytes = state < 0 ? undefined : bytesByUse(c, state);
-  const uses = /** @type {Use[]} */ (["needed", "held", "kept", "free"]).filter((use) =>
-    bytes ? bytes[use] > 0 : use !== "free",
-  );
+  /** @type {(use: Use, words: string, cause?: string) => [Attributes, string]} */
+  const entry = (use, words, cause = "") => [{ class: `cell ${use}`, "data-cause": cause }, words];
   return colourKey(
-    uses.map((use) => [
-      { class: `cell ${use}`, "data-cause": "" },
-      `${bytes ? bytesText(bytes[use], c) : ""} ${USE_WORDS[use]}`,
-    ]),
+    state < 0
+      ? [entry("needed", USE_WORDS.needed), entry("held", USE_WORDS.held), entry("kept", "kept, as its row explains")]
+      : bytesByUse(c, state).map(({ use, cause, bytes }) =>
+          entry(use, `${bytesText(bytes, c)} ${USE_WORDS[use]}${cause && `: ${cause}`}`, cause),
+        ),
   );
 }
 
@@ -124,21 +132,21 @@ export function framePane(c) {
   );
   const picker = pickerOf(c);
   const status = make("div", { class: "status", role: "status" });
+  const titles = ["bytes", "what and why"].map((title) => make("th", { scope: "col" }, title));
+  const head = make("thead", {}, make("tr", {}, titles, headings));
+  const body = make("tbody", { keydown: moveAmongRows }, rows);
   const grid = make(
     "table",
     { class: `grid ${states.length > MAX_LEVEL ? "upright" : ""}`, style: `--states:${states.length}` },
-    make(
-      "thead",
-      {},
-      make("tr", {}, make("th", { scope: "col" }, "bytes"), make("th", { scope: "col" }, "what and why"), headings),
-    ),
-    make("tbody", { keydown: moveAmongRows }, rows),
+    head,
+    body,
   );
+  const undrawn = faint();
   const element = pane(
     "frame",
     [make("h3", {}, "Frame"), picker, status],
     grid,
-    all.length > shown.length && faint(`Not drawn: ${counted(all.length - shown.length, "smaller object")}.`),
+    undrawn,
     c.states.length > states.length &&
       faint(`Not drawn: ${counted(c.states.length - states.length, "suspension")}; the list above has all.`),
   );
@@ -146,6 +154,14 @@ export function framePane(c) {
   function update() {
     const state = chosenState(c);
     const object = chosenObject(c);
+    // The source and the address can choose an object that was too small to be drawn.
+    const wanted = all.find(({ occupant }) => occupant === object);
+    if (wanted && !shown.includes(wanted)) {
+      shown.push(wanted);
+      rows.push(body.appendChild(occupantRow(c, wanted.occupant, wanted.shares, states)));
+    }
+    undrawn.hidden = all.length === shown.length;
+    undrawn.textContent = `Not drawn: ${counted(all.length - shown.length, "smaller object")}.`;
     picker.value = state < 0 ? "" : address.at;
     status.replaceChildren(keyToUses(c, state));
     for (const cell of grid.querySelectorAll("[data-state]"))
@@ -156,6 +172,7 @@ export function framePane(c) {
       rows[at].setAttribute("aria-current", `${at === current}`);
       rows[at].tabIndex = at === Math.max(current, 0) ? 0 : -1;
     });
+    if (wanted) revealInPane(rows[current], head.offsetHeight);
   }
   return { element, update };
 }

@@ -1,12 +1,10 @@
 // A coroutine's text, with its objects and suspensions marked.
 import { address } from "./address.js";
-import { colourKey, faint, make, pane } from "./dom.js";
-import { toggleState } from "./frame.js";
+import { faint, make, pane, prose, revealInPane } from "./dom.js";
+import { indexOf, notesOn } from "./notes.js";
 import { isOverhead, report } from "./report.js";
-import { USE_WORDS, chosenObject, chosenState, useOf } from "./use.js";
-import { bytesText } from "./words.js";
+import { chosenObject, chosenState, toggleState } from "./use.js";
 
-const MAX_NAMED = 3;
 const MAX_CODE_INDENT = 20;
 const sourceFiles = new Map(report.sources.map(([file, lines]) => [file, new Map(lines)]));
 
@@ -33,22 +31,6 @@ function codeOf(words) {
 }
 
 /**
- * "needed: client 4384 B".
- * @type {(objects: Occupant[], state: number) => string}
- */
-function noteOn(objects, state) {
-  return /** @type {Use[]} */ (["needed", "held"])
-    .flatMap((use) => {
-      // The optimiser may keep one object in several pieces.
-      const sizes = new Map();
-      for (const o of objects) if (useOf(o, state) === use) sizes.set(o.name, (sizes.get(o.name) ?? 0) + o.size);
-      const named = [...sizes].slice(0, MAX_NAMED).map(([name, size]) => `${name} ${bytesText(size)}`);
-      return sizes.size === 0 ? [] : `${USE_WORDS[use]}: ${named.join(", ")}${sizes.size > MAX_NAMED ? ", ..." : ""}`;
-    })
-    .join("; ");
-}
-
-/**
  * A click goes through the suspensions of the line.
  * @type {(c: Coroutine, line: number) => HTMLElement}
  */
@@ -68,6 +50,15 @@ function gutterOf(c, line) {
 }
 
 /**
+ * Where an object is declared, and why it is in the frame.
+ * @param {Occupant} o
+ */
+function aboutObject(o) {
+  const where = o.line ? ` on :${o.line}` : o.place ? `, declared at ${o.place}` : " has no line here";
+  return [make("code", {}, o.name), where, ...(o.why === o.name ? [] : prose(`: ${o.why}`))];
+}
+
+/**
  * `update` shows the choices that the address has.
  * @param {Coroutine} c
  */
@@ -76,22 +67,20 @@ export function sourcePane(c) {
   const lines = linesOf(c).map((words, at) => {
     const number = c.line + at;
     const its = objects.filter((o) => o.line === number);
+    const title = its.map((o) => `${o.name}: ${o.why}`).join("\n");
     const element = make(
       "div",
-      { "data-line": number, "data-cause": its.length > 0 && its[0].cause },
+      { "data-line": number, "data-cause": its[0]?.cause, title: title || undefined },
       gutterOf(c, number),
       codeOf(words),
     );
     return { number, its, element };
   });
   const status = make("p", { class: "status", role: "status" });
-  const key = colourKey([
-    [{ class: "needed" }, USE_WORDS.needed],
-    [{ class: "held" }, USE_WORDS.held],
-  ]);
+  const index = make("div", { class: "index" });
   const element = pane(
     "source",
-    [make("h3", {}, "Source"), status, key],
+    [make("h3", {}, "Source"), index, status],
     lines.length > 0
       ? make(
           "pre",
@@ -101,35 +90,35 @@ export function sourcePane(c) {
       : faint(`${c.file} was not at hand when this page was made.`),
     lines.length > 0 && c.line + lines.length <= c.endLine && faint(`Lines up to :${c.endLine} are not in this page.`),
   );
-  const body = /** @type {HTMLElement} */ (element.lastChild);
   /** @type {string | undefined} */
   let lastAt;
+
+  /** @param {number} state */
+  function markState(state) {
+    const marked = state < 0 ? [] : objects;
+    index.replaceChildren(...indexOf(c, marked, state));
+    for (const { number, its, element } of lines) {
+      const notes = state < 0 ? [] : notesOn(c, its, state);
+      for (const note of element.querySelectorAll(".note")) note.remove();
+      element.append(...notes);
+      element.dataset.uses = notes.map((note) => note.dataset.use).join(" ");
+      element.classList.toggle("suspended", state >= 0 && c.states[state].line === number);
+    }
+  }
 
   function update() {
     const state = chosenState(c);
     const object = chosenObject(c);
-    for (const { number, its, element } of lines) {
-      const uses = state < 0 ? [] : its.map((o) => useOf(o, state));
-      element.dataset.use = uses.find((use) => use === "needed" || use === "held") || "";
-      element.dataset.note = state < 0 ? "" : noteOn(its, state);
-      element.classList.toggle("lit", object !== undefined && object.line === number);
-      element.classList.toggle("suspended", state >= 0 && c.states[state].line === number);
-    }
-    key.hidden = state < 0;
-    status.textContent = !object
-      ? ""
-      : object.line
-        ? `${object.name} on :${object.line}`
-        : `${object.name} has no line here`;
-    // It opens at its largest object, and then follows the choices.
-    const moved = address.at !== lastAt && state >= 0;
-    const wanted = moved ? c.states[state].line : (object ?? (lastAt === undefined ? objects[0] : undefined))?.line;
+    const [isFirst, moved] = [lastAt === undefined, address.at !== lastAt];
     lastAt = address.at;
-    const target = lines.find(({ number }) => number === wanted)?.element;
-    if (!target) return;
-    const top = target.offsetTop - body.scrollTop;
-    if (top < 0 || top + target.offsetHeight > body.clientHeight)
-      body.scrollTop = target.offsetTop - body.clientHeight / 2;
+    if (moved) markState(state);
+    for (const { number, element } of lines) element.classList.toggle("lit", object?.line === number);
+    status.replaceChildren(...(object ? aboutObject(object) : []));
+    // It opens at its largest object, and then follows the choices.
+    const wanted = moved && state >= 0 && !(isFirst && object?.line) ? c.states[state] : object;
+    const line = (wanted ?? (isFirst ? objects[0] : undefined))?.line;
+    const target = lines.find(({ number }) => number === line)?.element;
+    if (target) revealInPane(target);
   }
   return { element, update };
 }
