@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "chain/bound.h"
+#include "model/identity.h"
 #include "model/size_class.h"
 #include "model/spelling.h"
 #include "render/format.h"
@@ -146,15 +147,30 @@ Json detailsOf(const Report& report, const PageIndex::Entry& entry, const Node& 
   return json;
 }
 
-Json typesOf(const Report& report) {
+/// The positions among the listed coroutines of those that count for each of `costs`.
+std::vector<std::vector<std::size_t>> holdersOf(llvm::ArrayRef<TypeCost> costs, const PageIndex& index) {
+  std::vector<std::vector<std::size_t>> holders(costs.size());
+  Report alone;
+  alone.coroutines.emplace_back().listed = true;
+  for (const auto [position, entry] : llvm::enumerate(index.entries())) {
+    alone.coroutines.front().slots = entry.coroutine->slots;
+    for (const TypeCost& own : costsByType(alone))
+      for (auto [cost, its] : llvm::zip(costs, holders))
+        if (own.type == cost.type && (own.size == cost.size || !mentionsLambda(own.type))) its.push_back(position);
+  }
+  return holders;
+}
+
+Json typesOf(const Report& report, const PageIndex& index) {
   Json types = Json::array();
-  const std::vector<TypeCost> costs = costsByType(report);
-  for (const TypeCost& cost : llvm::ArrayRef(costs).take_front(kMaxTypes)) {
+  std::vector<TypeCost> costs = costsByType(report);
+  costs.resize(std::min(costs.size(), kMaxTypes));
+  for (const auto [cost, holders] : llvm::zip(costs, holdersOf(costs, index))) {
     const Member* member = cost.largestMember;
     types.push_back({{"type", typeText(cost, kMaxTypeBytes)},
                      {"bytes", cost.bytes},
                      {"size", cost.size},
-                     {"frames", cost.frames},
+                     {"frames", holders},
                      {"approximate", cost.approximate},
                      {"member", member ? text("{0} B in {1}", member->size, member->path) : ""}});
   }
@@ -196,7 +212,7 @@ Json dataOf(const Report& report, const Context& context) {
     data["skipped"].push_back(
         {{"name", entry.name}, {"reason", word(entry.reason)}, {"kind", spell(entry.kind).str()}});
   data["sources"] = linesOf(report, context.sources);
-  data["types"] = typesOf(report);
+  data["types"] = typesOf(report, index);
   data["untried"] = whyNoFixes(report, context.fixSearch);
   data["tuning"] = context.tuning ? pageDataOf(*context.tuning, index) : Json();
   data["live"] =

@@ -1,12 +1,14 @@
 // What is on view is all in the address, so Back, a reload and a copied link give the same view.
 import { breakable, make } from "./dom.js";
-import { coroutines } from "./report.js";
-
-const NOWHERE = { view: "", coroutine: "", at: "", object: "", directory: "", search: "", sort: "", fixable: "" };
-/** @typedef {typeof NOWHERE} Address */
+import { UNFILTERED, filterBy } from "./filter.js";
+import { rememberPlace, returnToPlace } from "./place.js";
+import { coroutineWithId, coroutines } from "./report.js";
 
 /** What a step to another view leaves behind. The list stays as it is. */
 const LEFT = { view: "", coroutine: "", at: "", object: "", directory: "" };
+
+const NOWHERE = { ...LEFT, ...UNFILTERED, sort: "" };
+/** @typedef {typeof NOWHERE} Address */
 
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
@@ -57,8 +59,16 @@ export function adjust(changes) {
 /** @type {(parts: Partial<Address>, isStep?: boolean) => void} */
 export function visit(parts, isStep = true) {
   const next = { ...address, ...LEFT, ...parts };
-  if (isStep && hashOf(next) !== hashOf(address)) history.pushState(null, "", hashOf(next));
+  // The list always has a row for the coroutine that a link opens.
+  const target = next.coroutine && coroutineWithId(next.coroutine);
+  if (target && !filterBy(next)(target)) Object.assign(next, UNFILTERED);
+  if (isStep && hashOf(next) !== hashOf(address)) {
+    rememberPlace(hashOf(address));
+    history.pushState(null, "", hashOf(next));
+  }
   adjust(next);
+  // In a narrow window, the list and the start of the view are both at the top of the page.
+  scrollTo(0, 0);
 }
 
 /**
@@ -89,4 +99,8 @@ export function mentionOf({ label, listed }) {
   );
 }
 
-window.addEventListener("hashchange", () => arrive(readAddress()));
+window.addEventListener("hashchange", () => {
+  rememberPlace(hashOf(address));
+  arrive(readAddress());
+  returnToPlace(hashOf(address));
+});

@@ -6,11 +6,21 @@ interface Report {
   coroutines: Coroutine[];
   sources: [file: string, lines: [number: string, text: string][]][];
   skipped: { name: string; reason: string; kind: "unit" | "template" | "coroutine" }[];
-  types: { type: string; bytes: number; size: number; frames: number; approximate: boolean; member: string }[];
+  types: TypeCost[];
   /** Why the report may lack fixes, or "". */
   untried: string;
   tuning: Tuning | null;
   live: Live | null;
+}
+
+interface TypeCost {
+  type: string;
+  bytes: number;
+  size: number;
+  /** Indices into `coroutines`. */
+  frames: number[];
+  approximate: boolean;
+  member: string;
 }
 
 interface ChainNode {

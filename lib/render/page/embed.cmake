@@ -2,8 +2,8 @@
 # so each is listed after those that it imports, and no two may declare the same name.
 block()
   set(page ${CMAKE_CURRENT_LIST_DIR})
-  set(modules dom words report address theme columns list use frame notes source chain remedies detail squarify treemap
-              overview tuning live main)
+  set(modules dom words report filter place address theme columns list use frame notes source chain remedies detail
+              squarify treemap overview tuning live main)
   set(js "")
   foreach(module IN LISTS modules)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/${module}.js)

@@ -1,7 +1,8 @@
 // The list of coroutines: searched, filtered and sorted as the address says.
-import { address, adjust, visit, watch } from "./address.js";
+import { address, adjust, linkTo, visit, watch } from "./address.js";
 import { columns, orderOf } from "./columns.js";
 import { byId, make } from "./dom.js";
+import { filterBy } from "./filter.js";
 import { coroutineWithId, coroutines, slotsOf } from "./report.js";
 import { counted } from "./words.js";
 
@@ -13,16 +14,8 @@ const fixableBox = /** @type {HTMLInputElement} */ (byId("fixable"));
 
 /** @type {Coroutine[]} */
 let matches = [];
-/** @type {Map<Coroutine, string>} */
-const searchTexts = new Map();
-
-/** @param {Coroutine} c */
-function searchTextOf(c) {
-  const objects = () => c.occupants.map((o) => `${o.name} ${o.type || ""} ${o.cause}`);
-  const words = searchTexts.get(c) || [c.name, c.label, `${c.file}:${c.line}`, ...objects()].join(" ").toLowerCase();
-  searchTexts.set(c, words);
-  return words;
-}
+/** The position among them of the first that has a row. */
+let firstShown = 0;
 
 /** @param {Coroutine} c */
 function listRowOf(c) {
@@ -30,13 +23,14 @@ function listRowOf(c) {
     .map(([first]) => first)
     .filter((o) => o.size >= c.size / 100);
   const bar = parts.map((o) => make("span", { "data-cause": o.cause, style: `width:${(100 * o.size) / c.size}%` }));
+  const { search, fixable, type, sort } = address;
   return make(
     "tr",
-    { tabindex: -1, click: () => visit({ coroutine: c.id }) },
+    {},
     make(
       "td",
       { title: `${c.name}\n${c.file}:${c.line}` },
-      make("div", { class: "name" }, c.label),
+      linkTo({ coroutine: c.id, search, fixable, type, sort }, { class: "name", tabindex: -1 }, c.label),
       make("small", {}, make("bdi", {}, `${c.file}:${c.line}`)),
       make("div", { class: "bar" }, bar),
     ),
@@ -44,34 +38,54 @@ function listRowOf(c) {
   );
 }
 
+const chosenPosition = () =>
+  address.coroutine ? matches.indexOf(/** @type {Coroutine} */ (coroutineWithId(address.coroutine))) : -1;
+
+/** @type {(position: number) => HTMLTableRowElement | undefined} */
+const rowAt = (position) => listRows.rows[position - firstShown];
+
 /** Only one row is in the tab order. The arrow keys reach the others. */
 function markChosen() {
-  const chosen = address.coroutine ? coroutineWithId(address.coroutine) : undefined;
-  const current = chosen && listRows.rows[matches.indexOf(chosen)];
-  for (const row of listRows.querySelectorAll('[tabindex="0"]')) {
-    row.setAttribute("tabindex", "-1");
-    row.removeAttribute("aria-current");
-  }
-  if (current) current.setAttribute("aria-current", "true");
-  if (matches.length > 0) (current || listRows.rows[0]).tabIndex = 0;
-  return current;
+  const current = rowAt(chosenPosition());
+  listRows.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  listRows.querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
+  current?.setAttribute("aria-current", "true");
+  (current || listRows.rows[0])?.querySelector("a")?.setAttribute("tabindex", "0");
 }
 
-function showMore() {
-  const shown = listRows.rows.length;
-  listRows.append(...matches.slice(shown, shown + PAGE_ROWS).map(listRowOf));
-  byId("more").hidden = listRows.rows.length === matches.length;
+/**
+ * Gives rows to the page of matches that starts at `start`. Those that are there stay if it adjoins them.
+ * @param {number} start
+ */
+function showPage(start) {
+  const rows = matches.slice(start, start + PAGE_ROWS).map(listRowOf);
+  if (start === firstShown + listRows.rows.length) listRows.append(...rows);
+  else {
+    if (start + PAGE_ROWS === firstShown) listRows.prepend(...rows);
+    else listRows.replaceChildren(...rows);
+    firstShown = start;
+  }
+  byId("earlier").hidden = firstShown === 0;
+  byId("more").hidden = firstShown + listRows.rows.length === matches.length;
   markChosen();
+}
+
+function revealChosen() {
+  const position = chosenPosition();
+  const hadFocus = listRows.contains(document.activeElement);
+  if (position >= 0 && !rowAt(position)) showPage(position - (position % PAGE_ROWS));
+  markChosen();
+  rowAt(position)?.scrollIntoView({ block: "nearest" });
+  if (hadFocus) rowAt(position)?.querySelector("a")?.focus({ preventScroll: true });
 }
 
 function fillList() {
   if (searchBox.value !== address.search) searchBox.value = address.search;
   fixableBox.checked = address.fixable !== "";
-  const words = address.search.toLowerCase().split(/\s+/).filter(Boolean);
+  byId("type").hidden = !address.type;
+  byId("type").textContent = `\u00d7 Only frames with ${address.type}`;
   const { column, direction } = orderOf(address.sort);
-  matches = coroutines.filter(
-    (c) => (!address.fixable || c.fixes.length > 0) && words.every((w) => searchTextOf(c).includes(w)),
-  );
+  matches = coroutines.filter(filterBy(address));
   matches.sort((a, b) => direction * (Number(column.key(a) > column.key(b)) - Number(column.key(a) < column.key(b))));
   [...byId("headings").children].forEach((heading, at) => {
     if (columns[at] !== column) heading.removeAttribute("aria-sort");
@@ -81,7 +95,7 @@ function fillList() {
     `${matches.length} of ${counted(coroutines.length, "coroutine")}, in bytes. + at least, ~ about`;
   listRows.replaceChildren();
   byId("scroll").scrollTop = 0;
-  showMore();
+  showPage(0);
 }
 
 /**
@@ -91,14 +105,14 @@ function fillList() {
 function moveTo(position, isStep) {
   const target = Math.max(0, Math.min(position, matches.length - 1));
   if (matches.length === 0) return;
-  if (target >= listRows.rows.length) showMore();
   visit({ coroutine: matches[target].id }, isStep || !address.coroutine);
-  listRows.rows[target].focus();
+  revealChosen();
+  rowAt(target)?.querySelector("a")?.focus();
 }
 
 function listenToKeys() {
   /** @type {Record<string, number | undefined>} */
-  const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, Enter: 0 };
+  const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity, Enter: 0 };
   searchBox.onkeydown = (event) => {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
@@ -106,9 +120,10 @@ function listenToKeys() {
   };
   listRows.onkeydown = (event) => {
     const step = steps[event.key];
-    if (step === undefined || event.altKey) return;
+    if (step === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    moveTo(/** @type {HTMLTableRowElement} */ (event.target).sectionRowIndex + step, step === 0);
+    const row = /** @type {HTMLTableRowElement} */ (/** @type {Element} */ (event.target).closest("tr"));
+    moveTo(firstShown + row.sectionRowIndex + step, step === 0);
     if (step === 0) byId("view").focus();
   };
   document.onkeydown = (event) => {
@@ -130,11 +145,10 @@ export function startList() {
   }
   searchBox.oninput = () => adjust({ search: searchBox.value });
   fixableBox.onchange = () => adjust({ fixable: fixableBox.checked ? "yes" : "" });
-  byId("more").onclick = showMore;
+  byId("type").onclick = () => adjust({ type: "" });
+  byId("earlier").onclick = () => showPage(firstShown - PAGE_ROWS);
+  byId("more").onclick = () => showPage(firstShown + listRows.rows.length);
   listenToKeys();
-  watch(["search", "sort", "fixable"], fillList);
-  watch(["coroutine"], () => {
-    const current = markChosen();
-    if (current) current.scrollIntoView({ block: "nearest" });
-  });
+  watch(["search", "sort", "fixable", "type"], fillList);
+  watch(["coroutine"], revealChosen);
 }

@@ -44,7 +44,7 @@ function showView() {
   detail = chosen && detailView(chosen);
   holder.replaceChildren(detail ? detail.element : address.coroutine ? missingView(address.coroutine) : shown.draw());
   holder.scrollTop = 0;
-  if (hadFocus) holder.focus();
+  if (hadFocus) holder.focus({ preventScroll: true });
   detail?.update();
   for (const [at, tab] of [...byId("views").children].entries()) {
     tab.setAttribute("aria-current", `${!address.coroutine && VIEWS[at] === shown}`);

@@ -1,6 +1,7 @@
 // Where are the bytes, and what should be fixed first?
-import { address, adjust, mentionOf } from "./address.js";
+import { address, linkTo, mentionOf } from "./address.js";
 import { faint, figure, make, pane, table } from "./dom.js";
+import { UNFILTERED, keyOfType } from "./filter.js";
 import { coroutines, noFixes, report, savingOf } from "./report.js";
 import { treemapPane } from "./treemap.js";
 import { amount, bytesText, counted, grouped, sum } from "./words.js";
@@ -57,24 +58,16 @@ function fixesPane() {
 }
 
 function typesPane() {
-  const rows = report.types.map((cost) => [
-    bytesText(cost.bytes, cost),
-    grouped(cost.frames),
-    grouped(cost.size),
-    [
-      make(
-        "button",
-        {
-          type: "button",
-          class: "name search",
-          title: "Search for it",
-          click: () => adjust({ search: cost.type.replace(/^frame of /, "") }),
-        },
-        cost.type,
-      ),
-      cost.member && make("small", {}, cost.member),
-    ],
-  ]);
+  const rows = report.types.map((cost) => {
+    const frames = { ...UNFILTERED, type: keyOfType(cost), directory: address.directory };
+    const title = "List these frames";
+    return [
+      bytesText(cost.bytes, cost),
+      linkTo(frames, { title, tabindex: -1 }, grouped(cost.frames.length)),
+      grouped(cost.size),
+      [linkTo(frames, { title, class: "name" }, cost.type), cost.member && make("small", {}, cost.member)],
+    ];
+  });
   return pane("types", [make("h3", {}, "Cost by type")], table(["total", "frames", "each", "type"], 3, rows));
 }
 
