@@ -52,7 +52,7 @@ function worstPathOf(c) {
     }
   }
   add(nodeAt(c.node), undefined, 0, []);
-  return { rows: rows.slice(0, MAX_LINKS), kinds, isCut: rows.length > MAX_LINKS };
+  return { rows: rows.slice(0, MAX_LINKS), kinds, said, isCut: rows.length > MAX_LINKS };
 }
 
 /**
@@ -67,9 +67,27 @@ function whySmall(c) {
   );
 }
 
+/**
+ * Closed at first, since a real chain has a hundred.
+ * @param {Coroutine} c
+ */
+function uncountedOf(c) {
+  return make(
+    "details",
+    { class: "unknown" },
+    make("summary", {}, `Not counted: ${c.moreUnknown ? "more than " : ""}${counted(c.unknown.length, "call")}`),
+    make(
+      "ul",
+      {},
+      c.unknown.map((what) => make("li", {}, prose(what))),
+    ),
+    c.moreUnknown && faint("corosize explain --full lists more of them."),
+  );
+}
+
 /** @param {Coroutine} c */
 export function chainPane(c) {
-  const { rows, kinds, isCut } = worstPathOf(c);
+  const { rows, kinds, said, isCut } = worstPathOf(c);
   const small = whySmall(c);
   const key = colourKey([...kinds].map((kind) => [{ "data-link": kind }, LINK_KINDS[kind]]));
   const peakOf = (/** @type {Call} */ call) => make("span", { class: "faint" }, `${nodeAt(call.callee).peakText} B`);
@@ -79,23 +97,15 @@ export function chainPane(c) {
     small && make("p", {}, small),
     make("ol", { class: "links worst" }, rows),
     isCut && faint(`Only the first ${MAX_LINKS} frames are drawn.`),
-    c.chainNotes.map((note) => make("p", {}, prose(note))),
-    c.unknown.length > 0 && [
-      make("h4", {}, `Not counted: ${c.moreUnknown ? "more than " : ""}${counted(c.unknown.length, "call")}`),
-      make(
-        "ul",
-        { class: "unknown" },
-        c.unknown.map((what) => make("li", {}, prose(what))),
-      ),
-      c.moreUnknown && faint("corosize explain --full lists more of them."),
-    ],
     c.others.length > 0 && [
-      make("h4", {}, "Also calls, with frame and chain"),
+      make("h4", {}, "Other calls: the frame, and the chain below it"),
       make(
         "ul",
-        { class: "links" },
-        c.others.map((call) => linkRow(nodeAt(call.callee), call, 0, peakOf(call), new Set())),
+        { class: "links others" },
+        c.others.map((call) => linkRow(nodeAt(call.callee), call, 0, peakOf(call), said)),
       ),
     ],
+    c.chainNotes.map((note) => make("p", {}, prose(note))),
+    c.unknown.length > 0 && uncountedOf(c),
   );
 }

@@ -1,6 +1,6 @@
 // Where are the bytes, and what should be fixed first?
 import { address, linkTo, mentionOf } from "./address.js";
-import { faint, figure, make, pane, table } from "./dom.js";
+import { faint, figure, make, pane, prose, table } from "./dom.js";
 import { UNFILTERED, keyOfType } from "./filter.js";
 import { coroutines, noFixes, report, savingOf } from "./report.js";
 import { treemapPane } from "./treemap.js";
@@ -26,33 +26,40 @@ function totals() {
 }
 
 /**
- * The other fixes move bytes to another allocation, so safe ones rank first: by what they would free in the running
- * program, if that was measured. What a frame inside another frees was not compiled, so it is marked.
+ * By live bytes, if those were measured. Otherwise safe fixes rank first, since the others may only move bytes to
+ * another allocation. What a frame inside another frees was not compiled, so it is marked.
  */
 function fixesPane() {
-  const live = new Map(report.live?.frames.map((frame) => [frame.listed, frame]));
+  const inside = new Map();
+  for (const { listed, elided } of report.live?.frames ?? []) inside.set(listed, (inside.get(listed) ?? 0) + elided);
   const ranked = coroutines
     .map((c, listed) => {
-      const { count, elided } = live.get(listed) ?? { count: 0, elided: 0 };
-      const safe = savingOf(c, true);
-      return { c, listed, safe, frees: safe * (count + elided), mark: safe * elided > 0 ? "~" : "" };
+      const elided = inside.get(listed) ?? 0;
+      const live = (c.liveBytes ?? 0) + elided * c.size;
+      return { c, listed, live, safe: savingOf(c, true), mark: elided > 0 ? "~" : "" };
     })
     .filter(({ c }) => c.fixes.length > 0)
-    .sort((a, b) => b.frees - a.frees || b.safe - a.safe || savingOf(b.c) - savingOf(a.c));
+    .sort((a, b) => b.live - a.live || b.safe - a.safe || savingOf(b.c) - savingOf(a.c));
   const rows = ranked
     .slice(0, MAX_RANKED)
-    .map(({ c, listed, safe, frees, mark }) => [
-      ...(report.live ? [mark + amount(frees)] : []),
+    .map(({ c, listed, live, safe, mark }) => [
+      ...(report.live ? [mark + amount(live), mark + amount(Math.round((live * safe) / c.size))] : []),
       grouped(safe),
       savingOf(c) > safe && grouped(savingOf(c)),
       grouped(c.size),
       mentionOf({ label: c.label, listed }),
     ]);
-  const titles = [...(report.live ? ["frees"] : []), "saves", "with a flag", "of", "coroutine"];
+  const titles = [...(report.live ? ["live", "frees"] : []), "saves", "flagged", "of", "coroutine"];
+  const key = [
+    report.live && "A safe fix `frees` that many of the `live` bytes; ~ counts frames that live inside others. ",
+    "In one frame, a safe fix `saves` that many bytes, and `flagged` is the saving of a fix that needs a flag.",
+  ];
   return pane(
     "first",
     [make("h3", {}, "Fix first")],
-    rows.length > 0 ? table(titles, titles.length - 1, rows) : faint(noFixes),
+    rows.length > 0
+      ? [table(titles, titles.length - 1, rows), faint(prose(key.filter(Boolean).join("")))]
+      : faint(noFixes),
     ranked.length > rows.length && faint(`And ${ranked.length - rows.length} more, which "With a fix" lists.`),
   );
 }

@@ -1,6 +1,6 @@
 // The results of `corosize tune`.
 import { mentionOf } from "./address.js";
-import { figure, howToGet, make, prose, table } from "./dom.js";
+import { faint, figure, howToGet, make, prose, table } from "./dom.js";
 import { report } from "./report.js";
 import { bytesText, grouped } from "./words.js";
 
@@ -53,6 +53,12 @@ export function tuningView() {
     title,
     make("div", { class: "figures" }, figure(bytesText(tuning.together), `saved of ${bytesText(tuning.before)}`)),
     tuning.chosen.length > 0 && make("p", {}, "By these together: ", make("code", {}, tuning.chosen.join("  "))),
+    faint(
+      prose(
+        "`saves` is the fall in bytes over all frames, so a minus means that they grow. " +
+          "`allocating calls` is the change in the calls that allocate a frame: a plus means more, and a minus fewer.",
+      ),
+    ),
     table(["saves", "allocating calls", "change"], 2, tuning.experiments.map(experimentCells)),
   );
 }
