@@ -98,7 +98,7 @@ export function chainPane(c) {
     make("ol", { class: "links worst" }, rows),
     isCut && faint(`Only the first ${MAX_LINKS} frames are drawn.`),
     c.others.length > 0 && [
-      make("h4", {}, "Other calls: the frame, and the chain below it"),
+      make("h4", {}, "Other calls, each with its frame and its chain"),
       make(
         "ul",
         { class: "links others" },

@@ -38,13 +38,12 @@ function statesToDraw(c) {
 function occupantRow(c, o, shares, states) {
   const isLarge = o.size >= c.size / 20;
   const choose = () => adjust({ object: keyOfObject(c, o) });
-  // A press of the mouse gives focus too. Closing the open row then would move this one away before the release.
-  const focus = (/** @type {FocusEvent} */ { target }) =>
-    /** @type {Element} */ (target).matches(":focus-visible:not(:active)") && choose();
+  // Not on focus, which a press of the mouse gives too: the open row would close and move this one before the release.
+  const keyup = (/** @type {KeyboardEvent} */ { key }) => key === "Tab" && choose();
   const title = [o.type, `${o.why} [${o.cause}]`, `at offset ${o.offset}`].filter(Boolean).join("\n");
   return make(
     "tr",
-    { "data-cause": o.cause, class: isLarge && "large", tabindex: -1, focus, click: choose },
+    { "data-cause": o.cause, class: isLarge && "large", tabindex: -1, keyup, click: choose },
     make("td", { title: shares && "It shares its slot" }, shares ? `(${o.size})` : `${o.size}`),
     make(
       "td",
@@ -75,7 +74,9 @@ function moveAmongRows(event) {
   if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
   event.preventDefault();
   const next = event.key === "ArrowDown" ? row.nextElementSibling : row.previousElementSibling;
-  if (next instanceof HTMLElement) next.focus();
+  if (!(next instanceof HTMLElement)) return;
+  next.focus();
+  next.click();
 }
 
 /**

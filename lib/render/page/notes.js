@@ -1,5 +1,4 @@
 // What a suspension needs, holds and keeps, in words: under each line of the source, and as one list.
-import { adjust } from "./address.js";
 import { make, prose } from "./dom.js";
 import { USE_WORDS, keyOfObject, useOf } from "./use.js";
 import { bytesText } from "./words.js";
@@ -39,22 +38,24 @@ export const notesOn = (c, objects, state) =>
   );
 
 /**
- * Reaches the objects whose line is out of sight, or in another file.
+ * The objects by their use there, for a `<select>`. It reaches those whose line is out of sight or in another file.
  * @type {(c: Coroutine, objects: Occupant[], state: number) => HTMLElement[]}
  */
-export const indexOf = (c, objects, state) =>
-  usesAmong(objects, state).map(({ use, its }) =>
-    make(
-      "p",
-      { "data-use": use },
-      make("b", {}, `${USE_WORDS[use]} (${its.length})`),
-      its.map(({ first, size }) =>
-        make(
-          "button",
-          { type: "button", title: first.name, click: () => adjust({ object: keyOfObject(c, first) }) },
-          make("code", {}, first.name),
-          bytesText(size, c),
-        ),
+export function choicesAmong(c, objects, state) {
+  /** @type {(o: Occupant, size: number) => HTMLElement} */
+  const option = (o, size) =>
+    make("option", { value: keyOfObject(c, o) }, `${bytesText(size, c)} ${o.name} ${o.line ? `:${o.line}` : ""}`);
+  if (state < 0) return [make("option", { value: "" }, "Go to an object"), ...objects.map((o) => option(o, o.size))];
+  const uses = usesAmong(objects, state);
+  const counts = uses.map(({ use, its }) => `${its.length} ${USE_WORDS[use]}`);
+  return [
+    make("option", { value: "" }, uses.length > 0 ? `Go to: ${counts.join(", ")}` : "No object is here"),
+    ...uses.map(({ use, its }) =>
+      make(
+        "optgroup",
+        { label: USE_WORDS[use] },
+        its.map(({ first, size }) => option(first, size)),
       ),
     ),
-  );
+  ];
+}

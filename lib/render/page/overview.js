@@ -46,20 +46,19 @@ function fixesPane() {
       ...(report.live ? [mark + amount(live), mark + amount(Math.round((live * safe) / c.size))] : []),
       grouped(safe),
       savingOf(c) > safe && grouped(savingOf(c)),
-      grouped(c.size),
+      ...(report.live ? [] : [grouped(c.size)]),
       mentionOf({ label: c.label, listed }),
     ]);
-  const titles = [...(report.live ? ["live", "frees"] : []), "saves", "flagged", "of", "coroutine"];
-  const key = [
-    report.live && "A safe fix `frees` that many of the `live` bytes; ~ counts frames that live inside others. ",
-    "In one frame, a safe fix `saves` that many bytes, and `flagged` is the saving of a fix that needs a flag.",
-  ];
+  const titles = report.live
+    ? ["live", "frees", "saves", "with a flag", "coroutine"]
+    : ["saves", "with a flag", "of", "coroutine"];
+  const key = report.live
+    ? "A safe fix `saves` bytes in each frame, which `frees` part of the `live` bytes. ~ includes frames inside others."
+    : "A safe fix `saves` bytes in each frame. Other fixes are applied only `with a flag`.";
   return pane(
     "first",
     [make("h3", {}, "Fix first")],
-    rows.length > 0
-      ? [table(titles, titles.length - 1, rows), faint(prose(key.filter(Boolean).join("")))]
-      : faint(noFixes),
+    rows.length > 0 ? [faint(prose(key)), table(titles, titles.length - 1, rows)] : faint(noFixes),
     ranked.length > rows.length && faint(`And ${ranked.length - rows.length} more, which "With a fix" lists.`),
   );
 }

@@ -1,7 +1,7 @@
 // A coroutine's text, with its objects and suspensions marked.
-import { address } from "./address.js";
+import { address, adjust } from "./address.js";
 import { faint, make, pane, prose, revealInPane } from "./dom.js";
-import { indexOf, notesOn } from "./notes.js";
+import { choicesAmong, notesOn } from "./notes.js";
 import { isOverhead, report } from "./report.js";
 import { chosenObject, chosenState, toggleState } from "./use.js";
 
@@ -77,10 +77,11 @@ export function sourcePane(c) {
     return { number, its, element };
   });
   const status = make("p", { class: "status", role: "status" });
-  const index = make("div", { class: "index" });
+  const picker = /** @type {HTMLSelectElement} */ (make("select", { "aria-label": "Object" }));
+  picker.onchange = () => adjust({ object: picker.value });
   const element = pane(
     "source",
-    [make("h3", {}, "Source"), index, status],
+    [make("h3", {}, "Source"), picker, status],
     lines.length > 0
       ? make(
           "pre",
@@ -95,8 +96,7 @@ export function sourcePane(c) {
 
   /** @param {number} state */
   function markState(state) {
-    const marked = state < 0 ? [] : objects;
-    index.replaceChildren(...indexOf(c, marked, state));
+    picker.replaceChildren(...choicesAmong(c, objects, state));
     for (const { number, its, element } of lines) {
       const notes = state < 0 ? [] : notesOn(c, its, state);
       for (const note of element.querySelectorAll(".note")) note.remove();
@@ -113,6 +113,8 @@ export function sourcePane(c) {
     lastAt = address.at;
     if (moved) markState(state);
     for (const { number, element } of lines) element.classList.toggle("lit", object?.line === number);
+    picker.value = address.object;
+    if (picker.selectedIndex < 0) picker.value = "";
     status.replaceChildren(...(object ? aboutObject(object) : []));
     // It opens at its largest object, and then follows the choices.
     const wanted = moved && state >= 0 && !(isFirst && object?.line) ? c.states[state] : object;
