@@ -1,22 +1,28 @@
 // Makes a page, and opens it from file:// in headless Chromium with no network.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after } from "node:test";
+import test, { after } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { corosize, directory, flags } from "./project.js";
+import { directory } from "./project.js";
+import { makePage } from "./samples.js";
+
+const WINDOWS = [
+  [1920, 1080],
+  [1280, 720],
+  [1000, 720],
+  [400, 800],
+];
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 after(() => browser.close());
 
-export const makePage = (words, status = 0) =>
-  corosize(status, "report", "--format", "html", "-o", "report.html", ...words);
-
 // Fails the test if the page throws, opens a dialog or asks for any other file.
-export async function open(t, words, { colorScheme = "light", width = 1280, height = 720, status = 0 } = {}) {
+export async function open(t, words, { status = 0 } = {}) {
   makePage(words, status);
-  const page = await browser.newPage({ colorScheme, offline: true, viewport: { width, height } });
-  page.setDefaultTimeout(20000);
+  const context = await browser.newContext({ offline: true, viewport: { width: 1280, height: 720 } });
+  const page = await context.newPage();
+  context.setDefaultTimeout(20000);
   const address = pathToFileURL(join(directory, "report.html")).href;
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
@@ -24,14 +30,26 @@ export async function open(t, words, { colorScheme = "light", width = 1280, heig
   page.on("dialog", (dialog) => problems.push(dialog.message()));
   page.on("request", (request) => request.url().split("#")[0] !== address && problems.push(request.url()));
   t.after(async () => {
-    await page.close();
+    await context.close();
     assert.deepEqual(problems, []);
   });
   await page.goto(address);
   return page;
 }
 
-export const saved = (...files) => JSON.parse(corosize(0, "report", "--fixes", "--format", "json", ...files, ...flags));
+// One test for each width of the window. `prepare` gives the arguments of the report, which they share.
+export function atEachWidth(name, prepare, check) {
+  test(name, async (t) => {
+    const page = await open(t, prepare());
+    const address = page.url();
+    for (const [width, height] of WINDOWS) {
+      await page.setViewportSize({ width, height });
+      await page.goto(address);
+      await t.test(`${width} px`, () => check(page, width));
+    }
+  });
+}
+
 export const textOf = (page, selector) => page.locator(selector).first().textContent();
 export const textsOf = (page, selector) => page.locator(selector).allTextContents();
 export const names = (page) => textsOf(page, "#rows .name");
@@ -41,9 +59,15 @@ export const choose = (page, name) =>
     .first()
     .click();
 
-// Whether all of it is on the screen, with nothing above it.
-export const isInSight = (locator) =>
-  locator.evaluate((element) => {
+export const scrollOf = (page) =>
+  page.evaluate(() => {
+    const [list, view, source] = ["#scroll", "#view", ".source .body"].map((s) => document.querySelector(s).scrollTop);
+    return { window: scrollY, list, view, source };
+  });
+
+// All of it must be on the screen, with nothing above it.
+export async function assertInSight(locator) {
+  const isInSight = await locator.evaluate((element) => {
     const { left, top, right, bottom } = element.getBoundingClientRect();
     const points = [
       [left + 2, top + 2],
@@ -51,3 +75,5 @@ export const isInSight = (locator) =>
     ];
     return points.every(([x, y]) => element.contains(document.elementFromPoint(x, y)));
   });
+  assert.ok(isInSight, `${locator} is out of sight`);
+}
