@@ -19,8 +19,8 @@ install(EXPORT corosize-targets NAMESPACE corosize:: DESTINATION ${package_direc
 install(FILES corosize-config.cmake corosize-check.cmake ${CMAKE_CURRENT_BINARY_DIR}/corosize-config-version.cmake
         DESTINATION ${package_directory})
 install(FILES corosize.bash RENAME corosize DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(DIRECTORY ../docs TYPE DOC)
-install(FILES ../CHANGELOG.md TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC PATTERN build EXCLUDE)
+install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
 # These make the archive a Bazel repository. They lie at its top, so no other form has them.
 install(DIRECTORY bazel/ DESTINATION . COMPONENT bazel EXCLUDE_FROM_ALL)
 

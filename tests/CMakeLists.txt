@@ -1,6 +1,8 @@
 find_package(doctest CONFIG REQUIRED)
 find_program(COROSIZE_OTHER_CLANG NAMES clang++-19 HINTS ${PROJECT_BINARY_DIR}/other-clang/bin REQUIRED)
 find_program(COROSIZE_NEOVIM NAMES nvim PATHS ${PROJECT_BINARY_DIR}/nvim/bin NO_DEFAULT_PATH REQUIRED)
+find_program(COROSIZE_NEW_GCC NAMES x86_64-conda-linux-gnu-g++ PATHS ${PROJECT_BINARY_DIR}/gxx_linux-64-16/bin
+  NO_DEFAULT_PATH REQUIRED)
 
 # One program, and one ctest test for each file: "worker.lint.hazards" runs worker/lint/hazards_test.cpp.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
@@ -15,6 +17,7 @@ target_compile_definitions(corosize-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
   COROSIZE_OTHER_CLANG="${COROSIZE_OTHER_CLANG}" COROSIZE_RUNTIME_LIBRARY="$<TARGET_FILE:corosize_runtime>")
 target_precompile_headers(corosize-tests PRIVATE <doctest/doctest.h> <model/report.h> <nlohmann/json.hpp>)
 set_source_files_properties(lsp/editor_test.cpp PROPERTIES COMPILE_DEFINITIONS COROSIZE_NEOVIM="${COROSIZE_NEOVIM}")
+set_source_files_properties(project/modules_test.cpp PROPERTIES COMPILE_DEFINITIONS COROSIZE_NEW_GCC="${COROSIZE_NEW_GCC}")
 set_source_files_properties(harness/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(corosize-tests corosize corosize_runtime)
 

@@ -40,7 +40,7 @@ void addCheckBudgetOptions(CLI::App& command, Input& input) {
   };
   command
       .add_option_function<std::vector<std::string>>("--enable", enable,
-                                                     "Turn on these rules, or all that are off at first")
+                                                     "Turn on these rules, or all that are off by default")
       ->check(CLI::IsMember(choices))
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -9,7 +9,7 @@ using namespace corosize;
 constexpr std::tuple<const char*, const char*, decltype(&addReport)> kCommands[] = {
     {"report", "List every coroutine's frame, largest first", addReport},
     {"explain", "Show what is in one frame, and why", addExplain},
-    {"check", "Warn of frames and chains over budget, and of loops that starve", addCheck},
+    {"check", "Fail on frames that grew or are over budget, and on hazards around an await", addCheck},
     {"fix", "Rewrite oversized coroutines, with fixes that are proved and measured", addFix},
     {"tune", "Rank the flags, macros and changes to types that shrink many frames", addTune},
     {"diff", "Say what grew, shrank, appeared and vanished between two reports", addDiff},

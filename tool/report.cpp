@@ -68,7 +68,7 @@ Action addReport(CLI::App& command, Input& input) {
   command.add_option("--by", options->by, "type ranks the types that cost most across all frames")
       ->check(CLI::IsMember({"coroutine", "type"}))
       ->type_name("");
-  command.add_option("--sort", options->sort, "waste is size less needed")
+  command.add_option("--sort", options->sort, "Rank by this; waste is size minus needed")
       ->check(CLI::IsMember(kSortKeys))
       ->type_name("");
   addTopOption(command, options->top, "Print only the first N rows");

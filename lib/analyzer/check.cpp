@@ -103,7 +103,7 @@ class Analyzer::Check {
     analyzer_.skipped_ = gate_->skipped();
     if (gate_->changed() > 1 && 2 * gate_->changed() > project.units.size())
       request_.run.inform(
-          text("{0} have changed since {1} recorded them; to spare their parse, pass --built with --update-baseline",
+          text("{0} have changed since {1} recorded them; to skip them again, pass --built with --update-baseline",
                counted(gate_->changed(), "unit"), asked_.baseline));
     return llvm::Error::success();
   }

@@ -220,20 +220,21 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
       if (const Reason* unseen = unseenIn(coroutine.chain); unseen && entry && entry->chain != 0 &&
                                                             !entry->frame.digest.empty() && !entry->isAtLeast &&
                                                             entry->uncounted.empty())
-        warnings.insert(text("a tracked chain has become a lower bound, so growth may go unseen: {0}", word(*unseen)));
+        warnings.insert(text("the chain of {0} has become a lower bound, so growth may go unseen: {1}",
+                             quotedName(coroutine.name), word(*unseen)));
     for (auto [entry, findings] : llvm::zip_equal(entries, verdicts))
       for (Finding& finding : findings)
         if (entry && !used.contains(entry))
-          finding.notes.push_back(
-              {{},
-               text("it is taken for {0} in {1}, which is gone; if it is new, pass --update-baseline",
-                    quotedName(entry->frame.name), entry->frame.file)});
-    const auto count = llvm::count_if(llvm::zip(report.coroutines, entries), [&](const auto& one) {
-      return !std::get<1>(one) && isTracked(std::get<0>(one), policy);
-    });
-    if (count != 0)
+          finding.notes.push_back({{},
+                                   text("this coroutine is compared with {0} in {1}, which is gone; if it is really "
+                                        "new, pass --update-baseline",
+                                        quotedName(entry->frame.name), entry->frame.file)});
+    std::vector<std::string> untracked;
+    for (const auto [coroutine, entry] : llvm::zip(report.coroutines, entries))
+      if (!entry && isTracked(coroutine, policy)) untracked.push_back(coroutine.name);
+    if (!untracked.empty())
       warnings.insert(
-          text("the baseline does not track {0} yet; --update-baseline adds what is new", counted(count, "coroutine")));
+          text("the baseline does not track {0} yet; --update-baseline adds new coroutines", someOf(untracked)));
   }
   blamePromises(baseline.members, report, entries, verdicts);
   // A built file lacks the coroutines that nothing uses.

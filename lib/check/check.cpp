@@ -33,8 +33,9 @@ std::vector<Finding> collectFindings(const Report& report, Verdicts verdicts, Wo
       if (finding.rule == kLargeFrame.text.id && !finding.isShared) {
         const Coroutine& coroutine = report.coroutines[index];
         finding.fixes = coroutine.fixes;
-        for (const Remark& note : coroutine.refusals)
-          finding.notes.push_back({note.location, "no fix: " + word(note.reason)});
+        const char* label = coroutine.fixes.empty() ? "no fix: " : "even with a fix, ";
+        for (const Remark& note : standingRefusals(coroutine, word))
+          finding.notes.push_back({note.location, label + word(note.reason)});
         for (const Remark& note : coroutine.advice)
           finding.notes.push_back({note.location, "advice: " + word(note.reason)});
       }

@@ -36,7 +36,7 @@ std::optional<Finding> judge(const Case& subject) {
       findingFor(coroutine, text("the frame of {0} needs an alignment of {1}, but {2}", quotedName(coroutine.name),
                                  describeSize(needed, coroutine),
                                  needed > promised ? text("its allocation function promises only {0} B", promised)
-                                                   : "the compiler has placed an object off it"));
+                                                   : "the compiler has placed an object at a misaligned offset"));
   finding.notes = std::move(notes);
   finding.notes.push_back({{}, adviceFor(coroutine)});
   return finding;

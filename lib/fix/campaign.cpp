@@ -125,7 +125,7 @@ void Campaign::tidy() {
 void Campaign::refuse(const Proposal& proposal, const Fix& tried, const Reason& why) {
   if (proposal.splits)
     refusals_.push_back(
-        {proposal.location, because(reason(Code::NotSplit, text(":{0}", proposal.location.line)), why)});
+        {proposal.location, because(reason(Code::NotSplit, text("line {0}", proposal.location.line)), why)});
   else if (!proposal.isRegion && !proposal.isSmall)
     refusals_.push_back({tried.edits.back().begin, because(reason(Code::Stays, proposal.object), why)});
 }

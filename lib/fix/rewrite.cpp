@@ -129,7 +129,7 @@ class Rewriter {
       target->frames = std::move(frames);
     }
     for (const auto& [target, fix] : fixes) {
-      target->steps.push_back((wasEdited.contains(fix.edits.front().begin.file) ? "then, by the new lines, " : "") +
+      target->steps.push_back((wasEdited.contains(fix.edits.front().begin.file) ? "then, in the edited text, " : "") +
                               fix.title);
       llvm::append_range(target->doubts, fix.doubts);
       rewrite_.cost += fix.cost;

@@ -1,6 +1,6 @@
 // Why something is as it is: a code to decide by, and the facts that its sentence needs.
 //
-//   because(reason(Code::Stays, "line"), reason(Code::BorrowedBy, "view"))      `line` stays: borrowed by `view`
+//   because(reason(Code::Stays, "line"), Code::Unused)      `line` stays in the frame: it is never used, so remove it
 #pragma once
 
 #include <string>

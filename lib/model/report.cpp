@@ -160,4 +160,22 @@ bool anyUnitFailed(const Report& report) {
   return llvm::any_of(report.skipped, [](const Skipped& s) { return s.kind == SkippedKind::Unit; });
 }
 
+// A saved refusal has only its words.
+std::string objectOf(const Remark& refusal, Wording word) {
+  const std::string words = word(refusal.reason);
+  return llvm::StringRef(words).split(": ").first.split('`').second.split('`').first.str();
+}
+
+std::vector<Remark> standingRefusals(const Remedies& remedies, Wording word) {
+  std::vector<Remark> standing = remedies.refusals;
+  for (const Fix& fix : remedies.fixes)
+    std::erase_if(standing, [&](const Remark& refusal) {
+      return llvm::StringRef(fix.title).contains("`" + objectOf(refusal, word) + "`") ||
+             llvm::any_of(fix.edits, [&](const Edit& edit) {
+               return edit.begin <= refusal.location && refusal.location < edit.end;
+             });
+    });
+  return standing;
+}
+
 }  // namespace corosize

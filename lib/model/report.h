@@ -130,6 +130,12 @@ struct Remedies {
   std::vector<Remark> advice;    ///< What would help where no edit does.
 };
 
+/// The object that a refusal is about, or "".
+std::string objectOf(const Remark& refusal, Wording word);
+
+/// The refusals, without those of objects that one of the fixes takes out of the frame in another way.
+std::vector<Remark> standingRefusals(const Remedies& remedies, Wording word);
+
 struct Coroutine : Definition, Frame, Lint, Remedies {
   std::vector<std::string> units;
   Calls calls;

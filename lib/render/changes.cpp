@@ -73,16 +73,18 @@ std::vector<std::string> reasonsFor(const Change& change, llvm::function_ref<std
       reasons.push_back(text("{0} is gone ({1} B)", name, object.before));
     else if (object.before == 0)
       reasons.push_back(
-          text("{0} on :{1} is new ({2} B, {3})", name, object.location.line, object.after, spell(*object.cause)));
+          text("{0} on line {1} is new ({2} B, {3})", name, object.location.line, object.after, spell(*object.cause)));
     else
-      reasons.push_back(text("{0} on :{1} {2} B -> {3} B", name, object.location.line, object.before, object.after));
+      reasons.push_back(
+          text("{0} on line {1}: {2} B -> {3} B", name, object.location.line, object.before, object.after));
   }
   if (objects.size() > kMaxObjects) reasons.push_back("and " + counted(objects.size() - kMaxObjects, "smaller change"));
   if (objects.empty() && (change.kind == ChangeKind::Grew || change.kind == ChangeKind::Shrank))
     reasons.emplace_back("the same objects, laid out differently");
   if (std::string chain = chainChange(change); !chain.empty()) reasons.push_back(std::move(chain));
   if (const Call* call = newCall(change))
-    reasons.push_back(text("{0} on :{1} is a new allocated call", quote(shorten(call->name, 60)), call->location.line));
+    reasons.push_back(
+        text("{0} on line {1} is a new allocated call", quote(shorten(call->name, 60)), call->location.line));
   return reasons;
 }
 

@@ -55,10 +55,10 @@ std::string printUnshared(const Frame& frame, bool every, const Style& style) {
   std::string lines;
   for (const auto& [why, group] : groups)
     if (every || group.second * 20 >= frame.size)
-      lines += paragraph({{"not shared: ", Tone::Bold},
-                          {text("{0} B in {1} could lie in others that are idle then: {2}", group.second,
-                                counted(group.first, "slot"), word(why))}},
-                         style);
+      lines += paragraph(
+          {{"not shared: ", Tone::Bold},
+           {text("{0} B in {1} could share other slots: {2}", group.second, counted(group.first, "slot"), word(why))}},
+          style);
   return lines;
 }
 

@@ -20,18 +20,6 @@ constexpr std::size_t kMaxRemarks = 3;
 constexpr std::size_t kMaxEditLines = 8;
 constexpr llvm::StringLiteral kLabel = "  patch: ";
 
-/// The object that a refusal is about, or "". A saved one has only its words.
-std::string objectOf(const Remark& refusal) {
-  const std::string words = word(refusal.reason);
-  return llvm::StringRef(words).split(": ").first.split('`').second.split('`').first.str();
-}
-
-bool takesOut(const Fix& fix, const Remark& refusal) {
-  return llvm::StringRef(fix.title).contains("`" + objectOf(refusal) + "`") ||
-         llvm::any_of(fix.edits,
-                      [&](const Edit& edit) { return edit.begin <= refusal.location && refusal.location < edit.end; });
-}
-
 Arguments flagsFor(const Fix& fix) {
   Arguments flags;
   if (fix.safety != Safety::Safe) flags.push_back(text("--{0}", spell(fix.safety)));
@@ -77,7 +65,6 @@ std::string printRemarks(const char* label, llvm::ArrayRef<std::string> remarks,
 
 std::string printEdits(const Report& report, const Coroutine& coroutine, const ExplainOptions& options,
                        const Style& style) {
-  if (coroutine.fixes.empty()) return "";
   const Fix& fix = coroutine.fixes.front();
   Arguments command = commandFor(report, coroutine, fix);
   llvm::append_range(command, options.input);
@@ -114,14 +101,13 @@ std::vector<std::string> adviceOn(const Coroutine& coroutine) {
 std::vector<std::string> reasonsToStay(const Coroutine& coroutine, FixSearch search, bool every) {
   std::map<std::string, Bytes> sizes;
   for (const Occupant* occupant : largestOccupants(coroutine)) sizes.emplace(occupant->name, occupant->size);
-  std::vector<Remark> refusals = coroutine.refusals;
-  llvm::stable_sort(refusals,
-                    [&](const Remark& a, const Remark& b) { return sizes[objectOf(a)] > sizes[objectOf(b)]; });
+  std::vector<Remark> refusals = standingRefusals(coroutine, word);
+  llvm::stable_sort(
+      refusals, [&](const Remark& a, const Remark& b) { return sizes[objectOf(a, word)] > sizes[objectOf(b, word)]; });
   std::vector<std::string> reasons;
   std::set<std::string> said;
   for (const Remark& refusal : refusals)
-    if (llvm::none_of(coroutine.fixes, [&](const Fix& fix) { return takesOut(fix, refusal); }) &&
-        said.insert(every ? word(refusal.reason) : objectOf(refusal)).second)
+    if (said.insert(every ? word(refusal.reason) : objectOf(refusal, word)).second)
       reasons.push_back(word(refusal.reason));
   if (!reasons.empty() || !coroutine.fixes.empty() || !coroutine.advice.empty() || !coroutine.allocates) return reasons;
   const Reason why = whyNothingHelps(coroutine);
@@ -189,8 +175,10 @@ std::string printRemedies(const Report& report, const Coroutine& coroutine, cons
   const std::string untried = coroutine.system ? "fixes are not tried in system headers" : whyNoFixes(report, search);
   const char* label = !coroutine.fixes.empty() ? "left: " : untried.empty() ? "no fix: " : "note: ";
   std::string lines;
-  for (const Fix& fix : coroutine.fixes) lines += printFix(fix, every, style);
-  lines += printEdits(report, coroutine, options, style) + printRemarks("advice: ", adviceOn(coroutine), every, style) +
+  for (const Fix& fix : coroutine.fixes)
+    lines += printFix(fix, every, style) +
+             (&fix == &coroutine.fixes.front() ? printEdits(report, coroutine, options, style) : "");
+  lines += printRemarks("advice: ", adviceOn(coroutine), every, style) +
            printRemarks(label, reasonsToStay(coroutine, search, every), every, style);
   if (!coroutine.fixes.empty() || !coroutine.allocates) return lines;
   return lines + paragraph({{untried.empty() && lines.empty() ? "no fix is known" : untried, Tone::Faint}}, style);

@@ -47,15 +47,17 @@ Cell oneLine(const std::function<std::string(std::size_t)>& within, Tone tone = 
 }
 
 std::string largestText(const Coroutine& coroutine, std::size_t width) {
-  constexpr std::size_t kLeastName = 8;
+  constexpr std::size_t kLongestWord = 20;
   const std::vector<const Occupant*> occupants = largestOccupants(coroutine);
   if (occupants.empty()) return "";
   const Occupant& largest = *occupants.front();
+  // The facts give way before a word of the name is cut.
+  const std::size_t least = std::min(shorten(largest.name, 0).size(), kLongestWord);
+  const auto nameWithin = [&](std::size_t room) { return abridge(shorten(largest.name, room), room); };
   for (const std::string& facts :
        {text(" ({0} B, {1})", largest.size, spell(largest.cause)), text(" ({0} B)", largest.size)})
-    if (std::min(largest.name.size(), kLeastName) + facts.size() <= width)
-      return abridge(largest.name, width - facts.size()) + facts;
-  return abridge(largest.name, width);
+    if (least + facts.size() <= width) return nameWithin(width - facts.size()) + facts;
+  return nameWithin(std::max(width, least));
 }
 
 std::string describeSkipped(const Report& report, const Style& style) {

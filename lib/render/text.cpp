@@ -24,8 +24,8 @@ std::string summarize(const Report& report, const Context& context) {
   if (listed != 0 || skipped == 0) summary += " in " + counted(listed, "coroutine");
   if (context.accepted != 0) summary += text("; the baseline accepts {0} more", context.accepted);
   if (skipped != 0)
-    summary += skipped == 1 ? "; 1 unit is as the baseline has recorded it"
-                            : text("; {0} units are as the baseline has recorded them", skipped);
+    summary += skipped == 1 ? "; 1 unit is unchanged since the baseline"
+                            : text("; {0} units are unchanged since the baseline", skipped);
   return summary + ".\n";
 }
 

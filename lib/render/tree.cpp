@@ -44,7 +44,7 @@ std::string verdictOf(const Node& caller, const Call& first, const Step& last) {
 }
 
 std::string fateOf(const Node& caller, const Call& call, const Step& step) {
-  if (call.kind == CallKind::Detached) return "a root of its own; not counted";
+  if (call.kind == CallKind::Detached) return "a separate task; not counted";
   if (call.kind == CallKind::PassedIn) return "counted by the caller, which makes it";
   if (!step.callee) return "unknown: " + word(call.kind == CallKind::Unknown ? call.reason : Code::NotDefined);
   if (step.callee->coroutine) return verdictOf(caller, call, step);

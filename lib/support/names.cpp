@@ -88,10 +88,12 @@ class Shortener {
   Shortener(llvm::StringRef name, llvm::ArrayRef<unsigned> kept)
       : tokens_(tokensOf(name)), kept_(kept), own_(ownPartOf(tokens_)) {}
 
-  /// `toOwnName` goes on past "Class<...>::function(...)".
-  std::string within(std::size_t width, bool toOwnName) const {
+  /// How far it may go: to "Class<...>::function(...)", to "Class::function", or to "function".
+  enum Least : unsigned { kBrackets = 0, kClass = 2, kOwnName = 3 };
+
+  std::string within(std::size_t width, Least least) const {
     std::string result;
-    for (unsigned step = 1; step <= lastOfNamespaces() + (toOwnName ? 4 : 0); ++step)
+    for (unsigned step = 1; step <= lastOfNamespaces() + least; ++step)
       if (result = after(step); result.size() <= width) break;
     return result;
   }
@@ -118,10 +120,7 @@ class Shortener {
       const bool isLastList = token.bracket != '<' && token.part == tokens_.back().part;
       if (!token.isInner()) {
         const bool isShown = isKept || (!inScope && (token.isHead || step <= last + isLastList));
-        // At the last, even a class whose argument is kept loses its name.
-        const bool isMere = inScope && step > last + 3 && token.isHead && token.isWord() &&
-                            !llvm::is_contained(kept_, &token - tokens_.data()) && (&token + 1)->text == "<";
-        if (isShown) result += isMere ? "..." : token.text;
+        if (isShown) result += token.text;
         if (!isShown && token.text == "::" && !result.empty()) leaveOut("...::");
         inBrackets = isShown;
       } else if (isKept || (inBrackets && (!token.qualifies || step < kQualifiers))) {
@@ -176,16 +175,17 @@ void keepDifferences(std::vector<const Namesake*> group) {
 }  // namespace
 
 std::string ListedName::within(std::size_t width) const {
-  return whole.size() <= width ? whole : Shortener(whole, kept).within(width, /*toOwnName=*/true);
+  return whole.size() <= width ? whole : Shortener(whole, kept).within(width, Shortener::kClass);
 }
 
 std::string shorten(llvm::StringRef name, std::size_t width) {
-  return ListedName{withUsualAliases(name)}.within(width);
+  const std::string whole = withUsualAliases(name);
+  return whole.size() <= width ? whole : Shortener(whole, {}).within(width, Shortener::kOwnName);
 }
 
 std::string abridge(llvm::StringRef words, std::size_t width) {
   const std::string whole = withUsualAliases(words);
-  std::string result = whole.size() <= width ? whole : Shortener(whole, {}).within(width, /*toOwnName=*/false);
+  std::string result = whole.size() <= width ? whole : Shortener(whole, {}).within(width, Shortener::kBrackets);
   if (result.size() <= width) return result;
   std::size_t cut = width < 3 ? 0 : width - 3;
   while (cut > 0 && (result[cut] & 0xC0) == 0x80) --cut;  // Not inside a UTF-8 character.
@@ -195,12 +195,12 @@ std::string abridge(llvm::StringRef words, std::size_t width) {
 std::vector<ListedName> tellApart(llvm::ArrayRef<llvm::StringRef> names) {
   std::vector<ListedName> listed;
   listed.reserve(names.size());
-  std::map<std::string, std::vector<ListedName*>> byOwnName;
+  std::map<std::string, std::vector<ListedName*>> byShortest;
   for (const llvm::StringRef name : names) {
     ListedName& one = listed.emplace_back(withUsualAliases(name));
-    byOwnName[one.within(0)].push_back(&one);
+    byShortest[one.within(0)].push_back(&one);
   }
-  for (const auto& [ownName, its] : byOwnName) {
+  for (const auto& [shortest, its] : byShortest) {
     std::vector<Namesake> namesakes;
     for (ListedName* name : its) {
       const Tokens tokens = tokensOf(name->whole);
@@ -246,6 +246,15 @@ std::string bareName(llvm::StringRef name) {
     else if (token.group == 0)
       result += token.text;
   return llvm::StringRef(result).rtrim("& ").str();
+}
+
+std::string someOf(llvm::ArrayRef<std::string> names) {
+  constexpr std::size_t kMaxNamed = 3;
+  std::vector<std::string> words;
+  for (const std::string& name : names.take_front(kMaxNamed)) words.push_back("`" + shorten(name, 60) + "`");
+  if (names.size() > kMaxNamed) words.push_back(std::to_string(names.size() - kMaxNamed) + " more");
+  if (words.size() < 2) return llvm::join(words, "");
+  return llvm::join(llvm::ArrayRef(words).drop_back(), ", ") + " and " + words.back();
 }
 
 std::string counted(std::size_t count, llvm::StringRef noun) {

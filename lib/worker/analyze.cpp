@@ -98,9 +98,9 @@ class UnitAction : public clang::ASTFrontendAction {
                      return function ? naming.function(*function) : llvm::demangle(symbol);
                    },
                    [&](const std::string& path) { return naming.path(path); }});
-    Workshop workshop(callees, getCompilerInstance().getPreprocessor(), model(), unit_, job_.usage);
+    FixContext fixContext(callees, getCompilerInstance().getPreprocessor(), model(), unit_, job_.usage);
     CallFinder calls(callees, definitions, [&](const clang::FunctionDecl& f) { return lowering_->symbolOf(f); },
-                     {.acrossUnits = job_.purpose == Purpose::Explanation, .transfers = !workshop.hasTailCalls});
+                     {.acrossUnits = job_.purpose == Purpose::Explanation, .transfers = !fixContext.hasTailCalls});
     Comments comments(naming);
     TaskTypes tasks(ast, definitions);
     Mentions mentions(definitions, callees);
@@ -129,7 +129,7 @@ class UnitAction : public clang::ASTFrontendAction {
       }
       coroutine.calls = calls.callsOf(function);
       addVerdicts(lowered, coroutine.ourSymbol(), one.layout.has_value(), coroutine.calls);
-      explain(analysis, std::move(one.layout), joiner, workshop, coroutine);
+      explain(analysis, std::move(one.layout), joiner, fixContext, coroutine);
       coroutine.stackUse = stackUseOf(coroutine.symbol, lowered.stacks);
     }
     if (job_.purpose != Purpose::Explanation) return;
@@ -149,9 +149,9 @@ class UnitAction : public clang::ASTFrontendAction {
     }
   }
 
-  void explain(const Analysis& analysis, std::optional<Layout> layout, Joiner& joiner, Workshop& workshop,
+  void explain(const Analysis& analysis, std::optional<Layout> layout, Joiner& joiner, FixContext& fixContext,
                Coroutine& coroutine) {
-    const SourceFrame frame = describeFrame(analysis, workshop.naming);
+    const SourceFrame frame = describeFrame(analysis, fixContext.naming);
     const Estimate estimate = estimateFrame(frame, model());
     coroutine.estimate = estimate.size;
     if (!layout) {
@@ -164,12 +164,12 @@ class UnitAction : public clang::ASTFrontendAction {
         joiner.join(frame, std::move(*layout), model(), coroutine, coroutine.calls, coroutine);
     if (knobs_) knobs_->noteFrame(analysis.body, placements);
     if (!proposes()) return;
-    static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, workshop);
+    static_cast<Remedies&>(coroutine) = propose(analysis, frame, placements, coroutine, coroutine, fixContext);
     coroutine.isProposed = true;
     // A trial may leave nothing more to propose, and is compared all the same.
     if (!coroutine.proposals.empty() ||
         (job_.purpose == Purpose::Trial && !coroutine.system && !job_.ignored.contains(coroutine.name)))
-      coroutine.fingerprints = meaningOf(*analysis.body.function, workshop.callees, workshop.effects);
+      coroutine.fingerprints = meaningOf(*analysis.body.function, fixContext.callees, fixContext.effects);
     coroutine.isSplitOff = isChild(analysis.body.function);
   }
 

@@ -78,6 +78,26 @@ TEST_CASE("a built file gives each frame's name, place and slots") {
   }
 }
 
+TEST_CASE("Mach-O, COFF and WebAssembly objects are read, and CodeView gets the flag that helps") {
+  const Built built;
+  built.write("task.h", testdata("freestanding.hpp"));
+  built.write("a.cpp",
+              "#include \"task.h\"\nTask f(long n) { long b[99]; use(b); co_await std::suspend_always{}; use(&n); }");
+  const auto compile = [&](const std::string& flags) {
+    return built.output(text("{0} -std=c++20 -O2 --target={1} a.cpp", kClang, flags));
+  };
+  for (const std::string target : {"arm64-apple-macos", "x86_64-pc-windows-msvc", "i686-w64-mingw32", "wasm32"}) {
+    INFO(target);
+    compile(target + " -gdwarf -c -o a.o");
+    const Report report = built.report("--binary a.o");
+    CHECK(named(report, "f").size == allocatedIn(compile(target + " -S -emit-llvm -o -")));
+    CHECK(named(report, "f").location.line == 2);
+    CHECK_FALSE(named(report, "f").approximate);
+  }
+  compile("x86_64-pc-windows-msvc -g -gcodeview -c -o a.obj");
+  built.refuses("a.obj", "-gdwarf");
+}
+
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),
@@ -106,7 +126,7 @@ TEST_CASE("archives, shared libraries and separate debug files are read, and dam
   built.refuses("short.o", "cut short");
   built.refuses("short.a", "cut short");
   built.refuses("empty.o", "empty");
-  built.refuses("task.hpp", "not an ELF");
+  built.refuses("task.hpp", "not an object");
   built.refuses("absent.o", "No such file");
   std::string endless = built.read("a.o");
   for (std::size_t header = llvm::support::endian::read64le(&endless[0x28]); header < endless.size(); header += 64)

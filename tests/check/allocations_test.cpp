@@ -52,7 +52,7 @@ TEST_CASE("against a baseline, the finding is at the new call") {
   CHECK(findings[0].location.line == 7);
   CHECK(hasInOrder(findings[0].message, "`read()` adds 1 allocation,", "the 5 of the baseline"));
   workspace.output("corosize report a.cpp --format json -o new.json" + kFlags);
-  CHECK(has(workspace.output("corosize diff old.json new.json"), "`read()` on :7 is a new allocated call"));
+  CHECK(has(workspace.output("corosize diff old.json new.json"), "`read()` on line 7 is a new allocated call"));
 }
 
 }  // namespace

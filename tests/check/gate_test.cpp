@@ -159,7 +159,7 @@ struct Logged : Workspace {
 
 TEST_CASE_FIXTURE(Logged, "--built parses what has changed, and its callers only if its report has") {
   CHECK(check() == "0\n");
-  CHECK(output(kCheck + "--built") == "No findings; 3 units are as the baseline has recorded them.\n");
+  CHECK(output(kCheck + "--built") == "No findings; 3 units are unchanged since the baseline.\n");
   write("b.cpp", kPrelude + "\n// Lower down.\n" + coroutineOf("b", 100));
   CHECK(check() == "0 b.cpp\n");
   write("b.cpp", kPrelude + coroutineOf("b", 200));

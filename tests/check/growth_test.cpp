@@ -167,7 +167,7 @@ TEST_CASE("a built file's frames keep their entries under a prefix map, as stati
   build("x", 800, "[] {}();");
   CHECK(has(workspace.run(kCheck + "--binary build/x.o").out, "src/x.cpp:4"));
   build("y", 800);
-  CHECK(has(workspace.run(kCheck + "--binary build/y.o").err, "does not track 2 coroutines"));
+  CHECK(has(workspace.run(kCheck + "--binary build/y.o").err, "does not track `"));
   workspace.output("echo 'int f() { return 1; }' >c.cpp; " + kClang + " -g -c c.cpp");
   CHECK(workspace.run(kCheck + "--binary c.o").status == 2);
 }

@@ -35,7 +35,7 @@ TEST_CASE("diff says what grew, shrank, appeared and vanished, down to the objec
   CHECK(grown["after"]["size"] == named(after, "grows").size);
   CHECK(grown["objects"].size() == 1);
 
-  CHECK(has(workspace.output("corosize diff old.json new.json"), "`buf` on :5 128 B -> 4096 B"));
+  CHECK(has(workspace.output("corosize diff old.json new.json"), "`buf` on line 5: 128 B -> 4096 B"));
   CHECK(
       has(workspace.output("corosize diff old.json new.json --format markdown"), "| grew | `grows()`<br>`a.cpp:5` |"));
   CHECK(workspace.run("corosize diff old.json new.json --fail-on growth").status == 1);

@@ -108,11 +108,12 @@ TEST_CASE_FIXTURE(Fixture, "a change to a script round the compiler, or to what 
   }
 }
 
-TEST_CASE_FIXTURE(Fixture, "another build of Clang's library does not use the entries of this one") {
+TEST_CASE_FIXTURE(Fixture, "another build of corosize does not use the entries of this one") {
   buffer();
-  workspace.output(R"sh(library=$(ldd "$(command -v corosize)" | awk '/libclang-cpp/ { print $3 }')
-      mkdir ../lib && cp "$library" ../lib && echo >>"../lib/${library##*/}"
-      LD_PRELOAD=$PWD/../lib/${library##*/} corosize report a.cpp -- -std=c++20 -Ifirst -Isecond -DMORE=0)sh");
+  workspace.output(R"sh(cp "$(command -v corosize)" ../other
+      at=$(readelf -SW ../other | sed -n 's/.*\.note\.gnu\.build-id *NOTE *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
+      printf other | dd of=../other bs=1 seek=$((0x$at + 16)) conv=notrunc
+      ../other report a.cpp -- -std=c++20 -Ifirst -Isecond -DMORE=0)sh");
   CHECK(linesOf(entries(), "").size() == 2);
 }
 

@@ -108,7 +108,7 @@ TEST_CASE("a struct whose padding the code can see is not copied out of a lambda
       {{"struct Header { char type; long length; };\n"
         "Task f(int n) { char b[900]; fill(b, 0, n); Header h; std::memcpy(&h, b, sizeof h); co_await Tick{}; "
         "opaque(&h); }",
-        "no edit can hand it out", kStays}});
+        "no edit can pass `", kStays}});
 }
 
 TEST_CASE("under GCC, arguments keep their order") {

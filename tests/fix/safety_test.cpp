@@ -82,7 +82,7 @@ TEST_CASE("attributes say where a pointer goes") {
   CHECK(shrunkIn(fix(source).said) == "looked");
   const std::string said = fix(source, "--unsafe").said;
   CHECK(shrunkIn(said) == "copied looked");
-  for (const char* why : {"by `p`\n", "by `h`\n", "by `s`\n", "kept by `publish`", "by `g` (a guess)"})
+  for (const char* why : {"`p` points to", "`h` points to", "`s` points to", "kept by `publish`", "`g` may keep"})
     CHECK(has(said, why));
 }
 
@@ -106,14 +106,14 @@ TEST_CASE("the optimised code is a second witness, against a library that breaks
   CHECK(shrunkIn(said("-O0")) == "held honest stored");
   const std::string optimised = said("-O2");
   CHECK(shrunkIn(optimised) == "honest");
-  CHECK(has(optimised, "the optimised code may still use `b` on :5"));
-  CHECK(has(optimised, "the optimised code stores the address of `b` outside the coroutine, on :6"));
+  CHECK(has(optimised, "the optimised code may still use `b` on line 5"));
+  CHECK(has(optimised, "the optimised code stores the address of `b` outside the coroutine, on line 6"));
 }
 
 TEST_CASE("another variable with a destructor is carried out, or the fix is unsafe") {
   CHECK(has(fix(after("std::string s(b, 3); emit(peek(b)); co_await Tick{};")).code,
             "auto s = [&] { char b[900]; fill(b, 0, n); std::string s(b, 3); emit(peek(b)); return s; }();"));
-  CHECK(stays(after("std::string s(b, 3), t(b, 4); emit(peek(b)); co_await Tick{};"), "`s` would end with it"));
+  CHECK(stays(after("std::string s(b, 3), t(b, 4); emit(peek(b)); co_await Tick{};"), "`s` would be destroyed sooner"));
   CHECK(has(fix(after("int v = peek(b); emit(v + peek(b)); co_await Tick{};")).code, "peek(b)); } co_await"));
 }
 
@@ -275,9 +275,9 @@ TEST_CASE("more than 16 KiB does not go to the stack unless the limit is raised"
                   "co_await Tick{}; }");
   const std::string command = "corosize fix a.cpp --compiler g++ -- -std=c++20";
   CHECK(has(workspace.output(command), "would keep 20000 B"));
-  CHECK(has(workspace.output(command), "Shrank 0 frames"));
+  CHECK(has(workspace.output(command), "No frame shrank"));
   workspace.write(".corosize.yaml", "max-stack: 20000\n");
-  CHECK(has(workspace.output(command), "0 still over budget"));
+  CHECK(has(workspace.output(command), "none is over its budget"));
 }
 
 TEST_CASE("--heap keeps behaviour, or is refused") {
@@ -333,7 +333,7 @@ TEST_CASE("an edit in a header is safe only when every unit has had its say") {
   workspace.output("corosize report -p . b.cpp --fixes --format json -o ../b.json");
   for (const char* arguments : {"-p .", "-p . a.cpp", "-p . --shard 1/2", "--from ../alone.json ../b.json"})
     CHECK_MESSAGE(!offersSafe(arguments), std::string(arguments));
-  CHECK(has(workspace.output("corosize fix -p . a.cpp"), "was not proved in every unit"));
+  CHECK(has(workspace.output("corosize fix -p . a.cpp"), "did not see every unit"));
 
   workspace.write("b.cpp", "#include \"h.hpp\"\n");
   CHECK_FALSE(offersSafe("-p ."));

@@ -1,6 +1,7 @@
 #include "harness/program.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace corosize::test {
 
@@ -27,6 +28,13 @@ std::map<std::string, Bytes> sizesIn(const std::string& output) {
   std::map<std::string, Bytes> sizes;
   for (const std::vector<std::string>& words : linesOf(output, "size ")) sizes[words[0]] = std::stoull(words[1]);
   return sizes;
+}
+
+Bytes allocatedIn(llvm::StringRef ir) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  REQUIRE(llvm::Regex(R"(call .*@"?(_Znw|\?\?2@)[^(]*\(i[0-9]+ noundef ([0-9]+)\))", llvm::Regex::Newline)
+              .match(ir, &groups));
+  return std::stoull(groups[2].str());
 }
 
 }  // namespace corosize::test

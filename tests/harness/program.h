@@ -19,6 +19,9 @@ Ran buildAndRun(const Workspace& workspace, const std::string& compiler, const s
 /// The words of each line of `output` that starts with `first`, after that word.
 std::vector<std::vector<std::string>> linesOf(const std::string& output, const std::string& first);
 
+/// What the only coroutine in Clang's textual IR asks of `operator new`: the truth for a target that cannot run here.
+Bytes allocatedIn(llvm::StringRef ir);
+
 /// From lines of the form "size NAME BYTES".
 std::map<std::string, Bytes> sizesIn(const std::string& output);
 

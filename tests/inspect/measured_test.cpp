@@ -82,7 +82,7 @@ TEST_CASE("a measured fix frees what it says, off the hot path, and leaves frame
     INFO(words, program.read("a.cpp"));
     const Said after = parse(program.output(compiler + " -std=c++20 -O2 a.cpp -o fixed && ./fixed once"));
     CHECK(before.liveBytes - after.liveBytes >= 200 * 5900);
-    CHECK(has(words, text("holds {0} less", amount(before.liveBytes - after.liveBytes))));
+    CHECK(has(words, text("would hold {0} less", amount(before.liveBytes - after.liveBytes))));
     CHECK(named(program.report(""), "unused").size > 9000);
     if (compiler != kClang) continue;
     CHECK(after.allocations - before.allocations <= 200);

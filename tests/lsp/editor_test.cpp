@@ -50,8 +50,8 @@ TEST_CASE("explain shows the layout before it tries a fix") {
   workspace.write("a.cpp", kPrelude + "Task f() { char b[4096]; use(b); co_await Tick{}; }");
   const std::string shown =
       workspace.output("TERM=xterm script -qec 'corosize explain f a.cpp -- -std=c++20 -O2' /dev/null");
-  CHECK(hasInOrder(shown, "needs", "trying fixes: 0 of"));
-  CHECK(hasInOrder(shown, "trying fixes: 0 of", "fix:"));
+  CHECK(hasInOrder(shown, "needs", "left to try: 0 of"));
+  CHECK(hasInOrder(shown, "left to try: 0 of", "fix:"));
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Fixture, "a unit that needs another compiler's modules is skip
   workspace.database({{"a.cpp", clang + " -fmodule-file=m=m.pcm -c a.cpp"}});
   const Ran ran = workspace.run("corosize report");
   CHECK(ran.status == 2);
-  CHECK(has(ran.err, "modules"));
+  CHECK(has(ran.err, "module"));
 }
 
 TEST_CASE_FIXTURE(Fixture, "launchers with options") {

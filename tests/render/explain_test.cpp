@@ -32,8 +32,8 @@ namespace mail { Task serve() { co_await leaf(); co_await leaf(); } }
 TEST_CASE_FIXTURE(Fixture, "explain shows slots against suspensions, the fix and the chain") {
   const std::string out = run("explain web::serve").out;
   const Bytes size = named(workspace.report("a.cpp -- -std=c++20 -O2"), "web::serve").size;
-  for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on :8",
-                           ": move `line` and its uses up to :8 into a lambda", "`- leaf() :9"})
+  for (const char* part : {"a.cpp:6", "-O2", "char line[4096]", "in scope, last used on line 8",
+                           ": move `line` and its uses up to line 8 into a lambda", "`- leaf() :9"})
     CHECK(has(out, part));
   CHECK(has(out, text("{0} B -> ", size)));
   CHECK(run("explain a.cpp:8").out == out);
@@ -195,6 +195,17 @@ TEST_CASE("templates that are never instantiated take one line") {
   const std::string out = workspace.output("COLUMNS=80 corosize report a.cpp" + kFlags);
   CHECK(has(out, "skipped 20 templates that are never instantiated"));
   CHECK(llvm::count(out, '\n') < 8);
+}
+
+TEST_CASE("the command for a patch stands under the fix that it prints") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude +
+                               "Task f() {\n char idle[2000]; use(idle);\n char kept[3000]; use(kept);\n"
+                               " co_await Tick{};\n use(kept);\n}\n");
+  const std::string said = workspace.output("corosize explain f a.cpp" + kFlags);
+  const auto [first, rest] = llvm::StringRef(said).split("patch: ");
+  CHECK(first.count("fix: ") == 1);
+  CHECK(has(rest.str(), "fix: "));
 }
 
 }  // namespace

@@ -19,6 +19,16 @@ Report withFix(const Workspace& workspace, Safety safety) {
   return {.findings = {{.rule = "large-frame", .location = {"a.cpp", 2, 8}, .message = "big", .fixes = {fix}}}};
 }
 
+TEST_CASE("a finding never says that there is no fix, and then gives one") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude +
+                               "Task f() {\n char idle[2000]; use(idle);\n char kept[3000]; use(kept);\n"
+                               " co_await Tick{};\n use(kept);\n}\n");
+  const std::string said = workspace.run("corosize check a.cpp" + kFlags).out;
+  CHECK(has(said, "note: fix: "));
+  CHECK(said.find("no fix") == std::string::npos);
+}
+
 }  // namespace
 
 TEST_CASE("a fix is shown as changed lines with its saving") {

@@ -20,7 +20,7 @@ Task f() {
   char kept[2000];
   use(kept); co_await Tick{}; use(kept);
 })");
-  CHECK(has(workspace.output("corosize fix a.cpp" + kFlags), "by the new lines, "));
+  CHECK(has(workspace.output("corosize fix a.cpp" + kFlags), "in the edited text, "));
 }
 
 TEST_CASE("--heap is not advised for an edit that another instantiation lacks") {
@@ -38,7 +38,8 @@ TEST_CASE("a frame that a split makes counts if it is over its budget") {
   const Workspace workspace;
   workspace.write("a.cpp", kPrelude + "Task f(bool rare) {\nco_await Tick{};\nif (rare) " + holding(3000) +
                                "\nco_await Tick{};\n}\n");
-  CHECK(has(workspace.output("corosize fix a.cpp --split --unsafe" + kFlags), "1 new frame; 1 still over budget"));
+  CHECK(has(workspace.output("corosize fix a.cpp --split --unsafe" + kFlags),
+            "1 new frame; still over budget: `f::(lambda)()`"));
 }
 
 }  // namespace

@@ -9,8 +9,8 @@ namespace {
 
 TEST_CASE("facts fill a sentence, and stay text") {
   CHECK(word(because(reason(Code::Stays, "Big{0}"), reason(Code::BorrowedBy, "a#|?}"))) ==
-        "`Big{0}` stays: borrowed by `a#|?}`");
-  CHECK(word(reason(Code::KeptBy, "keep", 12)) == "kept by `keep` on :12");
+        "`Big{0}` stays in the frame: `a#|?}` points to it, and is used after a suspension");
+  CHECK(word(reason(Code::KeptBy, "keep", 12)) == "kept by `keep` on line 12");
   CHECK(word(reason(Code::KeptBy, "", "")) == "kept by a function");
   CHECK(has(word(reason(Code::PassByReference, "big", 900, 1)), "the 1 call from coroutines is awaited"));
   CHECK(has(word(reason(Code::PassByReference, "big", 900, 2)), "the 2 calls from coroutines are all awaited"));
@@ -37,7 +37,7 @@ TEST_CASE("JSON has a code beside each sentence, and decisions on a saved report
   Json& f = report["coroutines"][report["coroutines"][0]["name"] == "f()" ? 0 : 1];
   const Json& g = report["coroutines"][report["coroutines"][0]["name"] == "f()" ? 1 : 0];
   CHECK(report["skipped"][0]["code"] == "never-instantiated");
-  CHECK(f["refusals"][0]["message"] == "`b` stays: borrowed by `p`");
+  CHECK(f["refusals"][0]["message"] == "`b` stays in the frame: `p` points to it, and is used after a suspension");
   CHECK(f["refusals"][0]["code"] == "borrowed-by");
   CHECK(f["calls"][0]["code"] == "defined-elsewhere");
   CHECK(f["chain"]["unknown_codes"] == Json{"not-defined"});

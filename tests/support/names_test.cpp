@@ -55,5 +55,18 @@ TEST_CASE("the names of a list differ however short they get, and each leads bac
   }
 }
 
+TEST_CASE("a name in a list always says whose function it is") {
+  const auto listed =
+      tellApart({"net::Socket<true>::connect(int)", "net::Socket<false>::connect(int)", "rpc::Client::stop()"});
+  CHECK(listed[0].within(0) == "Socket<true>::connect");
+  CHECK(listed[2].within(0) == "Client::stop");
+}
+
+TEST_CASE("a sentence names three functions, and counts the rest") {
+  CHECK(someOf({"a()"}) == "`a()`");
+  CHECK(someOf({"a()", "b()"}) == "`a()` and `b()`");
+  CHECK(someOf({"a()", "b()", "c()", "d()", "e()"}) == "`a()`, `b()`, `c()` and 2 more");
+}
+
 }  // namespace
 }  // namespace corosize::test

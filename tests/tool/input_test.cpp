@@ -1,3 +1,4 @@
+#include "harness/checking.h"
 #include "harness/program.h"
 
 namespace corosize::test {
@@ -47,6 +48,20 @@ TEST_CASE("finding no coroutine is said in words") {
   const Workspace workspace;
   workspace.write("a.cpp", "int x;\n");
   CHECK(has(workspace.output("corosize report a.cpp -- -std=c++20"), "No coroutine found"));
+}
+
+TEST_CASE("report --max-frame marks the frames that check would fail, and tries fixes only for those") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude +
+                               "Task big() { char b[900]; use(b); co_await Tick{}; }\n"
+                               "Task small() { char b[300]; use(b); co_await Tick{}; }\n");
+  CHECK(flagged(workspace, "a.cpp --max-frame 512" + kFlags) == "big");
+  const std::string table = workspace.output("corosize report a.cpp --max-frame 512" + kFlags);
+  CHECK(has(table, "! 9"));
+  CHECK(has(table, "! over budget: 1 frame"));
+  const Report report = workspace.report("a.cpp --fixes --max-frame 512" + kFlags);
+  CHECK_FALSE(named(report, "big").fixes.empty());
+  CHECK(named(report, "small").fixes.empty());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// How LLVM 22 splits a coroutine: see split.h.
+// How LLVM 22's CoroSplit pass lays out a frame: see corosplit.h.
 //
 // Just before CoroSplitPass, every value of the coroutine is named "#N#". The pass names each address that it computes
 // into the type SYMBOL.Frame after the value that it keeps there ("#N#.spill.addr", "#N#.reload.addr"), so just after
@@ -11,10 +11,10 @@
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/Coroutines/CoroInstr.h>
 
+#include "worker/layout/corosplit.h"
 #include "worker/layout/origins.h"
 #include "worker/layout/passes.h"
 #include "worker/layout/residents.h"
-#include "worker/layout/split.h"
 
 namespace corosize {
 namespace {
@@ -90,7 +90,7 @@ bool isPadding(const llvm::Type& type, Bytes offset, Bytes size, Bytes frameAlig
 /// during that pass: others do extra work for a listener.
 class SplitObserver : public llvm::DiagnosticHandler {
  public:
-  explicit SplitObserver(SplitWatch watch) : watch_(std::move(watch)), layouts_(watch_.layouts) {}
+  explicit SplitObserver(CoroSplitWatch watch) : watch_(std::move(watch)), layouts_(watch_.layouts) {}
 
   void beforePass(llvm::StringRef pass, const llvm::Any& unit) {
     if (pass == "CoroSplitPass")
@@ -116,8 +116,8 @@ class SplitObserver : public llvm::DiagnosticHandler {
     if (pass == "CoroAnnotationElidePass")
       for (llvm::Function* caller : callers_.takeVector()) noteElisions(*caller);
     if (pass != "CoroSplitPass" || pending_.empty()) return;
-    afterSplit(watch_.module);
-    watch_.afterSplit();
+    afterCoroSplit(watch_.module);
+    watch_.afterCoroSplit();
   }
 
  private:
@@ -146,9 +146,9 @@ class SplitObserver : public llvm::DiagnosticHandler {
   void noteInlinedChildren(llvm::Function& function);
   void noteOffer(llvm::CallBase& call, const llvm::Function& child);
   void beforeSplit(llvm::Function& coroutine);
-  void afterSplit(llvm::Module& module);
+  void afterCoroSplit(llvm::Module& module);
 
-  SplitWatch watch_;
+  CoroSplitWatch watch_;
   Layouts& layouts_;
   llvm::StringMap<Pending> pending_;
   std::map<unsigned, std::string> children_;  ///< Origin -> the symbol of the frame that it holds.
@@ -227,7 +227,7 @@ void SplitObserver::beforeSplit(llvm::Function& coroutine) {
   for (llvm::Instruction& instruction : llvm::instructions(coroutine)) instruction.dropDbgRecords();
 }
 
-void SplitObserver::afterSplit(llvm::Module& module) {
+void SplitObserver::afterCoroSplit(llvm::Module& module) {
   const llvm::DataLayout& data = module.getDataLayout();
   for (auto& entry : pending_) {
     const llvm::StringRef symbol = entry.getKey();
@@ -271,7 +271,7 @@ void SplitObserver::afterSplit(llvm::Module& module) {
 
 }  // namespace
 
-void watchSplits(SplitWatch watch, llvm::PassInstrumentationCallbacks& callbacks) {
+void watchCoroSplit(CoroSplitWatch watch, llvm::PassInstrumentationCallbacks& callbacks) {
   llvm::LLVMContext& context = watch.module.getContext();
   auto owned = std::make_unique<SplitObserver>(std::move(watch));
   SplitObserver* observer = owned.get();

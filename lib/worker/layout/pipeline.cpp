@@ -13,10 +13,10 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "binary/stack_usage.h"
+#include "worker/layout/corosplit.h"
 #include "worker/layout/origins.h"
 #include "worker/layout/passes.h"
 #include "worker/layout/reach.h"
-#include "worker/layout/split.h"
 
 namespace corosize {
 namespace {
@@ -50,9 +50,9 @@ class Driver {
   void attach(llvm::PassInstrumentationCallbacks& callbacks) {
     callbacks.registerShouldRunOptionalPassCallback(
         [this](llvm::StringRef, const llvm::Any& unit) { return matters(unit); });
-    watchSplits({module_, layouts_, [this](const llvm::Function& f) { return !finished() && !idle_.count(&f); },
-                 [this] { dropSplit(); }, [this] { awaitsElisions_ = false; }},
-                callbacks);
+    watchCoroSplit({module_, layouts_, [this](const llvm::Function& f) { return !finished() && !idle_.count(&f); },
+                    [this] { dropSplit(); }, [this] { awaitsElisions_ = false; }},
+                   callbacks);
   }
 
   /// Leaves the back end only the functions whose stack is wanted. Returns whether there are any.

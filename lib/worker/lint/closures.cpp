@@ -75,8 +75,9 @@ class Journey {
     if (!named || callees_.isListed(callees_.library.spawns, named)) return {};
     if (use.isObject()) return isCalled(use) ? called(cast<CallExpr>(user), closure, function) : End();
     if (callees_.isListed(callees_.library.continuations, named))
-      return endAt(user, text("`{0}` destroys it as soon as its call returns, which is at the first suspension",
-                              identifierOf(named)));
+      return endAt(user,
+                   text("`{0}` destroys the closure as soon as its call returns, which is at the first suspension",
+                        identifierOf(named)));
     const auto* method = dyn_cast<CXXMethodDecl>(named);
     const CXXRecordDecl* record = method ? method->getParent() : nullptr;
     const bool erases = record && !record->isLambda() &&
@@ -108,7 +109,7 @@ class Journey {
   End borrowed(const Expr& wrapper) {
     for (const Stmt* at = &wrapper; isa_and_nonnull<Expr>(at); at = spot_.outline[at].parent)
       if (isa<CoawaitExpr>(at) || callees_.waits(*at) == Answer::Yes) return {};
-    return endAt(wrapper, "this keeps only a reference to it, and the statement does not wait for the task");
+    return endAt(wrapper, "this keeps only a reference to the closure, and the statement does not wait for the task");
   }
 
   /// The rule sees a direct call in the project's code by itself.
@@ -116,7 +117,8 @@ class Journey {
     const VarDecl* holder = variableIn(&closure);
     if ((!erased_ && !isInSystemHeader(function)) || !holder || holder->getType()->isReferenceType()) return {};
     const std::optional<Note> note = Fate(spot_, function, call).outlives(closure);
-    return note ? endAt(call, text("it is called here, and `{0}` ends before the task", holder->getName())) : End();
+    return note ? endAt(call, text("the closure is called here, and `{0}` ends before the task", holder->getName()))
+                : End();
   }
 
   /// Whether the call returns to code that neither awaits its task nor blocks.
@@ -157,15 +159,17 @@ class Journey {
       return {};
     for (const Change& change : spot_.mentions.changesOf(container))
       if (change.removes)
-        return endAt(*change.expr, text("it goes into `{0}`, and is removed here whether or not its task has ended",
-                                        container.root->getName()));
+        return endAt(*change.expr,
+                     text("the closure goes into `{0}`, and is removed here whether or not its task has ended",
+                          container.root->getName()));
     return withOwner(*container.root);
   }
 
   End withOwner(const ValueDecl& member) {
     const auto* owner = isa<FieldDecl>(member) ? dyn_cast<CXXRecordDecl>(member.getDeclContext()) : nullptr;
     const Change* end = owner ? spot_.mentions.endOf(*owner) : nullptr;
-    return end ? endAt(*end->expr, text("it is stored in `{0}`, whose object can be destroyed here", member.getName()),
+    return end ? endAt(*end->expr,
+                       text("the closure is stored in `{0}`, whose object can be destroyed here", member.getName()),
                        true)
                : End();
   }
@@ -211,7 +215,8 @@ class Journey {
                                      [&](const Mention& call) { return isLeftRunning(call); })
                  ? withOwner(named)
                  : End();
-    return endAt(*replacement, text("it is stored in `{0}`, which can be replaced here", named.getName()), true);
+    return endAt(*replacement, text("the closure is stored in `{0}`, which can be replaced here", named.getName()),
+                 true);
   }
 
   const Spot& spot_;

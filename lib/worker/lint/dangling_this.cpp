@@ -50,10 +50,10 @@ std::vector<Hazard> inCoroutine(const Spot& spot, const CXXRecordDecl& object) {
                                    "the coroutine suspends here, and nothing in its frame keeps the object alive")},
       .crosses = awaitedAs(*crossing.suspension->getOperand(), spot.naming),
       .ifLetGo = !isUnawaitable(spot.function)};
-  if (end) hazard.notes.push_back(spot.paths->noteAt(*end->expr, "this can release it meanwhile"));
+  if (end) hazard.notes.push_back(spot.paths->noteAt(*end->expr, "this can release the object meanwhile"));
   if (!hazard.ifLetGo)
     hazard.notes.push_back(
-        {spot.naming.locate(spot.function.getLocation()), "its result gives a caller nothing to wait for"});
+        {spot.naming.locate(spot.function.getLocation()), "no caller can await this coroutine's result"});
   return {hazard};
 }
 

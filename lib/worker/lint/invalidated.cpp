@@ -68,10 +68,10 @@ std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& 
   const std::string name = spot.naming.excerpt(crossing.use->getSourceRange());
   Hazard hazard{
       .location = spot.naming.locate(loop ? loop->getBeginLoc() : crossing.use->getBeginLoc()),
-      .message =
-          text(loop ? "this loop goes on through `{1}` after a suspension, when other code may have changed that"
-                    : "`{0}` leads into `{1}`, and is used after a suspension, when other code may have changed that",
-               name, container),
+      .message = text(
+          loop ? "this loop goes on through `{1}` after a suspension, during which other code may change `{1}`"
+               : "`{0}` points into `{1}` and is used after a suspension, during which other code may change `{1}`",
+          name, container),
       .notes = {spot.paths->noteAt(*crossing.suspension, "the coroutine suspends here"), noteOn(*change, spot)},
       .crosses = awaitedAs(*crossing.suspension->getOperand(), spot.naming)};
   if (!loop)
@@ -100,8 +100,9 @@ std::vector<Hazard> lent(const Spot& spot, const CallExpr& call) {
     if (fate.awaits().empty() || Guards(spot).holdAt(*fate.awaits().front())) continue;
     Hazard& hazard = hazards.emplace_back(hazardOf(loan, spot));
     hazard.location = spot.naming.locate(argument->getBeginLoc());
-    hazard.message = text("this lends an element of `{0}` to a task that suspends, when other code may change that",
-                          change->container.root->getName());
+    hazard.message =
+        text("this lends an element of `{0}` to a task that suspends, and other code may change `{0}` meanwhile",
+             change->container.root->getName());
     hazard.notes.insert(hazard.notes.begin(), noteOn(*change, spot));
     hazard.startsAtOnce = true;
   }

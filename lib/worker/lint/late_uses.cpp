@@ -20,7 +20,7 @@ void addLateUse(unsigned parameter, const std::string& name, Paths::Test isUse, 
     const std::string what = !name.empty()           ? name
                              : isa<CXXThisExpr>(use) ? "this"
                                                      : paths.naming().excerpt(use.getSourceRange());
-    return paths.noteAt(use, text("`{0}` is used after that", what));
+    return paths.noteAt(use, text("`{0}` is used here, after the suspension", what));
   };
   if (const std::vector<Crossing> found = paths.crossings({.ends = ends, .isUse = isUse}); !found.empty())
     uses.push_back({parameter, paths.noteAt(*found[0].suspension, "the coroutine suspends here"), used(*found[0].use)});

@@ -59,7 +59,8 @@ std::vector<Loan> loansThrough(const FunctionDecl& function, const LintContext& 
         continue;
       loan.parameter = *parameter;
       loan.isLetGo = fate.isLetGo() && !context.tasks.isTask(function.getReturnType());
-      loan.notes.insert(loan.notes.begin(), {context.naming.locate(call->getBeginLoc()), "it is lent on here"});
+      loan.notes.insert(loan.notes.begin(),
+                        {context.naming.locate(call->getBeginLoc()), "the reference is passed on here"});
       const auto isSame = [&](const Loan& other) {
         return std::tie(other.parameter, other.coroutine, other.lent) ==
                std::tie(loan.parameter, loan.coroutine, loan.lent);
@@ -147,14 +148,15 @@ std::optional<Note> Fate::outlives(const Expr& referent) const {
 
   if (!task_.awaits.empty() &&
       llvm::all_of(task_.awaits, [&](const Stmt* await) { return outline_[await].end > death; }))
-    return noteAt(*task_.awaits.front(), "the task is awaited here, after that has ended");
+    return noteAt(*task_.awaits.front(), "the task is awaited here, after the argument has ended");
   // What gets it may wait for it in the same expression: `co_await timeout(task)`, `sync_wait(task)`.
   for (const Stmt* at = outline_[&call_].parent; isa_and_nonnull<Expr>(at); at = outline_[at].parent)
     if (mayWait(*at)) return {};
   if (!task_.awaits.empty() || task_.mayBeFinished) return {};
   if (task_.until == Ownership::kForever) return noteAt(call_, "the task leaves the function");
   if (!task_.detached)
-    return task_.until > death ? std::optional(noteAt(call_, "the task is kept for longer than that")) : std::nullopt;
+    return task_.until > death ? std::optional(noteAt(call_, "the task is kept for longer than the argument lives"))
+                               : std::nullopt;
   if (!endsAtOnce && mayBeJoined(declaration ? outline_[declaration].end : 0, death)) return {};
   return noteAt(task_.receivers.empty() ? call_ : *task_.receivers.back(),
                 "the task is let go here, and nothing waits for it");

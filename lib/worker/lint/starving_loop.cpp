@@ -275,7 +275,8 @@ std::vector<Edit> budgetEdit(const Stmt& loop, const Outline& outline, const Nam
 
 Fix budgetFix(const Spot& spot) {
   if (!isRuntimeTask(spot.function.getReturnType())) return {};
-  Fix fix{.title = "spend budget on each turn", .edits = budgetEdit(spot.stmt, spot.outline, spot.naming)};
+  Fix fix{.title = "await consume_budget() in each iteration",
+          .edits = budgetEdit(spot.stmt, spot.outline, spot.naming)};
   // A function can take a lock and return with it.
   for (const Stmt* stmt : spot.outline.order()) {
     const auto call = isa<CallExpr, CXXConstructExpr>(stmt) ? invocationOf(*stmt) : std::nullopt;

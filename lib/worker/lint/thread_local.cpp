@@ -34,7 +34,7 @@ std::vector<Hazard> follow(const Spot& spot, const VarDecl& holder, const Expr& 
          .message = text("{0} refers to this thread's `{1}`, and is used after a suspension, perhaps on another thread",
                          name, variable ? variable->getName() : "errno"),
          .notes = {spot.paths->noteAt(*crossing.suspension, "the coroutine suspends here"),
-                   spot.paths->noteAt(*crossing.use, "it is used after that")},
+                   spot.paths->noteAt(*crossing.use, "the reference is used here, after the suspension")},
          .crosses = awaitedAs(*crossing.suspension->getOperand(), spot.naming)});
   return hazards;
 }

@@ -51,7 +51,7 @@ bool mayDeclareMore(const Range& range, const Subject& subject) {
 llvm::Expected<Doubts> prove(const Subject& subject, const Enclosure& enclosure, bool atAnyDepth) {
   const Range& range = enclosure.range;
   const Move* move = enclosure.move;
-  const bool toBlockEnd = !enclosure.split && range.end >= restBeforeJump(range.block, range.first).end;
+  const bool toBlockEnd = !enclosure.precomputed && range.end >= restBeforeJump(range.block, range.first).end;
   std::vector<unsigned> ending = endingWith(subject, enclosure, atAnyDepth);
   if (toBlockEnd && !atAnyDepth) ending.resize(move && move->endsSooner ? 1 : 0);
   const Span span = range.span();
@@ -64,7 +64,8 @@ llvm::Expected<Doubts> prove(const Subject& subject, const Enclosure& enclosure,
   for (const unsigned object : toBlockEnd ? std::vector<unsigned>() : endingWith(subject, enclosure, false))
     if (isBystander(subject, enclosure, object))
       doubts->push_back(reason(Code::BystanderEnds, subject.frame.objects[object].name));
-  crossCheck(subject, ending, {span, move ? move->origin() : span, enclosure.split ? enclosure.split->moved : span},
+  crossCheck(subject, ending,
+             {span, move ? move->origin() : span, enclosure.precomputed ? enclosure.precomputed->moved : span},
              *doubts);
   if (ending.empty() && !move && (toBlockEnd || range.end == range.first + 1 || !mayDeclareMore(range, subject)))
     requireMovableInEveryBuild(subject, span, *doubts);
@@ -88,7 +89,8 @@ unsigned endOfUses(const Subject& subject, const VarDecl& variable, const Enclos
   const Block& block = enclosure.range.block;
   unsigned end = 0;
   for (const unsigned offset : subject.mentionsOf(variable))
-    if (const bool isSplit = enclosure.split && enclosure.split->moved.contains(offset); block.whole.contains(offset))
+    if (const bool isSplit = enclosure.precomputed && enclosure.precomputed->moved.contains(offset);
+        block.whole.contains(offset))
       end = std::max(end, std::min<unsigned>(block.indexAt(offset) + !isSplit, block.spans.size()));
   return end;
 }

@@ -11,13 +11,13 @@ struct Enclosure {
   std::optional<unsigned> object;              ///< The one that the fix is about.
   const Move* move = nullptr;                  ///< A declaration that joins the range at its start.
   std::vector<const clang::VarDecl*> carried;  ///< Declared in the range, and mentioned after it.
-  std::optional<Split> split;                  ///< A part of the next statement that joins the range at its end.
+  std::optional<Precomputed> precomputed;      ///< A part of the next statement that joins the range at its end.
 };
 
 /// All that is still to come in the block but a last `break` or `continue`, so that nothing ends sooner.
 Range restBeforeJump(const Block& block, unsigned first);
 
-/// The statement after the last that mentions `variable`, or 0. What is split off counts for the statement before.
+/// The statement after the last that mentions `variable`, or 0. What is precomputed counts for the statement before.
 unsigned endOfUses(const Subject& subject, const clang::VarDecl& variable, const Enclosure& enclosure);
 
 /// Grows the range over the uses of whatever points into it, and lists the variables that must be carried out.

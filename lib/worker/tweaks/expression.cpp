@@ -173,7 +173,7 @@ bool commutesWithRest(const Expr& expr, const Stmt& statement, const Subject& su
   return all;
 }
 
-std::optional<Split> planSplit(const Expr& expr, const Subject& subject) {
+std::optional<Precomputed> planPrecomputed(const Expr& expr, const Subject& subject) {
   const Outline& outline = subject.outline;
   const Span moved = *subject.text.exactSpan(expr.getSourceRange());
   const Stmt* statement = &expr;
@@ -204,17 +204,19 @@ std::optional<Split> planSplit(const Expr& expr, const Subject& subject) {
   const std::size_t earlier = subject.count("co_await", {0, span->begin}) + subject.count("co_yield", {0, span->begin});
   const std::string name = earlier == 0 ? stem : stem + std::to_string(earlier + 1);
   if (subject.count(name, subject.body) != 0) return std::nullopt;
-  return Split{&expr, moved, *span, name};
+  return Precomputed{&expr, moved, *span, name};
 }
 
-Variant splitStatement(const Split& split, const Subject& subject) {
+Variant precompute(const Precomputed& precomputed, const Subject& subject) {
   const SourceText& code = subject.text;
-  const std::string gap =
-      code.ownLines(split.statement) ? (code.newline() + code.indentationAt(split.statement.begin)).str() : " ";
-  const std::string rest = code.edited(split.statement, {code.edit(split.moved, split.name)});
-  return {.title = text("split the statement on :{0}", subject.lineOf(split.statement.begin)),
-          .edits = {code.edit(split.statement,
-                              text("const auto {0} = {1};{2}{3}", split.name, code[split.moved], gap, rest))}};
+  const std::string gap = code.ownLines(precomputed.statement)
+                              ? (code.newline() + code.indentationAt(precomputed.statement.begin)).str()
+                              : " ";
+  const std::string rest = code.edited(precomputed.statement, {code.edit(precomputed.moved, precomputed.name)});
+  return {.title = text("compute `{0}` in front of the statement on line {1}", precomputed.name,
+                        subject.lineOf(precomputed.statement.begin)),
+          .edits = {code.edit(precomputed.statement, text("const auto {0} = {1};{2}{3}", precomputed.name,
+                                                          code[precomputed.moved], gap, rest))}};
 }
 
 Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
@@ -223,7 +225,7 @@ Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
     const auto [type, brackets] = *direct;
     const llvm::StringRef name = subject.text[{span.begin, brackets.begin}].rtrim();
     return {
-        .title = text("build `{0}` on :{1} in a lambda", name, subject.lineOf(span.begin)),
+        .title = text("build `{0}` on line {1} in a lambda", name, subject.lineOf(span.begin)),
         .edits = {subject.text.edit(span, text("{0} = [&]{1} {{ return {2}{3}; }()", name, noInline ? kNoInline : "",
                                                subject.text[type], subject.text[brackets]))}};
   }
@@ -232,28 +234,29 @@ Variant callInPlace(const Expr& expr, bool noInline, const Subject& subject) {
   const std::string call = text("[&]{0} ", noInline ? kNoInline : "") +
                            (isStatement(expr, subject.outline) ? "{ " : "{ return ") + subject.text[span].str() +
                            "; }()";
-  return {.title = text("evaluate `{0}` on :{1} in a lambda", subject.naming.excerpt(expr.getSourceRange()),
+  return {.title = text("evaluate `{0}` on line {1} in a lambda", subject.naming.excerpt(expr.getSourceRange()),
                         subject.lineOf(span.begin)),
           .edits = {subject.text.edit(span, afterBracket ? "(" + call + ")" : call)}};
 }
 
 }  // namespace
 
-std::optional<Split> splitAround(const Subject& subject, const VarDecl& variable, const Stmt& statement) {
+std::optional<Precomputed> precomputedAround(const Subject& subject, const VarDecl& variable, const Stmt& statement) {
   const auto uses = subject.outline.usesOf(&variable);
   const std::vector<unsigned> mentions = subject.mentionsOf(variable);
   if (uses.empty() || !isWithin(uses.back(), statement, subject.outline)) return std::nullopt;
   for (const Stmt* at = uses.back(); isa_and_nonnull<Expr>(at) && !containsSuspension(at);
        at = subject.outline[at].parent) {
     const Expr& expr = *cast<Expr>(at);
-    std::optional<Split> split = standsAlone(expr, subject) ? planSplit(expr, subject) : std::nullopt;
+    std::optional<Precomputed> precomputed = standsAlone(expr, subject) ? planPrecomputed(expr, subject) : std::nullopt;
     // It is computed in front of `statement`, so no branch, loop or handler may lie between the two.
-    if (!split || statementOf(expr, subject.outline) != &statement || llvm::any_of(mentions, [&](unsigned offset) {
-          return split->statement.contains(offset) && !split->moved.contains(offset);
+    if (!precomputed || statementOf(expr, subject.outline) != &statement ||
+        llvm::any_of(mentions, [&](unsigned offset) {
+          return precomputed->statement.contains(offset) && !precomputed->moved.contains(offset);
         }))
       continue;
     const auto doubts = llvm::expectedToOptional(proveIsolation(expr, subject));
-    if (doubts && doubts->empty()) return split;
+    if (doubts && doubts->empty()) return precomputed;
   }
   return std::nullopt;
 }
@@ -283,7 +286,7 @@ llvm::Expected<Variants> isolate(const Stmt* start, bool mustNotInline, const Su
       variants.push_back(std::move(variant));
     };
     if (!mustNotInline && mayShareStack(subject)) {
-      if (auto split = planSplit(expr, subject)) add(splitStatement(*split, subject), false);
+      if (auto precomputed = planPrecomputed(expr, subject)) add(precompute(*precomputed, subject), false);
       add(callInPlace(expr, false, subject), true);
     }
     add(callInPlace(expr, true, subject), true);

@@ -8,7 +8,7 @@
 namespace corosize {
 
 /// A number within a statement that suspends, which may as well be computed in front of that statement.
-struct Split {
+struct Precomputed {
   const clang::Expr* expr = nullptr;
   Span moved;
   Span statement;
@@ -16,7 +16,8 @@ struct Split {
 };
 
 /// The smallest such part of `statement` that holds every mention of `variable` there.
-std::optional<Split> splitAround(const Subject& subject, const clang::VarDecl& variable, const clang::Stmt& statement);
+std::optional<Precomputed> precomputedAround(const Subject& subject, const clang::VarDecl& variable,
+                                             const clang::Stmt& statement);
 
 /// Tries each expression from `start` outwards, up to the first whose temporaries are proved to be done with.
 llvm::Expected<Variants> isolate(const clang::Stmt* start, bool mustNotInline, const Subject& subject);

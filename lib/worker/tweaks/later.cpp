@@ -138,7 +138,7 @@ llvm::Expected<Variant> declareLater(const Subject& subject, const Move& move) {
   const SourceText& code = subject.text;
   const unsigned target = move.block.spans[move.before].begin;
   Variant variant{
-      .title = text("declare `{0}` on :{1}", subject.frame.objects[move.object].name, subject.lineOf(target)),
+      .title = text("declare `{0}` on line {1}", subject.frame.objects[move.object].name, subject.lineOf(target)),
       .edits = {move.removal}};
   const auto declaredBefore = [&](unsigned holder) {
     const VarDecl* variable = subject.object(holder).variable;

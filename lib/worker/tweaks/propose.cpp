@@ -218,7 +218,7 @@ Bytes bytesOfBody(const Frame& joined) {
 }  // namespace
 
 Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::vector<Placement>& placements,
-                 const Definition& coroutine, const Frame& joined, Workshop& workshop) {
+                 const Definition& coroutine, const Frame& joined, FixContext& fixContext) {
   std::vector<const Placement*> large;
   std::vector<const Placement*> small;
   for (const Placement& placement : placements) {
@@ -246,7 +246,7 @@ Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::
   if (body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID())
     return {.refusals = {{coroutine.location, Code::BodyInMacro}}};
 
-  const Subject subject(analysis, frame, placements, workshop);
+  const Subject subject(analysis, frame, placements, fixContext);
   Remedies remedies;
   llvm::BitVector gone(placements.size());
   for (const Placement* placement : large)

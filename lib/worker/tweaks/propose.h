@@ -7,6 +7,6 @@ namespace corosize {
 
 /// The proposals, and the refusals and advice that need the syntax tree.
 Remedies propose(const Analysis& analysis, const SourceFrame& frame, const std::vector<Placement>& placements,
-                 const Definition& coroutine, const Frame& joined, Workshop& workshop);
+                 const Definition& coroutine, const Frame& joined, FixContext& fixContext);
 
 }  // namespace corosize

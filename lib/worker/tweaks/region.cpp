@@ -213,7 +213,7 @@ Bytes captureCost(Span span, const Subject& subject) {
 std::string linesOf(Span span, const Subject& subject) {
   const unsigned first = subject.lineOf(span.begin);
   const unsigned last = subject.lineOf(span.end - 1);
-  return first == last ? text(":{0}", first) : text(":{0} to :{1}", first, last);
+  return first == last ? text("line {0}", first) : text("lines {0} to {1}", first, last);
 }
 
 }  // namespace corosize

@@ -91,9 +91,9 @@ class Narrower {
     if (inBlock) tight.range.end = std::max(first + 1, endOfUses(subject_, variable_, tight));
     if (const unsigned last = tight.range.end - 1;
         last > first && !block.isLabelled(last) && !Range{block, first, last}.suspends())
-      if (auto split = splitAround(subject_, variable_, *block.statements[last]);
-          split && subject_.count("#", {block.spans[first].begin, split->statement.end}) == 0) {
-        Enclosure shorter{{block, first, last}, object_, move, {}, std::move(split)};
+      if (auto precomputed = precomputedAround(subject_, variable_, *block.statements[last]);
+          precomputed && subject_.count("#", {block.spans[first].begin, precomputed->statement.end}) == 0) {
+        Enclosure shorter{{block, first, last}, object_, move, {}, std::move(precomputed)};
         if (!llvm::errorToBool(closeOver(subject_, shorter, false)) && shorter.range.end == last)
           enclose(shorter, false);
       }
@@ -126,17 +126,17 @@ class Narrower {
     // Clang keeps an object whose address escapes in a loop that suspends, whatever its scope. GCC keeps every one.
     const bool inLoop = subject_.object(object_).inSuspendingLoop;
     const bool bracesMayWork =
-        !toBlockEnd && !enclosure.split &&
+        !toBlockEnd && !enclosure.precomputed &&
         (suspends || (mayShareStack(subject_) && !(inLoop && subject_.frame.objects[object_].escapes)));
     if (suspends)
       requireNoNestingBetweenAwaits(subject_, range.statements(), range.span(), /*becomesCoroutine=*/false, *doubts);
-    const std::string narrowed = text("end the scope of `{0}` on :{1}", name_, line);
+    const std::string narrowed = text("end the scope of `{0}` on line {1}", name_, line);
     if (bracesMayWork) keep(wrapInBraces(subject_, enclosure), narrowed, *doubts, suspends);
     if (suspends) return;
 
     auto inLambda = proveCall(subject_, enclosure);
     if (!inLambda) return refuse(inLambda.takeError());
-    const std::string title = text("move `{0}` and its uses up to :{1} into a lambda", name_, line);
+    const std::string title = text("move `{0}` and its uses up to line {1} into a lambda", name_, line);
     if (!(subject_.model == FrameModel::ClangOptimized && inLoop) && mayShareStack(subject_))
       keep(wrapInLambda(subject_, enclosure, false), title, *inLambda);
     keep(wrapInLambda(subject_, enclosure, true), title, *inLambda);

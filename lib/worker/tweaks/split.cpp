@@ -167,7 +167,7 @@ class Splitter {
     }
     std::vector<std::string> waits;
     waits.reserve(left.size());
-    for (const unsigned offset : left) waits.push_back(text(":{0}", subject_.lineOf(offset)));
+    for (const unsigned offset : left) waits.push_back(text("line {0}", subject_.lineOf(offset)));
     waits.erase(llvm::unique(waits), waits.end());
     all.title = text(
         "move {0} into {1}: one more allocation each time that code runs, and the chain's peak does not fall; this "

@@ -9,7 +9,8 @@ namespace corosize {
 
 using namespace clang;
 
-Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel model, const Unit& unit, const Usage& usage)
+FixContext::FixContext(Callees& callees, Preprocessor& preprocessor, FrameModel model, const Unit& unit,
+                       const Usage& usage)
     : naming(callees.naming),
       preprocessor(preprocessor),
       model(model),
@@ -24,23 +25,23 @@ Workshop::Workshop(Callees& callees, Preprocessor& preprocessor, FrameModel mode
       variation(preprocessor) {}
 
 Subject::Subject(const Analysis& analysis, const SourceFrame& frame, llvm::ArrayRef<Placement> placements,
-                 Workshop& workshop)
+                 FixContext& fixContext)
     : analysis(analysis),
       frame(frame),
-      model(workshop.model),
-      naming(workshop.naming),
+      model(fixContext.model),
+      naming(fixContext.naming),
       outline(*analysis.body.function),
       text(writtenBodyOf(*analysis.body.function)->getEndLoc(), naming),
       body(text.exactSpan(writtenBodyOf(*analysis.body.function)->getSourceRange()).value_or(Span{})),
-      avoidsShadowing(workshop.avoidsShadowing),
-      hasTailCalls(workshop.hasTailCalls),
-      usage(workshop.usage),
-      callees(workshop.callees),
+      avoidsShadowing(fixContext.avoidsShadowing),
+      hasTailCalls(fixContext.hasTailCalls),
+      usage(fixContext.usage),
+      callees(fixContext.callees),
       placements(placements),
-      variation(workshop.variation),
-      varying(workshop.variation.in(*analysis.body.function)),
-      flow(*analysis.body.function, workshop.effects) {
-  const Preprocessor& preprocessor = workshop.preprocessor;
+      variation(fixContext.variation),
+      varying(fixContext.variation.in(*analysis.body.function)),
+      flow(*analysis.body.function, fixContext.effects) {
+  const Preprocessor& preprocessor = fixContext.preprocessor;
   for (const auto [index, object] : llvm::enumerate(analysis.body.objects))
     if (object.variable) objects_[object.variable] = index;
   const Stmt* written = writtenBodyOf(*analysis.body.function);

@@ -31,8 +31,9 @@ using Variants = std::vector<Variant>;
 constexpr const char* kNoInline = "() __attribute__((noinline))";
 
 /// What the fixes of one unit share.
-struct Workshop {
-  Workshop(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit, const Usage& usage);
+struct FixContext {
+  FixContext(Callees& callees, clang::Preprocessor& preprocessor, FrameModel model, const Unit& unit,
+             const Usage& usage);
 
   const Naming& naming;
   const clang::Preprocessor& preprocessor;
@@ -48,7 +49,8 @@ struct Workshop {
 class Subject {
  public:
   /// The coroutine's body must not come from a macro.
-  Subject(const Analysis& analysis, const SourceFrame& frame, llvm::ArrayRef<Placement> placements, Workshop& workshop);
+  Subject(const Analysis& analysis, const SourceFrame& frame, llvm::ArrayRef<Placement> placements,
+          FixContext& fixContext);
 
   const Analysis& analysis;
   const SourceFrame& frame;

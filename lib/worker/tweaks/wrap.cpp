@@ -19,28 +19,28 @@ llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& en
 llvm::Expected<Variant> wrapInLambda(const Subject& subject, Enclosure enclosure, bool noInline) {
   const Range& range = enclosure.range;
   Variant variant;
-  const std::optional<Split>& split = enclosure.split;
+  const std::optional<Precomputed>& precomputed = enclosure.precomputed;
   std::vector<const Stmt*> code = range.statements();
-  if (split) code.push_back(split->expr);
+  if (precomputed) code.push_back(precomputed->expr);
   if (llvm::any_of(code, containsSuspension)) return refusal(Code::SuspensionWithinUses);
   if (llvm::Error error = proveLambda(subject, code).moveInto(variant.doubts)) return error;
   if (subject.count("decltype", range.span()) != 0)
     variant.doubts.push_back(reason(Code::SeenByDecltype, subject.lineOf(range.span().begin)));
-  requireNoNesting(subject, code, {range.span().begin, split ? split->moved.end : range.span().end},
+  requireNoNesting(subject, code, {range.span().begin, precomputed ? precomputed->moved.end : range.span().end},
                    enclosure.move ? std::optional(enclosure.move->object) : std::nullopt, variant.doubts);
 
   Wrapper wrapper{.close = "}();"};
   const bool jumps = !exitsOf(range).empty();
-  if (split && jumps) return refusal(Code::JumpBeforeSplit);
-  if (split) {
-    wrapper.open = text("const auto {0} = ", split->name);
-    wrapper.last = {text("return {0};", subject.text[split->moved])};
+  if (precomputed && jumps) return refusal(Code::JumpBeforeSplit);
+  if (precomputed) {
+    wrapper.open = text("const auto {0} = ", precomputed->name);
+    wrapper.last = {text("return {0};", subject.text[precomputed->moved])};
   }
   if (jumps)
     if (llvm::Error error = returnJumps(enclosure, subject, wrapper)) return error;
   std::string type;
-  if (llvm::Error error = jumps || split ? hoistCarried(enclosure, subject, wrapper)
-                                         : returnCarried(enclosure, subject, wrapper).moveInto(type))
+  if (llvm::Error error = jumps || precomputed ? hoistCarried(enclosure, subject, wrapper)
+                                               : returnCarried(enclosure, subject, wrapper).moveInto(type))
     return error;
   wrapper.open += text("[&]{0}{1} ",
                        noInline       ? kNoInline
@@ -57,7 +57,7 @@ llvm::Expected<Variant> wrapInLambda(const Subject& subject, Enclosure enclosure
     variant.edits = {subject.text.edit(block.whole, wrapper.open + subject.text[block.whole].substr(1).str() + "();")};
   else
     variant.edits = editsOf(wrapper, enclosure, subject);
-  if (split) variant.edits.push_back(subject.text.edit(split->moved, split->name));
+  if (precomputed) variant.edits.push_back(subject.text.edit(precomputed->moved, precomputed->name));
   return variant;
 }
 

@@ -14,8 +14,8 @@ namespace corosize {
 /// Scalars that are used later are declared in front of the braces.
 llvm::Expected<Variant> wrapInBraces(const Subject& subject, const Enclosure& enclosure);
 
-/// The lambda returns the split value, the variables that are used later, the operand of a last co_return, or whether
-/// to jump.
+/// The lambda returns the precomputed value, the variables that are used later, the operand of a last co_return, or
+/// whether to jump.
 llvm::Expected<Variant> wrapInLambda(const Subject& subject, Enclosure enclosure, bool noInline);
 
 }  // namespace corosize

@@ -62,7 +62,7 @@ TEST_CASE("a variable with no value yet is not needed") {
 
 TEST_CASE("the use that is named is one after the suspension, not one in its operand") {
   const Coroutine f = frameOf("Tick wait(int); Task f() { int x[99] = {}; use(x);\nco_await wait(x[0]);\nuse(x); }");
-  CHECK(word(occupantOf(f, "x").detail) == "used after, on :3");
+  CHECK(word(occupantOf(f, "x").detail) == "used after a suspension, on line 3");
 }
 
 TEST_CASE("loops and jumps") {
@@ -120,8 +120,8 @@ TEST_CASE("the borrower that is named is the one that was seen to point there, o
                "big")
         .detail;
   };
-  CHECK(word(detail("Cursor cursor{&big};")) == "borrowed by `cursor`");
-  CHECK(word(detail("Cursor cursor = find(big);")) == "borrowed by `cursor` (a guess)");
+  CHECK(word(detail("Cursor cursor{&big};")) == "`cursor` points to it, and is used after a suspension");
+  CHECK(word(detail("Cursor cursor = find(big);")) == "`cursor` may keep a pointer to it");
 }
 
 TEST_CASE("a register that holds a parameter and then a guard is needed for the guard") {

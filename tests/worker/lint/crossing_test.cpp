@@ -151,7 +151,7 @@ TEST_CASE("a plain caller in another unit is found, and baselines, comments and 
                   prelude + "void first() { spawn(lent(1)); }\nvoid second() { spawn(lent(2)); }  // NOLINT\n");
   CHECK(flagged(workspace, "").empty());
   const Ran ran = workspace.run("corosize check --enable all");
-  CHECK(hasInOrder(ran.out, "b.cpp:3:27: warning: the temporary `1`", "a.cpp:4:7: note: `n` is used after that"));
+  CHECK(hasInOrder(ran.out, "b.cpp:3:27: warning: the temporary `1`", "a.cpp:4:7: note: `n` is used here"));
   workspace.run("corosize check --enable all --format json -o saved.json");
   CHECK(flagged(workspace, "--from saved.json --enable dangling-argument") == "first");
   workspace.output("corosize check --enable all --baseline b.json --track all --update-baseline");
@@ -171,7 +171,7 @@ TEST_CASE("the runtime's rules see plain functions, and fix spends budget when i
       void opens() { auto ends = corosize::unbounded_channel<int>(); }
       void lifts() { corosize::spawn(corosize::unconstrained(spins())); })");
   CHECK(flagged(workspace, arguments) == "spins opens lifts");
-  CHECK(has(workspace.output("corosize fix --consume-budget" + arguments), "a.cpp:3: spend budget"));
+  CHECK(has(workspace.output("corosize fix --consume-budget" + arguments), "a.cpp:3: await consume_budget()"));
   CHECK(flagged(workspace, arguments) == "opens lifts");
 }
 

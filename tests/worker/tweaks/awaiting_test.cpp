@@ -65,7 +65,7 @@ TEST_CASE("each moved await is of the task's own type, or is listed") {
              {branching("Job<int>", "co_await At{{}, 1};"), "-> Job<void>"},
              {"struct Own : Tick {};\n" + branching("Job<void>", "co_await Own{};"), "`library` entries", kStays},
              {"Task other();\n" + branching("Job<void>", "co_await other();"), "`library` entries", kStays},
-             {branching("Job<void>", "co_await std::suspend_always{};"), "keeps no handle", kStays}},
+             {branching("Job<void>", "co_await std::suspend_always{};"), "does not keep the coroutine handle", kStays}},
             kSplit, kJobs);
 }
 
@@ -80,7 +80,7 @@ TEST_CASE("an entry must cover the child's own specialisation, and that must tre
     workspace.write(".corosize.yaml", text("library:\n  tasks: [{0}]\n  awaitables: [Tick]\n", tasks));
     return workspace.output("corosize fix a.cpp --split -- -std=c++20 -O2");
   };
-  for (const char* tasks : {"Job<int>", "Job"}) CHECK(has(with(tasks), "treats an exception otherwise"));
+  for (const char* tasks : {"Job<int>", "Job"}) CHECK(has(with(tasks), "handles an exception differently"));
   CHECK(workspace.read("a.cpp") == source);
 
   source.replace(source.find("std::terminate();"), 17,

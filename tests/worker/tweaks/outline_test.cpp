@@ -45,7 +45,8 @@ TEST_CASE("a split is asked for, says what it costs, and is not elided back in")
   checkEach({{waiting(kBranch), "--split", kStays}});
   const Fixed split = fix(waiting(kBranch), kSplit, "-DELIDABLE");
   CHECK(has(split.code, "co_await [&]() __attribute__((noinline)) -> Task {"));
-  for (const char* words : {"one more allocation", "peak does not fall", "waits without those bytes on :1", "new, 9"})
+  for (const char* words :
+       {"one more allocation", "peak does not fall", "waits without those bytes on line 1", "new, 9"})
     CHECK(has(split.said, words));
 }
 
@@ -75,7 +76,7 @@ TEST_CASE("a split that only renames the frame, or whose task type is not like a
            "void return_void(); void unhandled_exception(); " +
            members + " }; };\n" + waiting(first + kBranch, "Own");
   };
-  checkEach({{"Task f(int n) { " + kBranch + " }", "would only rename the frame", kStays},
+  checkEach({{"Task f(int n) { " + kBranch + " }", "would hold the same bytes", kStays},
              {withPromise("std::suspend_always final_suspend() noexcept; Tick yield_value(int);", "co_yield 1;"),
               "generator", kStays},
              {withPromise("std::suspend_never final_suspend() noexcept;"), "detached", kStays},
@@ -145,7 +146,7 @@ TEST_CASE("neighbours share one lambda, and a split takes the branch and not all
 }
 
 TEST_CASE("an argument that the task still refers to stays") {
-  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "borrowed by `inspect(make(n))`", kStays},
+  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "`inspect(make(n))` points to it", kStays},
              {"Job<void> f(int n) { co_await deliver(make(n)); }", "return deliver(make(n));"}},
             "", kJobs);
 }

@@ -20,24 +20,25 @@ std::string codesFor(const std::string& source, const std::string& object) {
 std::string after(const std::string& body) { return "Task f(int n) { char b[900]; fill(b, 0, n); " + body + " }"; }
 
 TEST_CASE("a pointer, a reference, a view, a lambda and a container") {
-  checkEach({{after("const char* p = b + 1; co_await Tick{}; emit(*p);"), "borrowed by `p`", kStays},
-             {after("auto p = same(b); co_await Tick{}; emit(*p);"), "borrowed by `p`", kStays},
-             {after("char& r = b[1]; co_await Tick{}; emit(r);"), "borrowed", kStays},
-             {after("auto v = std::string_view(b).substr(1); co_await Tick{}; emit(v[0]);"), "borrowed by `v`", kStays},
-             {after("auto g = [&] { return b[0]; }; co_await Tick{}; emit(g());"), "borrowed by `g`", kStays},
-             {after("std::vector<char*> l; l.push_back(b); co_await Tick{}; emit(*l[0]);"), "`l`", kStays}});
+  checkEach(
+      {{after("const char* p = b + 1; co_await Tick{}; emit(*p);"), "`p` points to it", kStays},
+       {after("auto p = same(b); co_await Tick{}; emit(*p);"), "`p` points to it", kStays},
+       {after("char& r = b[1]; co_await Tick{}; emit(r);"), "points to it", kStays},
+       {after("auto v = std::string_view(b).substr(1); co_await Tick{}; emit(v[0]);"), "`v` points to it", kStays},
+       {after("auto g = [&] { return b[0]; }; co_await Tick{}; emit(g());"), "`g` points to it", kStays},
+       {after("std::vector<char*> l; l.push_back(b); co_await Tick{}; emit(*l[0]);"), "`l`", kStays}});
 }
 
 TEST_CASE("an iterator into owned memory, a destructor that reads, and a default member initialiser") {
   checkEach({{"struct S { std::vector<int> v{1}; char pad[900]; };\n"
               "Task f() { S s; fill(s.pad, 0, 1); auto i = s.v.begin(); co_await Tick{}; emit(*i); }",
-              "borrowed by `i`", kStays},
+              "`i` points to it", kStays},
              {"struct W { const char* p; ~W() { emit(*p); } };\nTask f() { W w; char b[900]; fill(b, 0, 1); w.p = b; "
               "co_await Tick{}; }",
               "`w`", kStays},
              {"struct S { char b[900]; char* p = b; };\nTask f() { S s{}; char* q = s.p; fill(q, 0, 1); co_await "
               "Tick{}; emit(*q); }",
-              "borrowed by `q`", kStays}});
+              "`q` points to it", kStays}});
 }
 
 TEST_CASE("a default argument is not the coroutine's to edit") {
@@ -53,7 +54,7 @@ TEST_CASE("a function that keeps its argument, even with --unsafe") {
 }
 
 TEST_CASE("a function that may keep its argument needs --unsafe") {
-  CHECK(refuses(after("opaque(b); co_await Tick{};"), "passed to `opaque` on :1, which may keep it"));
+  CHECK(refuses(after("opaque(b); co_await Tick{};"), "passed to `opaque` on line 1, which may keep it"));
   const Fixed forced = fix(after("opaque(b); co_await Tick{};"), "--unsafe");
   CHECK(has(forced.code, "opaque(b); }(); co_await"));
   CHECK(has(forced.said, "check this"));
@@ -126,7 +127,7 @@ TEST_CASE("macros") {
   CHECK(refuses("#define BODY { char b[900]; fill(b, 0, 1); co_await Tick{}; }\nTask f() BODY", "inside a macro"));
   CHECK(codesFor("#define SEND(x) emit(peek(x)); co_await Tick{}\n" + after("SEND(b);"), "b") == "used-across-up-to");
   CHECK(refuses("#define CHECK(x) if (x) co_return\n" + after("CHECK(peek(b)); co_await Tick{};"),
-                "a macro on :2 jumps", kGcc));
+                "a macro on line 2 jumps", kGcc));
   CHECK(codesFor(after("co_await Tick{};\n#ifdef TRACE\nemit(peek(b));\n#endif\n"), "b") == "used-across-up-to");
 }
 

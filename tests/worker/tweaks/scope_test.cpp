@@ -29,7 +29,7 @@ TEST_CASE("a container that is only filled inside is carried out, whatever sees 
       {after("std::vector<int> v; if (n) v.push_back(peek(b)); co_await Tick{}; opaque(&v);"), "return v; }();"}};
   for (const std::string leak : {"opaque(&s);", "opaque(s.data());", "opaque(&s.append(b));", "[&] { opaque(&s); }();"})
     cases.push_back({after("std::string s(b, 3); " + leak + " s += b; co_await Tick{}; opaque(&s);"),
-                     "no edit can hand it out", kStays});
+                     "no edit can pass `", kStays});
   checkEach(cases);
 }
 
@@ -46,7 +46,7 @@ TEST_CASE("a fix draws no warning that the build makes an error") {
           "Task f(int n) { char b[900]; fill(b, 0, n); std::string s(b); TEXT += b; co_await Tick{}; emit(s[0]); }",
           kGcc, "-Werror=shadow");
   CHECK(macro.code.empty());
-  CHECK(has(macro.said, "draws a warning"));
+  CHECK(has(macro.said, "causes a warning"));
 }
 
 TEST_CASE("what a fix writes for Clang also builds with GCC's warnings as errors") {
@@ -71,7 +71,7 @@ TEST_CASE("several results are declared in front, or returned together") {
   checkEach({{after("int v = peek(b), w = b[1]; co_await Tick{}; emit(v + w);"),
               "int v, w; { char b[900]; fill(b, 0, n); v = peek(b), w = b[1]; }"},
              {after("const std::size_t v" + rest), "const auto [v, w] = [&] {"},
-             {after("auto v" + rest), "no edit can hand it out", kStays}});
+             {after("auto v" + rest), "no edit can pass `", kStays}});
 }
 
 TEST_CASE("a last use in the statement that suspends is split off, if the order cannot be seen") {
@@ -85,7 +85,7 @@ TEST_CASE("a buffer moves into a loop only with --unsafe") {
   const std::string source =
       "Task f(int n) { char b[900]; while (n--) { fill(b, 0, n); emit(peek(b)); co_await Tick{}; } }";
   checkEach({{source, "from one iteration to the next", kStays}});
-  CHECK(has(fix(source, "--unsafe").said, "0 still over budget"));
+  CHECK(has(fix(source, "--unsafe").said, "none is over its budget"));
 }
 
 TEST_CASE("the scope grows over the uses of what points into it") {
@@ -133,7 +133,7 @@ TEST_CASE("phases that each suspend come to share a slot") {
 TEST_CASE("objects that share a slot go together") {
   const Fixed result = fix(
       "Task f() { { char a[900]; fill(a, 0, 1); co_await Tick{}; } { char b[900]; fill(b, 0, 1); co_await Tick{}; } }");
-  CHECK(has(result.said, "0 still over budget"));
+  CHECK(has(result.said, "none is over its budget"));
 }
 
 TEST_CASE("calls are kept from being inlined") {

@@ -33,7 +33,7 @@ TEST_CASE("code that may run a coroutine does not take a large object to the sta
       "struct Eager { struct promise_type { Eager get_return_object() { return {}; } void return_void() {} "
       "std::suspend_never initial_suspend() { return {}; } std::suspend_never final_suspend() noexcept { return {}; } "
       "void unhandled_exception() {} }; };\nEager start() { co_return; }\n";
-  checkEach({{kUnlock + around("unlock();", ""), "`unlock` on :3 may run another coroutine", kStays},
+  checkEach({{kUnlock + around("unlock();", ""), "`unlock` on line 3 may run another coroutine", kStays},
              {"void (*hook)();\n" + around("hook();", ""), "may run another coroutine", kStays},
              {"struct Sink { virtual void put(); }* sink;\n" + around("sink->put();", ""), "may run another", kStays},
              {eager + around("start();", ""), "`start`", kStays},
