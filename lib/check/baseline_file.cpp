@@ -1,4 +1,19 @@
-// The baseline as JSON. docs/ci.md describes the format.
+// The baseline as JSON.
+//
+// At the top: `options` has `track`, the budgets, `tolerance` and `enable`; `members` has the size of each part of the
+// entries' promises; `units` has the records of records.h; and with --track all, the usual toolchain stands there once.
+// Each entry of `baseline` has:
+//
+//   file, name            the coroutine
+//   id, digest            hashes of the symbol and of the body's tokens, by which it is found again
+//   size, chain, stack    the accepted bytes; the last two only if they are tracked or their rules are accepted
+//   allocations, calls    likewise the number of allocations, and what the calls of each callee add to it
+//   uncounted, at_least   a hash of each place that the chain cannot count; whether a plain function may start more
+//   accepted              the number of findings of each rule
+//   objects               the bytes of each object in the frame, by which growth is explained
+//   built                 whether it came from a built file
+//   unit, other_units     a unit that compiles it, if that is not `file`; the rest, if they give it several sizes
+//   compiler, target, optimization, approximate    what the sizes are true for
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 

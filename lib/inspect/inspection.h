@@ -1,4 +1,4 @@
-// Which frames fill a running program? docs/inspect.md has the method, and describes each field.
+// Which frames fill a running program? docs/scans.md has the method, and docs/json.md describes each field.
 #pragma once
 
 #include <map>

@@ -17,8 +17,8 @@ constexpr std::size_t kMostOrders = 6;
 
 Setting flags(std::vector<std::string> words) { return {llvm::join(words, " "), std::move(words)}; }
 
-/// GCC lays a frame out in its front end, so no flag of its optimiser moves one. docs/tuning.md lists what else was
-/// tried with Clang.
+/// GCC lays a frame out in its front end, so no flag of its optimiser moves one. docs/measurements.md lists what else
+/// was tried with Clang.
 std::vector<Knob> flagKnobs(const std::vector<const Coroutine*>& frames) {
   std::set<std::string> optimized;
   for (const Coroutine* frame : frames)

@@ -1,4 +1,4 @@
-// What `corosize tune --format json` wrote (docs/tuning.md), read back for the HTML report.
+// What `corosize tune --format json` wrote (docs/json.md), read back for the HTML report.
 #pragma once
 
 #include <llvm/Support/Error.h>

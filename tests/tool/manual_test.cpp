@@ -4,9 +4,9 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
+#include "check/rule.h"
 #include "harness/checking.h"
 #include "harness/program.h"
-#include "model/rules.h"
 
 namespace corosize::test {
 namespace {
@@ -16,7 +16,8 @@ const std::string kRoot = COROSIZE_SOURCE_DIR "/";
 /// The contents of each block in that language.
 std::vector<llvm::StringRef> blocksOf(llvm::StringRef page, const std::string& language) {
   std::vector<llvm::StringRef> blocks;
-  for (const llvm::StringRef rest : llvm::drop_begin(llvm::split(page, "```" + language + "\n")))
+  const std::string fence = "```" + language + "\n";
+  for (const llvm::StringRef rest : llvm::drop_begin(llvm::split(page, fence)))
     blocks.push_back(rest.split("```").first);
   return blocks;
 }
@@ -40,8 +41,9 @@ std::vector<Step> stepsOf(llvm::StringRef page) {
 /// Any release of Clang 22 will do.
 bool shows(const std::string& shown, const std::string& printed) {
   std::string pattern;
-  for (const llvm::StringRef piece : llvm::split(llvm::Regex(R"(clang 22\.[0-9.]+)").sub("clang 22...", shown), "..."))
-    pattern += (pattern.empty() ? "^" : ".*") + llvm::Regex::escape(piece);
+  const std::string loose = llvm::Regex(R"(clang 22\.[0-9.]+)").sub("clang 22...", shown);
+  for (const llvm::StringRef piece : llvm::split(loose, "..."))
+    pattern += (pattern.empty() ? "^" : ".*") + llvm::Regex::escape(piece.drop_front(piece.starts_with("\n")));
   return llvm::Regex(pattern + "$").match(printed);
 }
 
@@ -101,7 +103,7 @@ TEST_CASE("each rule's example has a finding of that rule, and its corrected exa
     found.insert(finding.rule);
   }
   CHECK(llvm::join(found, " ") == llvm::join(described, " "));
-  for (const RuleText* rule : allRules()) CHECK(described.contains(rule->id));
+  for (const RuleText& rule : allRules()) CHECK(described.contains(rule.id.str()));
 }
 
 TEST_CASE("each link leads to a file, and to a heading in it") {
