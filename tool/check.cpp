@@ -14,6 +14,8 @@ llvm::Expected<int> run(Input& input, CheckRequest& check) {
   if (!omitted) return omitted.takeError();
 
   const Report& report = analyzer->report;
+  if (check.updatesBaseline && !anyUnitFailed(report) && !anySizeUnread(report))
+    llvm::errs() << text("Wrote {0}.\n", printable(check.baseline));
   Sources sources(analyzer->root);
   const Context context{
       .sources = sources, .style = input.style(), .accepted = omitted->accepted, .skippedUnits = omitted->units};

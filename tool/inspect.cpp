@@ -72,7 +72,7 @@ Action addInspect(CLI::App& command, Input& input) {
   addFormatOption(command, input, formatsFor(&Format::inspection));
   command.add_option("--show", options->inspect.show, "Print a few such frames, with the values of their variables")
       ->type_name("NAME|FILE:LINE|ADDRESS");
-  command.add_flag("--rare", options->rare, "List the stacks with the fewest frames first");
+  command.add_flag("--rare", options->rare, "List the least common stacks first");
   addTopOption(command, options->top, "Print only the first N rows of each table (20; 0 for all)");
   command.add_flag("--no-fixes", options->noFixes, "With -p, do not try fixes");
   addInputOptions(command, input);

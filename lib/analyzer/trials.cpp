@@ -28,7 +28,7 @@ llvm::Error Analyzer::weigh(const Measurement& measurement) {
   }
   if (!weights->lacking.empty())
     request_.run.warn(text(
-        "the report lacks, or cannot tell apart, {0} of the measurement, such as {1}; --all adds those of libraries",
+        "{0} of the measurement could not be matched to the source, such as {1}; --all adds those of libraries",
         counted(weights->lacking.size(), "coroutine"), shorten(nameOfSymbol(weights->lacking.front()->symbol), 80)));
   return llvm::Error::success();
 }

@@ -1,6 +1,7 @@
 #include "binary/built.h"
 
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/MachOUniversal.h>
 #include <llvm/Support/Path.h>
@@ -36,6 +37,8 @@ std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
   for (const object::SymbolRef& symbol : file.symbols()) {
     llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
     if (file.isMachO() || name.starts_with("__Z")) name.consume_front("_");  // 32-bit MinGW adds one too.
+    // WebAssembly's linker demangles its symbols: "f(int) (.resume)".
+    if (file.isWasm() && name.consume_back(" (.resume)")) symbols.insert(name.str());
     const Part part = partNamed(name);
     if (part.kind == Part::Resume && llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
       symbols.insert(part.owner.str());
@@ -145,6 +148,8 @@ class Reader {
             "--debug-dir");
     }
     for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
+    if (file.isWasm())
+      for (const FrameType& frame : types.frames) unread.erase(llvm::demangle(frame.symbol));
     if (!unread.empty()) llvm::append_range(types.frames, recordedFrames(given, unread));
     for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
     add(types.frames, given.getFileName(), given.makeTriple().getArchName());

@@ -44,7 +44,8 @@ std::vector<Slot> slotsOf(const Layout& layout, bool isGcc) {
   std::vector<Slot> slots;
   Bytes end = 0;
   const auto fillUpTo = [&](Bytes offset) {
-    const bool isKnown = !layout.fields.empty();
+    const bool isKnown =
+        !layout.fields.empty() && offset - end < std::max<Bytes>(layout.align, 16);  // Else it is too long for padding.
     if (offset > end)
       slots.push_back({end,
                        offset - end,

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
+#include <llvm/Support/Regex.h>
 
 namespace corosize {
 namespace {
@@ -75,12 +76,22 @@ class Printer : public OutputBuffer {
   }
 };
 
+/// The demangler's "`struct T __cdecl f(void)'::`1'::<lambda_0>::operator()(class A) const" becomes "f::(lambda)(A)".
 std::string nameOfMicrosoftSymbol(const std::string& symbol) {
   const auto plain = static_cast<llvm::MSDemangleFlags>(llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoCallingConvention |
                                                         llvm::MSDF_NoReturnType | llvm::MSDF_NoMemberType);
-  const std::unique_ptr<char, void (*)(void*)> name(llvm::microsoftDemangle(symbol, nullptr, nullptr, plain),
-                                                    std::free);
-  return name ? name.get() : symbol;
+  const std::unique_ptr<char, void (*)(void*)> demangled(llvm::microsoftDemangle(symbol, nullptr, nullptr, plain),
+                                                         std::free);
+  std::string name = demangled ? demangled.get() : symbol;
+  static const std::pair<llvm::Regex, const char*> kRewrites[] = {
+      {llvm::Regex("`anonymous namespace'"), "(anonymous namespace)"},
+      {llvm::Regex(R"(<lambda_[0-9]+>::operator\(\)(\([^()]*\))( const)?)"), R"((lambda)\1)"},
+      {llvm::Regex(R"(`[^`']*__(cdecl|thiscall|stdcall) ([^`']*)\([^()`']*\)[^()`']*'::`[0-9]+')"), R"(\2)"},
+      {llvm::Regex("(^|[(<, ])(struct|class|enum|union) "), R"(\1)"},
+      {llvm::Regex(R"(\(void\))"), "()"}};
+  for (const auto& [pattern, replacement] : kRewrites)
+    while (pattern.match(name)) name = pattern.sub(replacement, name);
+  return name;
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ std::vector<std::string> pairSymbols(llvm::ArrayRef<Definition> coroutines, cons
 
 Part partNamed(llvm::StringRef symbol) {
   // On Windows, each handler and clean-up of a function is a function too, with its parent's name inside its own.
-  if (symbol.starts_with("?catch$") || symbol.starts_with("?dtor$")) return {symbol, Part::Other};
+  if (symbol.starts_with("?catch$") || symbol.starts_with("?dtor$") || symbol.contains("__ehhandler$"))
+    return {symbol, Part::Other};
   constexpr llvm::StringLiteral kFrame = ".Frame";
   const llvm::StringRef base = symbol.split('.').first;
   const llvm::StringRef suffix = symbol.drop_front(base.size());

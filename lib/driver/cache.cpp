@@ -57,6 +57,7 @@ std::string commandDigestOf(const Unit& unit, llvm::StringRef root) {
   llvm::append_range(words, compiler.launcher);
   llvm::append_range(words, unit.flags);
   llvm::append_range(words, compiler.parseFlags);
+  llvm::append_range(words, llvm::make_second_range(unit.moduleFiles));
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
   std::string all;

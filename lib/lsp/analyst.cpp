@@ -10,7 +10,7 @@ namespace corosize {
 namespace {
 
 constexpr const char* kBaselineName = "corosize-baseline.json";
-constexpr std::chrono::seconds kWatchInterval(1);
+constexpr std::chrono::milliseconds kWatchInterval(500);
 
 }  // namespace
 
@@ -48,21 +48,31 @@ std::vector<std::optional<llvm::sys::TimePoint<>>> Analyst::stampsOf(const Docum
   return stamps;
 }
 
+void Analyst::watch(const Documents& documents) {
+  if (Clock::now() < nextLook_) return;
+  nextLook_ = Clock::now() + kWatchInterval;
+  if (stamps_ == stampsOf(documents)) return;
+  const std::lock_guard lock(mutex_);
+  due_ = due_.value_or(Clock::now());
+  ++generation_;
+}
+
 void Analyst::work() {
   std::unique_lock lock(mutex_);
-  for (auto stamps = stampsOf(documents_); !stops_;) {
-    if (!due_ && stamps != stampsOf(documents_)) due_ = Clock::now();
-    if (!due_ || Clock::now() < *due_) {
-      changed_.wait_until(lock, due_.value_or(Clock::now() + kWatchInterval));
-      continue;
-    }
+  while (!stops_) {
     const Documents documents = documents_;
     const unsigned generation = generation_;
-    due_.reset();
+    const bool isDue = due_ && *due_ <= Clock::now();
+    if (isDue) due_.reset();
     lock.unlock();
-    stamps = stampsOf(documents);
-    analyze(documents, generation);
+    if (isDue) {
+      stamps_ = stampsOf(documents);
+      analyze(documents, generation);
+    } else {
+      watch(documents);
+    }
     lock.lock();
+    if (!stops_) changed_.wait_until(lock, due_.value_or(nextLook_));
   }
 }
 
@@ -71,7 +81,10 @@ llvm::Expected<Analyzer> Analyst::check(const std::string& unit, const Documents
   Request request = request_;
   request.project.files = {unit};
   request.selection.withProposals = true;
-  request.run.limits.isCancelled = [this, generation] { return generation_ != generation; };
+  request.run.limits.isCancelled = [this, &documents, generation] {
+    watch(documents);
+    return generation_ != generation;
+  };
   auto analyzer = Analyzer::open(request);
   if (!analyzer) return analyzer;
   // Text that is as on disk is left out, so that the results of other commands are found in the cache.
@@ -104,10 +117,11 @@ void Analyst::analyze(const Documents& documents, unsigned generation) {
       }
       const Report& report = analyzer->report;
       for (const auto& document : documents) {
-        const auto isThere = [&](const Coroutine& c) {
-          return c.location.file == relativeTo(analyzer->root, document.first);
+        const auto isThere = [&](const auto& one) {
+          return one.location.file == relativeTo(analyzer->root, document.first);
         };
-        if ((document.first == unit || (!isSourceFile(document.first) && llvm::any_of(report.coroutines, isThere))) &&
+        const bool isMentioned = llvm::any_of(report.coroutines, isThere) || llvm::any_of(report.findings, isThere);
+        if ((document.first == unit || (!isSourceFile(document.first) && isMentioned)) &&
             shown.insert(document.first).second)
           publish_(document.first, document.second, viewOf(document.first, document.second, *analyzer));
       }

@@ -32,9 +32,14 @@ class Analyst {
   /// When the databases, configurations and baselines of these files were last written.
   std::vector<std::optional<llvm::sys::TimePoint<>>> stampsOf(const Documents& documents) const;
 
+  /// Drops the work in hand and starts again, if those stamps have changed.
+  void watch(const Documents& documents);
+
   const Request request_;
   const std::string baseline_;
   const Publish publish_;
+  std::vector<std::optional<llvm::sys::TimePoint<>>> stamps_;  ///< Only the thread uses this and the next.
+  Clock::time_point nextLook_;
   std::mutex mutex_;
   std::condition_variable changed_;
   Documents documents_;

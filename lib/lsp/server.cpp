@@ -47,8 +47,9 @@ struct Document {
   Text text;
   View view;
   std::string problem;  ///< Why the last analysis failed.
+  bool mayHaveNewHeader = false;
 
-  bool isOld() const { return !problem.empty() || text.contents() != view.text.contents(); }
+  bool isOld() const { return mayHaveNewHeader || !problem.empty() || text.contents() != view.text.contents(); }
   lsp::Range follow(const lsp::Range& range) const {
     return {view.text.follow(range.start, text), view.text.follow(range.end, text)};
   }
@@ -107,6 +108,8 @@ class Server {
     if (!document || parameters.contentChanges.empty()) return;
     document->version = parameters.textDocument.version;
     document->text = Text(parameters.contentChanges.back().text);
+    if (!isSourceFile(document->uri.file()))
+      for (Document& other : llvm::make_second_range(documents_)) other.mayHaveNewHeader = true;
     analyst_.update(pathOf(document->uri), document->text.contents(), kTypingPause);
   }
 
@@ -188,6 +191,7 @@ class Server {
     if (!documents_.contains(path) || documents_.at(path).text.contents() != contents) return;
     Document& document = documents_.at(path);
     document.problem = problem;
+    document.mayHaveNewHeader = false;
     if (problem.empty()) document.view = std::move(*view);
     Array diagnostics;
     for (const View::Diagnostic& diagnostic : document.view.diagnostics)

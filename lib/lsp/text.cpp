@@ -2,6 +2,9 @@
 
 #include <llvm/Support/ConvertUTF.h>
 
+#include <array>
+#include <map>
+
 namespace corosize {
 
 bool isWordCharacter(char character) {
@@ -42,8 +45,18 @@ Position Text::follow(Position position, const Text& later) const {
   while (first < std::min(count, count + growth) && first <= position.line && line(first) == later.line(first)) ++first;
   if (position.line < first) return position;
   while (end > first && end + growth > first && line(end - 1) == later.line(end + growth - 1)) --end;
-  const int moved =
-      position.line >= end ? position.line + growth : std::min(position.line, std::max(first, end + growth - 1));
+  if (position.line >= end) return {std::min(position.line, count - 1) + growth, position.character};
+  // Between two edits, it moves with the nearest line above that is there once in each text.
+  std::map<llvm::StringRef, std::array<std::vector<int>, 2>> places;
+  for (int index = first; index < end; ++index) places[line(index)][0].push_back(index);
+  for (int index = first; index < end + growth; ++index) places[later.line(index)][1].push_back(index);
+  int moved = position.line;
+  for (int above = position.line; above >= first; --above)
+    if (const auto& [here, there] = places[line(above)]; here.size() == 1 && there.size() == 1) {
+      moved += there.front() - above;
+      break;
+    }
+  moved = std::min(moved, std::max(first, end + growth - 1));
   return {std::min(moved, count + growth - 1), position.character};
 }
 

@@ -21,7 +21,7 @@ class Text {
   /// From `offset` to the end of the word that starts there, or of one character.
   llvm::lsp::Range wordAt(std::size_t offset) const;
 
-  /// Where `position` has gone in `later`, going by the lines that both start and end with.
+  /// Where `position` has gone in `later`, going by the lines that both have.
   Position follow(Position position, const Text& later) const;
 
  private:

@@ -27,6 +27,20 @@ std::string titleOf(const Fix& fix) {
   return text("{0}: {1}{2}", fix.safety == Safety::Safe ? "Safe" : "Adds an allocation", fix.title, saving);
 }
 
+/// The bytes of the frame that are in use at one of its states.
+Bytes bytesHeldAt(unsigned state, const Frame& frame) {
+  Bytes total = 0;
+  for (const Slot& slot : frame.slots) {
+    Bytes held = 0;
+    for (const Occupant& occupant : slot.occupants)
+      if (occupant.cause == Cause::Header || occupant.cause == Cause::Promise ||
+          llvm::is_contained(occupant.held, state))
+        held = std::max(held, occupant.size);
+    total += std::min(held, slot.size);
+  }
+  return total;
+}
+
 class Builder {
  public:
   Builder(const std::string& path, std::string contents, const Analyzer& analyzer)
@@ -41,7 +55,10 @@ class Builder {
     }
     llvm::stable_sort(view_.hints, [](const View::Hint& a, const View::Hint& b) { return a.position < b.position; });
     for (const Finding& finding : analyzer_.report.findings)
-      if (finding.location.file == file_) addFinding(finding);
+      if (finding.location.file == file_)
+        addFinding(finding);
+      else
+        addFindingFromElsewhere(finding);
     return std::move(view_);
   }
 
@@ -56,10 +73,10 @@ class Builder {
         accepted != analyzer_.acceptedSizes.end() && accepted->second != largest.size)
       label += text(" ({0}{1})", largest.size > accepted->second ? "+" : "", fall(largest.size, accepted->second));
     view_.hints.push_back({end, label});
-    for (const State& state : largest.states)
+    for (const auto [index, state] : llvm::enumerate(largest.states))
       if (const std::size_t at = text_.offsetOf({file_, state.line, state.column});
           state.kind == StateKind::Await || state.kind == StateKind::Yield)
-        view_.hints.push_back({text_.wordAt(at).end, text("{0} B", state.bytes)});
+        view_.hints.push_back({text_.wordAt(at).end, text("{0} B", bytesHeldAt(index, largest))});
 
     for (const Slot& slot : largest.slots)
       for (const Occupant& occupant : slot.occupants) addVariable(occupant, largest);
@@ -90,6 +107,15 @@ class Builder {
           !before.ends_with(".") && !before.ends_with("->") && !before.ends_with("::"))
         view_.hovers.push_back({text_.wordAt(at), words});
     }
+  }
+
+  /// A promise that grew is reported at its member, which may be in a file that is not open.
+  void addFindingFromElsewhere(Finding finding) {
+    const auto here = llvm::find_if(finding.notes, [&](const Note& note) { return note.location.file == file_; });
+    if (here == finding.notes.end()) return;
+    std::swap(finding.location, here->location);
+    here->message = "the cause is here";
+    addFinding(finding);
   }
 
   void addFinding(const Finding& finding) {

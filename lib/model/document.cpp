@@ -25,6 +25,7 @@ llvm::Expected<Json> parseDocument(llvm::StringRef contents, llvm::StringRef kin
   } catch (const std::length_error&) {
     return failure("the {0} nests deeper than {1} levels", kind, kMaxDocumentDepth);
   } catch (const Json::exception& error) {
+    if (contents.contains("\n<<<<<<<")) return failure("the {0} has a merge conflict; resolve it", kind);
     return failure("the {0} is cut short or is not UTF-8 JSON ({1}); write it again", kind,
                    llvm::StringRef(error.what()).split("] ").second.take_front(200));
   }

@@ -113,7 +113,10 @@ std::optional<Unit> unitOf(Entry entry, const ProjectRequest& request, const Pre
   if (!command.isCxx && !namedByUser) return std::nullopt;
   unit.flags = std::move(command.flags);
   unit.compiler.takesMsvcSyntax = command.isMsvc;
-  if (readModuleDeclaration(unit) || command.mayImport) unit.modules = std::make_shared<const Modules>();
+  if (readModuleDeclaration(unit) || command.mayImport) {
+    unit.modules = std::make_shared<const Modules>();
+    readModuleFiles(entry.CommandLine, command.output, unit);
+  }
   if (request.runCompiler) unit.warnings = std::move(command.warnings);
   if (request.extraArguments.empty() && request.compiler.empty() && !request.flags)
     unit.object =

@@ -142,6 +142,7 @@ bool compilesAsCxx(const Command& command, const std::string& file, llvm::String
   namespace types = clang::driver::types;
   const llvm::StringRef extension = llvm::sys::path::extension(file);
   const types::ID type = types::lookupTypeForExtension(extension.substr(1));
+  if (type == types::TY_ModuleFile) return false;  // The entry that made it has the source.
   if (language.empty() || language == "none")
     return extension == ".ixx" || extension == ".mpp" ||
            (types::isCXX(type) && type != types::TY_CXXHeader && !types::isCuda(type) && !types::isHIP(type)) ||

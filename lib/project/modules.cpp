@@ -3,8 +3,11 @@
 #include <clang/Basic/TokenKinds.h>
 #include <clang/Lex/DependencyDirectivesScanner.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include "project/flags.h"
+#include "support/error.h"
 
 namespace corosize {
 namespace {
@@ -35,7 +38,50 @@ std::optional<Unit> standardModule(const std::string& name, const Unit& importer
   return std::nullopt;
 }
 
+std::string fileOf(const std::string& module, const Unit& unit) {
+  const auto found = unit.moduleFiles.find(module);
+  return found == unit.moduleFiles.end() ? "" : found->second;
+}
+
+/// CMake puts the objects of a target under a directory NAME.dir.
+llvm::StringRef targetOf(llvm::StringRef object) { return object.contains(".dir/") ? object.split(".dir/").first : ""; }
+
+/// What speaks for `source` being the one that `importer` means, the surest first.
+auto evidenceFor(const Unit& source, const Unit& importer) {
+  const std::string made = fileOf(source.importedAs, source);
+  const auto isSearchedFor = [&](llvm::StringRef flag) {
+    return flag.consume_front("-fprebuilt-module-path=") &&
+           realPath(fileOfModule(source.importedAs), realPath(flag, importer.directory)) == made;
+  };
+  const std::string named = fileOf(source.importedAs, importer);
+  return std::tuple(named.empty() ? llvm::any_of(importer.flags, isSearchedFor) : named == made,
+                    source.compiler.program == importer.compiler.program, source.directory == importer.directory,
+                    targetOf(fileOf("", source)) == targetOf(fileOf("", importer)));
+}
+
 }  // namespace
+
+void readModuleFiles(const Arguments& command, const std::string& output, Unit& unit) {
+  const auto note = [&](llvm::StringRef module, llvm::StringRef file) {
+    unit.moduleFiles[module.str()] = realPath(file.trim(), unit.directory);
+  };
+  unit.moduleFiles[""] = output;
+  for (llvm::StringRef word : command) {
+    if (word.consume_front("-fmodule-file=") && word.contains('=')) {
+      note(word.split('=').first, word.split('=').second);
+    } else if (word.consume_front("-fmodule-mapper=")) {
+      const std::string map = llvm::expectedToOptional(readFile(realPath(word, unit.directory))).value_or("");
+      for (const llvm::StringRef line : llvm::split(map, '\n'))
+        if (line.contains(' ')) note(line.split(' ').first, line.split(' ').second);
+    } else if (word.consume_front("-fmodule-output=")) {
+      note(unit.importedAs, word);
+    } else if (word == "--precompile") {
+      note(unit.importedAs, output);
+    } else if (word == "-fmodule-output") {
+      note(unit.importedAs, llvm::StringRef(output).rsplit('.').first.str() + ".pcm");
+    }
+  }
+}
 
 bool readModuleDeclaration(Unit& unit) {
   const std::string contents = llvm::expectedToOptional(readFile(unit.file)).value_or("");
@@ -62,12 +108,16 @@ std::optional<Unit> sourceOfModule(const std::string& name, const Unit& importer
   if (!importer.modules) return std::nullopt;
   const auto [first, last] = importer.modules->equal_range(name);
   if (first == last) return standardModule(name, importer);
-  const auto likeness = [&](const Modules::value_type& entry) {
-    const auto isShared = [&](const std::string& flag) { return llvm::is_contained(importer.flags, flag); };
-    return std::pair(entry.second.compiler.program == importer.compiler.program,
-                     llvm::count_if(entry.second.flags, isShared));
-  };
-  Unit source = std::ranges::max_element(first, last, {}, likeness)->second;
+  const auto evidence = [&](const Modules::value_type& entry) { return evidenceFor(entry.second, importer); };
+  const Modules::value_type& likeliest = *std::ranges::max_element(first, last, {}, evidence);
+  Unit source = likeliest.second;
+  for (const Modules::value_type& entry : llvm::make_range(first, last))
+    if (const Unit& other = entry.second;
+        evidence(entry) == evidence(likeliest) && (other.file != source.file || other.flags != source.flags))
+      source.problem = text(
+          "another command makes a module of that name from {0}; build the project, so that its module maps say which "
+          "is meant",
+          other.name);
   source.modules = importer.modules;
   return source;
 }

@@ -11,8 +11,11 @@ namespace corosize {
 /// Reads the unit's module declaration into it. Returns whether it has one, or imports anything.
 bool readModuleDeclaration(Unit& unit);
 
-/// The source of a module, with the flags that are most like those of `importer`. `std` and `std.compat` are also
-/// looked for beside the compiler's headers.
+/// Reads the unit's `moduleFiles` from its whole command, which writes `output`.
+void readModuleFiles(const Arguments& command, const std::string& output, Unit& unit);
+
+/// The source of the module that `importer` gets by this name. It has a `problem` if several might be meant. `std` and
+/// `std.compat` are also looked for beside the compiler's headers.
 std::optional<Unit> sourceOfModule(const std::string& name, const Unit& importer);
 
 /// The unit's flags, less those that name the build's files for modules which we make ourselves.

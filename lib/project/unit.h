@@ -46,9 +46,10 @@ struct Unit {
   std::string object;    ///< The real path of what the command makes; "" if it is not the build's own.
   bool linkTimeOptimization = false;
   bool namedByUser = false;
-  bool isInModule = false;                 ///< It has a module declaration, before which nothing may be included.
-  std::string importedAs;                  ///< Its name in `Modules`, if other units can import it.
-  std::shared_ptr<const Modules> modules;  ///< Those of the whole database; null if no unit seems to use any.
+  bool isInModule = false;  ///< It has a module declaration, before which nothing may be included.
+  std::string importedAs;   ///< Its name in `Modules`, if other units can import it.
+  std::map<std::string, std::string> moduleFiles;  ///< Where the build keeps each module, and under "" this object.
+  std::shared_ptr<const Modules> modules;          ///< Those of the whole database; null if no unit seems to use any.
   Compiler compiler;
   std::string problem;                                        ///< Why it cannot be analysed.
   std::shared_ptr<const Library> library = shippedLibrary();  ///< The same for all units of a project.

@@ -51,7 +51,7 @@ std::vector<std::string> remarksOn(const LiveFrames& live, std::size_t width) {
     remarks.push_back(text("a verified fix frees {0}; {1}", amount(live.savingOf(fix)), see));
   else if (fix)
     remarks.push_back(
-        text("`corosize fix --{0} --measured live.json` frees {1}", spell(fix->safety), amount(live.savingOf(fix))));
+        text("a fix that needs --{0} frees {1}; {2}", spell(fix->safety), amount(live.savingOf(fix)), see));
   else if (const Bytes needed = live.analysed->needed; needed <= live.coroutine.size / 2)
     remarks.push_back(text("needs {0} B, so up to {1} could go; {2}", grouped(needed),
                            amount((live.coroutine.size - needed) * live.count), see));
@@ -132,18 +132,19 @@ std::string printStacks(const Inspection& inspection, const TableOptions& option
     if (rare) rows.push_back({{}, {}, {}, {}, {text("  --show {0:x}", stack.addresses.front()), Tone::Faint}});
   }
   return "\n" + layOut(rows, "rrrrl", style) + rest(stacks.size(), options.top, style) +
-         style.paint(Tone::Faint, "frames, heap: bytes for each stack") + "\n" +
+         style.paint(Tone::Faint, "frames, heap: the mean bytes of one stack") + "\n" +
          (lacksNames ? style.paint(Tone::Faint, "+N: an offset in the frame; -p or --from gives its name") + "\n" : "");
 }
 
 std::string printProcess(const Inspection& inspection) {
   const ProcessBytes& process = inspection.process;
   const bool isExact = inspection.allocator == Allocator::Glibc;
-  const Bytes known = process.residentFrames + process.residentHeld;
-  return text("{0} {1}: frames {2}, held by frames {3}{4}, other {5}\n\n",
+  const Bytes known = process.residentFrames + process.residentHeld + process.shared;
+  return text("{0} {1}: frames {2}, held by frames {3}{4}, {6}other {5}\n\n",
               inspection.isCore ? "in the core" : "resident", amount(process.resident), amount(process.residentFrames),
               isExact ? "" : "at least ", amount(process.residentHeld),
-              amount(process.resident - std::min(process.resident, known)));
+              amount(process.resident - std::min(process.resident, known)),
+              process.shared == 0 ? "" : text("shared by tasks {0}, ", amount(process.shared)));
 }
 
 std::string printShown(const ShownFrame& frame, const Style& style) {
@@ -267,7 +268,7 @@ std::string printInspection(const Inspection& inspection, const TableOptions& op
   return printProcess(inspection) + printFrames(inspection, top, style) + printStacks(inspection, options, style) +
          printLabels(inspection, top, style) +
          text("\n{0} in {1} {2}{3}\n", amount(bytes), grouped(count), count == 1 ? "frame" : "frames",
-              inspection.wasRunning ? ", read while the process ran; --stop gives one moment" : "");
+              inspection.wasRunning ? ", read while the process ran; --stop gives a consistent snapshot" : "");
 }
 
 }  // namespace corosize

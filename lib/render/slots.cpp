@@ -101,7 +101,7 @@ class LineMaker {
         omits = true;
         continue;
       }
-      addObject(slot, occupant, every_ ? "shared" : "", every_ ? "" : "shared: ");
+      addObject(slot, occupant, every_ ? "shared" : "", every_ ? "" : "same slot: ");
       if (every_ && occupant.type != before.type) addInside(occupant, 1, 0);
     }
   }

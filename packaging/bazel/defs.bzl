@@ -5,7 +5,8 @@ FramesInfo = provider(
     fields = {"reports": "depset of one report for each source", "sources": "depset of the files that they quote"},
 )
 
-_DEPENDENCIES = ["deps", "implementation_deps"]
+# A library that is built apart can stand among the `srcs`.
+_DEPENDENCIES = ["deps", "dynamic_deps", "implementation_deps", "srcs"]
 _EXTENSIONS = ["C", "c++", "cc", "cpp", "cxx"]
 _TOOL = {
     "_config": attr.label(default = Label("//:config"), allow_files = True),
@@ -59,12 +60,16 @@ def _merged(targets, reports = [], sources = []):
     )
 
 def _aspect(target, ctx):
-    below = [dependency for name in _DEPENDENCIES for dependency in getattr(ctx.rule.attr, name, [])]
+    values = [getattr(ctx.rule.attr, name, None) for name in _DEPENDENCIES]
+    below = [one for value in values if type(value) == "list" for one in value if type(one) == "Target"]
     reports, sources = [], []
     if CcInfo in target and "no-corosize" not in ctx.rule.attr.tags:
         headers = depset(transitive = [one[CcInfo].compilation_context.headers for one in [target] + below if CcInfo in one])
         reports = [_analyze(ctx, source, compile, headers) for source, compile in _compiles(target).items()]
         sources = getattr(ctx.rule.files, "srcs", []) + getattr(ctx.rule.files, "hdrs", [])
+        for file in sources:
+            if file.is_directory and file.extension in _EXTENSIONS:
+                fail("corosize cannot see the sources in the directory {}; tag {} `no-corosize`".format(file.short_path, ctx.label))
     info = _merged(below, reports, sources)
     return [info, OutputGroupInfo(corosize = info.reports)]
 
@@ -110,7 +115,7 @@ def _check(ctx):
 
 _CHECK = _TOOL | {
     "baseline": attr.label(allow_single_file = True),
-    "deps": attr.label_list(aspects = [corosize_aspect], providers = [CcInfo]),
+    "deps": attr.label_list(aspects = [corosize_aspect]),
     "updates": attr.bool(),
 }
 _check_test = rule(implementation = _check, attrs = _CHECK, test = True)

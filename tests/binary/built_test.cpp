@@ -86,16 +86,33 @@ TEST_CASE("Mach-O, COFF and WebAssembly objects are read, and CodeView gets the 
   const auto compile = [&](const std::string& flags) {
     return built.output(text("{0} -std=c++20 -O2 --target={1} a.cpp", kClang, flags));
   };
-  for (const std::string target : {"arm64-apple-macos", "x86_64-pc-windows-msvc", "i686-w64-mingw32", "wasm32"}) {
+  for (const std::string target :
+       {"arm64-apple-macos", "x86_64-pc-windows-msvc", "i686-pc-windows-msvc", "i686-w64-mingw32", "wasm32"}) {
     INFO(target);
     compile(target + " -gdwarf -c -o a.o");
     const Report report = built.report("--binary a.o");
     CHECK(named(report, "f").size == allocatedIn(compile(target + " -S -emit-llvm -o -")));
     CHECK(named(report, "f").location.line == 2);
     CHECK_FALSE(named(report, "f").approximate);
+    CHECK(largestOccupants(named(report, "f")).front()->size >= 99 * 4);
   }
+  built.output(kTools + "wasm-ld --no-entry --export-all --allow-undefined a.o -o a.wasm");
+  CHECK(named(built.report("--binary a.wasm"), "f").size == named(built.report("--binary a.o"), "f").size);
   compile("x86_64-pc-windows-msvc -g -gcodeview -c -o a.obj");
   built.refuses("a.obj", "-gdwarf");
+}
+
+TEST_CASE("a lambda in a Windows object is held to the baseline from its source") {
+  const Workspace workspace;
+  workspace.write("task.h", testdata("freestanding.hpp"));
+  workspace.write("a.cpp",
+                  "#include \"task.h\"\nstruct A {};\nTask f(A) {\n"
+                  "  return [](A) -> Task { char b[SIZE]; co_await std::suspend_always{}; use(b); }({});\n}\n");
+  const std::string flags = " -std=c++20 -O2 --target=x86_64-pc-windows-msvc ";
+  workspace.output("corosize check a.cpp --baseline b.json --track all --update-baseline --" + flags + "-DSIZE=16");
+  workspace.output(kClang + flags + "-DSIZE=500 -gdwarf -c a.cpp -o a.obj");
+  CHECK(workspace.report("--binary a.obj").coroutines.at(0).name == "f::(lambda)(A)");
+  CHECK(workspace.run("corosize check --binary a.obj --baseline b.json").status == 1);
 }
 
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {

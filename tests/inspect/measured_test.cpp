@@ -75,7 +75,7 @@ TEST_CASE("a measured fix frees what it says, off the hot path, and leaves frame
     const Said before = profile(program, compiler);
     program.start();
     program.output("corosize inspect --pid $(cat pid) --format json -o live.json");
-    CHECK(has(program.output("corosize inspect --pid $(cat pid) -p ."), "corosize fix --split --measured"));
+    CHECK(has(program.output("corosize inspect --pid $(cat pid) -p ."), "a fix that needs --split frees"));
     const std::string fix = "corosize fix --split --measured live.json";
     const Ran fixed = program.run(compiler == kClang ? fix + " profile" : fix);
     const std::string words = fixed.out + fixed.err;

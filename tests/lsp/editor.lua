@@ -36,6 +36,7 @@ await("hint", function()
 end)
 for _, hint in ipairs(hints()) do
   local before = vim.api.nvim_buf_get_text(0, hint.position.line, 0, hint.position.line, hint.position.character, {})[1]
+  assert(tonumber(hint.label:match("%d+")) <= small, "a hint is larger than the frame")
   assert(before:match("serve%(%)$") or before:match("co_await$"), "a hint stands after: " .. before)
 end
 
@@ -73,6 +74,13 @@ vim.lsp.util.apply_workspace_edit(action.edit, client.offset_encoding)
 await("clear", function()
   return #vim.diagnostic.get(0) == 0
 end)
+
+local source = vim.api.nvim_get_current_buf()
+vim.cmd("split task.hpp | %s/struct promise_type {/& char pad[500];/")
+await("promise", function()
+  return has_diagnostic("pad") and #vim.diagnostic.get(source) == 1
+end)
+vim.cmd("undo | quit")
 
 vim.fn.writefile({ "rules: {unknown: true}" }, ".corosize.yaml")
 await("configuration", function()

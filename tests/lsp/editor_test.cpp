@@ -29,7 +29,7 @@ TEST_CASE("Neovim shows the size, then the growth of unsaved text, applies the f
     const std::string home = "XDG_STATE_HOME=state XDG_DATA_HOME=state";
     CHECK(workspace.output(text("{0} '{1}' --clean -n -l '{2}/tests/lsp/editor.lua' {3} {4}", home, COROSIZE_NEOVIM,
                                 COROSIZE_SOURCE_DIR, small, large)) ==
-          "hint\ndiagnostic\nold\naction\nclear\nconfiguration\n");
+          "hint\ndiagnostic\nold\naction\nclear\npromise\nconfiguration\n");
     CHECK(workspace.read("a.cpp") == saved);
     workspace.output("mv fixed.cpp a.cpp && rm .corosize.yaml");
     CHECK(named(workspace.report(""), "serve").size < small);
@@ -42,6 +42,7 @@ TEST_CASE("a position follows the lines that are added or removed before it") {
   CHECK(before.follow({2, 1}, Text("a\nx\ny\nb\nc\nd\n")) == Position(4, 1));
   CHECK(before.follow({0, 1}, Text("a\nx\ny\nb\nc\nd\n")) == Position(0, 1));
   CHECK(before.follow({3, 0}, Text("a\nd\n")) == Position(1, 0));
+  CHECK(before.follow({1, 1}, Text("x\ny\na\nb\nc\nbroken\n")) == Position(3, 1));
   CHECK(before.follow({3, 0}, Text("")) == Position(0, 0));
 }
 

@@ -96,5 +96,43 @@ int main() { f(""); })");
   CHECK(named(report, "f").size == truth.at("f"));
 }
 
+TEST_CASE("of two modules with one name, an importer gets the one that its build gives it, and no guess") {
+  for (const std::string& compiler : {kClang, kGcc}) {
+    INFO(compiler);
+    const Workspace workspace;
+    workspace.write("sizes.cppm", "export module sizes;\nexport constexpr int kSize = SIZE;\n");
+    workspace.write("a.cpp",
+                    kPrelude + "import sizes;\nTask f() { char b[kSize]; use(b); co_await Tick{}; use(b); }\n");
+    std::vector<std::pair<std::string, std::string>> commands;
+    const std::string command = compiler + " -std=c++20 -O2 " + (compiler == kGcc ? "-fmodules -x c++ " : "");
+    for (const unsigned size : {100, 9000, 500}) {
+      workspace.write(text("{0}.map", size), text("sizes {0}.gcm\n", size));
+      const char* flag = compiler == kGcc ? "-fmodule-mapper={0}.map" : "-fmodule-output={0}.pcm";
+      commands.emplace_back("sizes.cppm",
+                            command + text(flag, size) + text(" -DSIZE={0} -c sizes.cppm -o {0}.o", size));
+    }
+    commands.emplace_back("sizes.pcm", kClang + " -c sizes.pcm");
+    commands.emplace_back("a.cpp", command + "-c a.cpp");
+    workspace.database(commands);
+    const Ran ran = workspace.run("corosize report");
+    CHECK(ran.status == 2);
+    CHECK(has(ran.err, "another command makes a module of that name"));
+    commands.back().second += compiler == kGcc ? " -fmodule-mapper=9000.map" : " -fmodule-file=sizes=9000.pcm";
+    workspace.database(commands);
+    CHECK(occupantOf(named(workspace.report(""), "f"), "b").size == 9000);
+  }
+}
+
+TEST_CASE("GCC's inline coroutine is not said to be missing from the unit that imports it") {
+  const Workspace workspace;
+  workspace.write("m.cppm", "module;\n" + kPrelude + "export module m;\nexport inline " + coroutineOf("f", 500));
+  workspace.write("a.cpp", "import m;\nvoid start() { f(); }\n");
+  const std::string command = kGcc + " -std=c++20 -fmodules -x c++ -c ";
+  workspace.database({{"m.cppm", command + "m.cppm"}, {"a.cpp", command + "a.cpp"}});
+  const Report report = workspace.report("");
+  CHECK(named(report, "f").size > 500);
+  CHECK(report.skipped.empty());
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -61,8 +61,9 @@ TEST_CASE("the README and the walk-throughs print what they show") {
     const std::vector<Step> steps = stepsOf(must(readFile(kRoot + name)));
     if (steps.empty()) continue;
     const Workspace workspace;
-    std::string script =
-        text("cp -r '{0}examples' . && rm -rf examples/*/build\nexport CXX={1} COLUMNS=110\n", kRoot, kClang);
+    std::string script = text(
+        "cp -r '{0}examples' . && rm -rf examples/*/build\nln -s {1} clang++-22\nexport PATH=$PATH:$PWD COLUMNS=110\n",
+        kRoot, kClang);
     for (const Step& step : steps) script += "echo @step\n{ " + step.command + "\n} 2>&1\n";
     const std::string printed = workspace.run(script).out;
     const auto outputs = llvm::to_vector(llvm::drop_begin(llvm::split(printed, "@step\n")));

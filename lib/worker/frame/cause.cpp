@@ -103,7 +103,7 @@ void nameCompilerStorage(const Resident& resident, const Origin* origin, Occupan
                              {"retval", "return value"},
                              {"result.ptr", "address of the result"},
                              {"undef.agg.tmp", "empty result of a call"},
-                             {"tmp.exprcleanup", "value kept across clean-up"},
+                             {"tmp.exprcleanup", "value kept while destructors run"},
                              {"tmp.coerce", "copy for the calling convention"},
                              {"coerce", "copy for the calling convention"},
                              {"byval-temp", "copy for the calling convention"},

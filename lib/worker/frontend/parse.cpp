@@ -213,14 +213,16 @@ llvm::Error FrontEnd::run(FrontendAction& action) {
         "it imports a module whose source is not in the database ({0}); add that, or build the module with {1}",
         error.message, ourCompiler().version);
   // Only the compiler knows where its own headers are.
-  if (const std::string& problem = unit.compiler.problem; error.isMissingHeader && !problem.empty())
+  if (const std::string& problem = unit.compiler.problem;
+      error.isMissingHeader && !problem.empty() && !unit.compiler.takesMsvcSyntax)
     return failure("it does not compile: {0}; its compiler did not say where its headers are ({1}), so make it run",
                    error.message, problem);
   return failure("it does not compile: {0}; {1}", error.message,
                  !invocation().getLangOpts().Coroutines ? "coroutines need -std=c++20 or later, so add that flag"
                  : error.isMissingHeader ? "check the -I flags, and build the project first if the header is generated"
-                 : unit.compiler.family == Family::Gcc ? "corosize parses with Clang, so Clang must accept the code too"
-                                                       : "correct the error");
+                 : unit.compiler.family == Family::Gcc
+                     ? "if GCC accepts this, change it so that Clang does too, since corosize parses with Clang"
+                     : "correct the error");
 }
 
 }  // namespace corosize

@@ -171,7 +171,7 @@ class Splitter {
     waits.erase(llvm::unique(waits), waits.end());
     all.title = text(
         "move {0} into {1}: one more allocation each time that code runs, and the chain's peak does not fall; this "
-        "frame then waits without those bytes on {2}",
+        "frame is then smaller while it waits on {2}",
         llvm::join(moved, ", "), regions.size() == 1 ? "a coroutine of its own" : "coroutines of their own",
         llvm::join(waits, ", "));
     return all;

@@ -42,13 +42,13 @@ TEST_CASE_FIXTURE(Splittable, "an unlisted split is measured, and the lines that
 
   const llvm::StringRef promised = llvm::StringRef(said).split("a split would make it ").second.split(' ').first;
   workspace.write(".corosize.yaml",
-                  "library:" + llvm::StringRef(said).split("\nlibrary:").second.split("Shrank").first.str());
+                  "library:" + llvm::StringRef(said).split("\nlibrary:").second.split("No frame").first.str());
   CHECK(has(run("fix --split"), text("-> {0} B", promised)));
 }
 
 TEST_CASE_FIXTURE(Splittable, "entries hold for the project from any file above a unit") {
   workspace.write("src/.corosize.yaml", "library:\n  tasks: Task\n");
-  CHECK(has(run("fix --split"), "library:\n  awaitables: [\"*::Sleep\"]\nShrank"));
+  CHECK(has(run("fix --split"), "library:\n  awaitables: [\"*::Sleep\"]\nNo frame"));
   workspace.write(".corosize.yaml", "library:\n  awaitables: ['*Sleep']\n");
   CHECK(has(run("fix --split --diff"), "with 1 new frame"));
 

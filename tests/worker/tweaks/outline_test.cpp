@@ -45,8 +45,7 @@ TEST_CASE("a split is asked for, says what it costs, and is not elided back in")
   checkEach({{waiting(kBranch), "--split", kStays}});
   const Fixed split = fix(waiting(kBranch), kSplit, "-DELIDABLE");
   CHECK(has(split.code, "co_await [&]() __attribute__((noinline)) -> Task {"));
-  for (const char* words :
-       {"one more allocation", "peak does not fall", "waits without those bytes on line 1", "new, 9"})
+  for (const char* words : {"one more allocation", "peak does not fall", "smaller while it waits on line 1", "new, 9"})
     CHECK(has(split.said, words));
 }
 
@@ -146,7 +145,7 @@ TEST_CASE("neighbours share one lambda, and a split takes the branch and not all
 }
 
 TEST_CASE("an argument that the task still refers to stays") {
-  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "`inspect(make(n))` points to it", kStays},
+  checkEach({{"Job<void> f(int n) { co_await inspect(make(n)); }", "`inspect(make(n))` may keep a pointer", kStays},
              {"Job<void> f(int n) { co_await deliver(make(n)); }", "return deliver(make(n));"}},
             "", kJobs);
 }

@@ -1,0 +1,2 @@
+// A library that the program has among its `srcs`.
+int version() { return 1; }
