@@ -159,6 +159,40 @@ bool isTracked(const Coroutine& coroutine, const Policy& policy) {
                       [&](const Rule* rule) { return limits.reports(rule->text.id); });
 }
 
+bool areComparable(const Toolchain& accepted, const Toolchain& built) {
+  const Toolchain before = completedBy(accepted, built);
+  const Toolchain now = completedBy(built, before);
+  return before == now || differsOnlyInRelease(before, now);
+}
+
+llvm::Error compareBuilds(const Toolchain& accepted, const Toolchain& built, std::set<std::string>& warnings) {
+  const std::string mismatch =
+      text("the baseline was made with {0}, and this build uses {1}", fullName(accepted), fullName(built));
+  if (!areComparable(accepted, built))
+    return failure("{0}, so their sizes cannot be compared; keep a baseline for each, or pass --update-baseline",
+                   mismatch);
+  if (const Toolchain before = completedBy(accepted, built); before != completedBy(built, before))
+    warnings.insert(mismatch + "; a size may differ for that reason alone");
+  return llvm::Error::success();
+}
+
+/// A unit may be of another build although none of its coroutines is found among the entries.
+llvm::Error compareBuildsOfUnits(const Baseline& baseline, const Report& report, std::set<std::string>& warnings) {
+  std::map<std::string, std::set<Toolchain>> built;
+  for (const Coroutine& coroutine : report.coroutines)
+    for (const std::string& unit : coroutine.units) built[unit].insert(coroutine.toolchain);
+  std::map<std::string, std::set<Toolchain>> accepted;
+  for (const BaselineEntry& entry : baseline.entries)
+    if (built.contains(entry.unit())) accepted[entry.unit()].insert(entry.frame.toolchain);
+  for (const auto& [unit, toolchains] : accepted) {
+    const std::set<Toolchain>& now = built.at(unit);
+    if (llvm::none_of(toolchains,
+                      [&](const Toolchain& was) { return llvm::any_of(now, std::bind_front(areComparable, was)); }))
+      return compareBuilds(*toolchains.begin(), *now.begin(), warnings);
+  }
+  return llvm::Error::success();
+}
+
 }  // namespace
 
 void inheritBudgets(const Settings& recorded, Settings& given) {
@@ -184,19 +218,12 @@ llvm::Expected<std::vector<std::string>> applyBaseline(const Baseline& baseline,
                          quotedName(entry.frame.name), entry.frame.file, why));
   };
   if (baseline.entries.empty() && !baseline.tracksAll) return std::vector<std::string>();
+  if (llvm::Error error = compareBuildsOfUnits(baseline, report, warnings)) return error;
   const AwaitGraph graph(report);
   for (auto [coroutine, node, entry, findings] : llvm::zip(report.coroutines, graph.nodes(), entries, verdicts)) {
     if (!entry) continue;
     if (sizes) (*sizes)[&coroutine] = entry->frame.size;
-    const Toolchain before = completedBy(entry->frame.toolchain, coroutine.toolchain);
-    if (const Toolchain now = completedBy(coroutine.toolchain, before); before != now) {
-      const std::string mismatch = text("the baseline was made with {0}, and this build uses {1}",
-                                        fullName(entry->frame.toolchain), fullName(coroutine.toolchain));
-      if (!differsOnlyInRelease(before, now))
-        return failure("{0}, so their sizes cannot be compared; keep a baseline for each, or pass --update-baseline",
-                       mismatch);
-      warnings.insert(mismatch + "; a size may differ for that reason alone");
-    }
+    if (llvm::Error error = compareBuilds(entry->frame.toolchain, coroutine.toolchain, warnings)) return error;
     for (const std::string& rule : applyEntry(*entry, node, policy.limitsFor(coroutine), findings))
       stale(*entry, text("no longer has a finding of {0}", rule));
   }

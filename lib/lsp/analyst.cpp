@@ -77,7 +77,8 @@ void Analyst::work() {
 }
 
 llvm::Expected<Analyzer> Analyst::check(const std::string& unit, const Documents& documents, unsigned generation,
-                                        bool triesFixes) {
+                                        bool triesFixes, std::string& notice) {
+  if (!modificationTime(unit)) return failure("save this file once, so that its command can be found");
   Request request = request_;
   request.project.files = {unit};
   request.selection.withProposals = true;
@@ -93,15 +94,32 @@ llvm::Expected<Analyzer> Analyst::check(const std::string& unit, const Documents
       analyzer->project.unsaved[path] = contents;
   const std::string usual = realPath(kBaselineName, analyzer->root);
   const std::string baseline = baseline_.empty() && modificationTime(usual) ? usual : baseline_;
-  if (llvm::Error error = analyzer->check({.baseline = baseline, .triesFixes = triesFixes}).takeError()) return error;
+  if (llvm::Error error =
+          analyzer->check({.baseline = notice.empty() ? baseline : "", .triesFixes = triesFixes}).takeError()) {
+    if (baseline.empty() || !notice.empty() || generation_ != generation) return error;
+    // The baseline is often that of another build than the editor's. What follows the ';' is for the command line.
+    notice =
+        "not compared with the baseline: " + llvm::StringRef(llvm::toString(std::move(error))).split(';').first.str();
+    return check(unit, documents, generation, triesFixes, notice);
+  }
   for (const Skipped& skipped : analyzer->report.skipped)
     if (skipped.kind == SkippedKind::Unit) return failure("{0}", word(skipped.reason));
   return analyzer;
 }
 
-/// A header is shown as the first open source that includes it compiles it, or else by itself. Sizes come first for
-/// every file, and then the fixes.
+/// Whether `unit` is the one to show this header. That stays the same for as long as it is open and has a use for it.
+bool Analyst::shows(const std::string& unit, const std::string& header, const Analyzer& analyzer) {
+  const auto isThere = [&](const auto& one) { return one.location.file == relativeTo(analyzer.root, header); };
+  if (isSourceFile(header) || includers_.try_emplace(header, unit).first->second != unit) return false;
+  if (llvm::any_of(analyzer.report.coroutines, isThere) || llvm::any_of(analyzer.report.findings, isThere)) return true;
+  includers_.erase(header);
+  return false;
+}
+
+/// A header that no open source shows is compiled by itself. Sizes come first for every file, and then the fixes.
 void Analyst::analyze(const Documents& documents, unsigned generation) {
+  std::erase_if(includers_,
+                [&](const auto& one) { return !llvm::is_contained(llvm::make_first_range(documents), one.second); });
   Documents units = documents;
   std::ranges::stable_partition(units, [](const auto& document) { return isSourceFile(document.first); });
   for (const bool triesFixes : {false, true}) {
@@ -109,23 +127,18 @@ void Analyst::analyze(const Documents& documents, unsigned generation) {
     std::set<std::string> shown;
     for (const auto& [unit, contents] : units) {
       if (shown.contains(unit)) continue;
-      auto analyzer = check(unit, documents, generation, triesFixes);
-      if (generation_ != generation || (!analyzer && triesFixes)) return llvm::consumeError(analyzer.takeError());
-      if (!analyzer) {
-        publish_(unit, contents, analyzer.takeError());
-        continue;
+      std::string notice;
+      auto analyzer = check(unit, documents, generation, triesFixes, notice);
+      const std::string problem = analyzer ? "" : llvm::toString(analyzer.takeError());
+      if (generation_ != generation || (!analyzer && triesFixes)) return;
+      for (const auto& [path, its] : documents) {
+        const bool isItsOwn = path == unit || (analyzer ? shows(unit, path, *analyzer)
+                                                        : includers_.contains(path) && includers_.at(path) == unit);
+        if (!isItsOwn || !shown.insert(path).second) continue;
+        publish_(path, its, analyzer ? std::optional(viewOf(path, its, *analyzer)) : std::nullopt,
+                 analyzer ? notice : problem);
       }
-      const Report& report = analyzer->report;
-      for (const auto& document : documents) {
-        const auto isThere = [&](const auto& one) {
-          return one.location.file == relativeTo(analyzer->root, document.first);
-        };
-        const bool isMentioned = llvm::any_of(report.coroutines, isThere) || llvm::any_of(report.findings, isThere);
-        if ((document.first == unit || (!isSourceFile(document.first) && isMentioned)) &&
-            shown.insert(document.first).second)
-          publish_(document.first, document.second, viewOf(document.first, document.second, *analyzer));
-      }
-      if (llvm::any_of(report.findings, [&](const Finding& finding) {
+      if (analyzer && llvm::any_of(analyzer->report.findings, [&](const Finding& finding) {
             return finding.rule == kLargeFrame.text.id &&
                    shown.contains(realPath(finding.location.file, analyzer->root));
           }))

@@ -10,8 +10,9 @@ namespace corosize {
 
 class Analyst {
  public:
-  /// `contents` is the text that it speaks of. There is no view if that could not be analysed, for this reason.
-  using Publish = std::function<void(const std::string& path, const std::string& contents, llvm::Expected<View> view)>;
+  /// `contents` is the text that it speaks of. `problem` says why there is no view, or what the view lacks.
+  using Publish = std::function<void(const std::string& path, const std::string& contents, std::optional<View> view,
+                                     const std::string& problem)>;
 
   /// With no `baseline`, the one at the project's root is used, if there is one.
   Analyst(Request request, std::string baseline, Publish publish);
@@ -26,8 +27,11 @@ class Analyst {
 
   void work();
   void analyze(const Documents& documents, unsigned generation);
+  bool shows(const std::string& unit, const std::string& header, const Analyzer& analyzer);
+
+  /// If the baseline cannot be used, `notice` gets the reason, and the check does without.
   llvm::Expected<Analyzer> check(const std::string& unit, const Documents& documents, unsigned generation,
-                                 bool triesFixes);
+                                 bool triesFixes, std::string& notice);
 
   /// When the databases, configurations and baselines of these files were last written.
   std::vector<std::optional<llvm::sys::TimePoint<>>> stampsOf(const Documents& documents) const;
@@ -38,8 +42,9 @@ class Analyst {
   const Request request_;
   const std::string baseline_;
   const Publish publish_;
-  std::vector<std::optional<llvm::sys::TimePoint<>>> stamps_;  ///< Only the thread uses this and the next.
+  std::vector<std::optional<llvm::sys::TimePoint<>>> stamps_;  ///< Only the thread uses these three.
   Clock::time_point nextLook_;
+  std::map<std::string, std::string> includers_;  ///< For each open header, the source that shows it.
   std::mutex mutex_;
   std::condition_variable changed_;
   Documents documents_;

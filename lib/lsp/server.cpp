@@ -46,10 +46,9 @@ struct Document {
   std::int64_t version = 0;
   Text text;
   View view;
-  std::string problem;  ///< Why the last analysis failed.
-  bool mayHaveNewHeader = false;
+  bool isOvertaken = false;  ///< The last analysis failed, or a header has been edited since.
 
-  bool isOld() const { return mayHaveNewHeader || !problem.empty() || text.contents() != view.text.contents(); }
+  bool isOld() const { return isOvertaken || text.contents() != view.text.contents(); }
   lsp::Range follow(const lsp::Range& range) const {
     return {view.text.follow(range.start, text), view.text.follow(range.end, text)};
   }
@@ -109,7 +108,7 @@ class Server {
     document->version = parameters.textDocument.version;
     document->text = Text(parameters.contentChanges.back().text);
     if (!isSourceFile(document->uri.file()))
-      for (Document& other : llvm::make_second_range(documents_)) other.mayHaveNewHeader = true;
+      for (Document& other : llvm::make_second_range(documents_)) other.isOvertaken = true;
     analyst_.update(pathOf(document->uri), document->text.contents(), kTypingPause);
   }
 
@@ -146,13 +145,16 @@ class Server {
     const std::lock_guard lock(mutex_);
     if (const Document* document = documentAt(parameters.textDocument.uri))
       for (const View::Hover& hover : document->view.hovers)
-        if (hover.range.contains(document->text.follow(parameters.position, document->view.text)))
+        if (const Position before = document->text.follow(parameters.position, document->view.text);
+            hover.range.contains(before) &&
+            document->view.text.line(before.line) == document->text.line(parameters.position.line))
           return reply(Object{
               {"range", document->follow(hover.range)},
               {"contents",
-               Object{{"kind", "markdown"},
-                      {"value",
-                       verbatim(hover.words) + (document->isOld() ? "\n\nThis is old: the text has changed." : "")}}}});
+               Object{
+                   {"kind", "markdown"},
+                   {"value", verbatim(hover.words) +
+                                 (document->isOld() ? "\n\nThis is old: the text or the build has changed." : "")}}}});
     reply(nullptr);
   }
 
@@ -180,19 +182,18 @@ class Server {
                   {"severity", static_cast<int>(lsp::DiagnosticSeverity::Warning)},
                   {"source", "corosize"},
                   {"code", diagnostic.rule},
-                  {"message", diagnostic.message + (document.isOld() ? kOld : "")},
+                  {"message", (document.isOld() ? "(old) " : "") + diagnostic.message},
                   {"relatedInformation", diagnostic.notes}};
   }
 
   /// On the analyst's thread.
-  void receive(const std::string& path, const std::string& contents, llvm::Expected<View> view) {
-    const std::string problem = view ? "" : llvm::toString(view.takeError());
+  void receive(const std::string& path, const std::string& contents, std::optional<View> view,
+               const std::string& problem) {
     const std::lock_guard lock(mutex_);
     if (!documents_.contains(path) || documents_.at(path).text.contents() != contents) return;
     Document& document = documents_.at(path);
-    document.problem = problem;
-    document.mayHaveNewHeader = false;
-    if (problem.empty()) document.view = std::move(*view);
+    document.isOvertaken = !view;
+    if (view) document.view = std::move(*view);
     Array diagnostics;
     for (const View::Diagnostic& diagnostic : document.view.diagnostics)
       diagnostics.push_back(describe(diagnostic, document));
@@ -200,7 +201,7 @@ class Server {
       diagnostics.push_back(Object{{"range", lsp::Range()},
                                    {"severity", static_cast<int>(lsp::DiagnosticSeverity::Information)},
                                    {"source", "corosize"},
-                                   {"message", "the sizes are not up to date: " + problem}});
+                                   {"message", (view ? "" : "cannot measure frames: ") + problem}});
     publish_(Object{{"uri", document.uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}});
     if (refreshes_) refresh_(nullptr, ++requests_);
   }

@@ -17,6 +17,7 @@ Text::Text(std::string contents) : contents_(std::move(contents)) {
 }
 
 llvm::StringRef Text::line(std::size_t index) const {
+  if (index >= starts_.size()) return "";
   return llvm::StringRef(contents_).substr(starts_[index]).split('\n').first;
 }
 

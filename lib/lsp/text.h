@@ -24,9 +24,10 @@ class Text {
   /// Where `position` has gone in `later`, going by the lines that both have.
   Position follow(Position position, const Text& later) const;
 
- private:
+  /// "" past the end.
   llvm::StringRef line(std::size_t index) const;
 
+ private:
   std::string contents_;
   std::vector<std::size_t> starts_{0};
 };

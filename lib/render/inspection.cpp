@@ -47,11 +47,14 @@ std::vector<std::string> remarksOn(const LiveFrames& live, std::size_t width) {
                            live.folded.size() == 1 ? "" : text(" and {0} more", live.folded.size() - 1)));
   if (!live.analysed || live.count == 0) return remarks;
   const std::string see = text("see `corosize explain {0}`", placeText(live.analysed->location));
-  if (const Fix* fix = live.bestFix(); fix && fix->safety == Safety::Safe)
-    remarks.push_back(text("a verified fix frees {0}; {1}", amount(live.savingOf(fix)), see));
-  else if (fix)
+  const Fix* best = live.bestFix();
+  if (best && best->safety != Safety::Safe && live.analysed->fixes.front().safety == Safety::Safe)
+    remarks.push_back(text("a safe fix frees {0}", amount(live.savingOf(&live.analysed->fixes.front()))));
+  if (best)
     remarks.push_back(
-        text("a fix that needs --{0} frees {1}; {2}", spell(fix->safety), amount(live.savingOf(fix)), see));
+        text("{0} frees {1}; {2}",
+             best->safety == Safety::Safe ? "a safe fix" : text("a fix that needs --{0}", spell(best->safety)),
+             amount(live.savingOf(best)), see));
   else if (const Bytes needed = live.analysed->needed; needed <= live.coroutine.size / 2)
     remarks.push_back(text("needs {0} B, so up to {1} could go; {2}", grouped(needed),
                            amount((live.coroutine.size - needed) * live.count), see));
@@ -217,7 +220,7 @@ std::vector<std::string> notesOn(const Inspection& inspection) {
       },
       inspection.hasReport
           ? "some suspensions have no line, since the report has none for them or is of another version of the source"
-          : "the debug information lacks the lines of some suspensions; -p or --from finds most");
+          : "the debug information lacks the lines of some suspensions; pass -p BUILD to recover most of them");
   if (inspection.hasReport)
     note([](const LiveFrames& live) { return !live.analysed && live.folded.empty() && !live.coroutine.system; },
          "some coroutines have no single match of their size in the report; is it of this build?");

@@ -22,7 +22,7 @@ std::string summarize(const Report& report, const Context& context) {
   if (listed == 0 && report.findings.empty() && skipped == 0) return "No coroutines found.\n";
   std::string summary = report.findings.empty() ? "No findings" : counted(report.findings.size(), "finding");
   if (listed != 0 || skipped == 0) summary += " in " + counted(listed, "coroutine");
-  if (context.accepted != 0) summary += text("; the baseline accepts {0} more", context.accepted);
+  if (context.accepted != 0) summary += text("; the baseline accepts {0}", counted(context.accepted, "known finding"));
   if (skipped != 0)
     summary += skipped == 1 ? "; 1 unit is unchanged since the baseline"
                             : text("; {0} units are unchanged since the baseline", skipped);

@@ -284,5 +284,15 @@ TEST_CASE("a baseline from a built file serves a check of the source") {
   CHECK(has(workspace.run(kCheck + "a.cpp" + kFlags).out, "a.cpp:4:8: warning: `buf` grew from 450 B to 950 B"));
 }
 
+TEST_CASE("a baseline of another build is refused, although no coroutine has kept its name") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + coroutineOf("before", 100));
+  workspace.output("corosize check a.cpp --baseline b.json --track all --update-baseline" + kFlags);
+  workspace.write("a.cpp", kPrelude + coroutineOf("after", 900));
+  const Ran ran = workspace.run("corosize check a.cpp --baseline b.json --compiler g++ -- -std=c++20");
+  CHECK(ran.status == 2);
+  CHECK(has(ran.err, "cannot be compared"));
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -80,7 +80,17 @@ vim.cmd("split task.hpp | %s/struct promise_type {/& char pad[500];/")
 await("promise", function()
   return has_diagnostic("pad") and #vim.diagnostic.get(source) == 1
 end)
+vim.api.nvim_buf_set_lines(source, 2, 2, false, { "this is no C++" })
+await("includer", function()
+  return has_diagnostic("(old)") and has_diagnostic("a.cpp:3")
+end)
+vim.api.nvim_buf_set_lines(source, 2, 3, false, {})
 vim.cmd("undo | quit")
+
+vim.fn.system("sed -i s/-O2/-O1/ corosize-baseline.json")
+await("another build", function()
+  return has_diagnostic("not compared with the baseline") and #hints() > 0 and not hints()[1].label:find("%(")
+end)
 
 vim.fn.writefile({ "rules: {unknown: true}" }, ".corosize.yaml")
 await("configuration", function()

@@ -29,7 +29,7 @@ TEST_CASE("Neovim shows the size, then the growth of unsaved text, applies the f
     const std::string home = "XDG_STATE_HOME=state XDG_DATA_HOME=state";
     CHECK(workspace.output(text("{0} '{1}' --clean -n -l '{2}/tests/lsp/editor.lua' {3} {4}", home, COROSIZE_NEOVIM,
                                 COROSIZE_SOURCE_DIR, small, large)) ==
-          "hint\ndiagnostic\nold\naction\nclear\npromise\nconfiguration\n");
+          "hint\ndiagnostic\nold\naction\nclear\npromise\nincluder\nanother build\nconfiguration\n");
     CHECK(workspace.read("a.cpp") == saved);
     workspace.output("mv fixed.cpp a.cpp && rm .corosize.yaml");
     CHECK(named(workspace.report(""), "serve").size < small);

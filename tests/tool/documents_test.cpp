@@ -70,5 +70,6 @@ TEST_CASE("stored files read the same with a byte order mark and CRLF") {
   workspace.output("corosize report --format json -o report.json a.cpp" + kFlags);
   workspace.output("corosize check --from report.json --baseline base.json --update-baseline");
   workspace.output("sed -i -e '1s/^/\\xEF\\xBB\\xBF/' -e 's/$/\\r/' report.json base.json");
-  CHECK(has(workspace.output("corosize check --from report.json --baseline base.json"), "the baseline accepts 1 more"));
+  CHECK(has(workspace.output("corosize check --from report.json --baseline base.json"),
+            "the baseline accepts 1 known finding"));
 }
