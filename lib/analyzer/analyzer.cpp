@@ -117,8 +117,8 @@ llvm::Error Analyzer::survey() {
     return error;
   if (!unusable.empty())
     request_.run.warn(
-        text("{0} of {1} came from the source: the object is missing, stale, or without frame sizes (build with -g, "
-             "and not Clang's -flto); the first is {2}",
+        text("{0} of {1} came from the source: the unit uses modules, or its object is missing, stale, or without "
+             "frame sizes (build with -g, and not Clang's -flto); the first is {2}",
              unusable.size(), counted(project.units.size(), "unit"), relativeTo(root, *unusable.begin())));
   return llvm::Error::success();
 }

@@ -36,7 +36,7 @@ std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
   std::set<std::string> symbols;
   for (const object::SymbolRef& symbol : file.symbols()) {
     llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
-    if (file.isMachO() || name.starts_with("__Z")) name.consume_front("_");  // 32-bit MinGW adds one too.
+    if (file.isMachO() || (file.isCOFF() && file.getArch() == llvm::Triple::x86)) name.consume_front("_");
     // WebAssembly's linker demangles its symbols: "f(int) (.resume)".
     if (file.isWasm() && name.consume_back(" (.resume)")) symbols.insert(name.str());
     const Part part = partNamed(name);

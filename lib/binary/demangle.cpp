@@ -26,8 +26,8 @@ bool isClosure(const Node& name) {
                 : as<ClosureTypeName>(name) || (as<NameType>(name) && name.getBaseName().starts_with("$_"));
 }
 
-/// Prints the demangler's tree without what the source does not show: return types, ABI tags, the standard library's
-/// inline namespaces, and the parameters of the function around a lambda.
+/// Prints the demangler's tree without what the source does not show: return types, ABI tags, modules, the standard
+/// library's inline namespaces, and the parameters of the function around a lambda.
 class Printer : public OutputBuffer {
  public:
   ~Printer() override { std::free(getBuffer()); }
@@ -37,6 +37,8 @@ class Printer : public OutputBuffer {
     const llvm::StringRef last = nested ? nested->Name->getBaseName() : "";
     if (const auto* tagged = as<AbiTagAttr>(node)) {
       tagged->Base->print(*this);
+    } else if (const auto* attached = as<ModuleEntity>(node)) {
+      attached->Name->print(*this);
     } else if (llvm::is_contained({"__cxx11", "__1", "__n4861"}, last)) {
       nested->Qual->print(*this);
     } else if (last == "operator()" && isClosure(*nested->Qual)) {
@@ -85,7 +87,7 @@ std::string nameOfMicrosoftSymbol(const std::string& symbol) {
   std::string name = demangled ? demangled.get() : symbol;
   static const std::pair<llvm::Regex, const char*> kRewrites[] = {
       {llvm::Regex("`anonymous namespace'"), "(anonymous namespace)"},
-      {llvm::Regex(R"(<lambda_[0-9]+>::operator\(\)(\([^()]*\))( const)?)"), R"((lambda)\1)"},
+      {llvm::Regex(R"(<lambda_[0-9]+>::operator\(\)((<[^()]*>)?\([^()]*\))( const)?)"), R"((lambda)\1)"},
       {llvm::Regex(R"(`[^`']*__(cdecl|thiscall|stdcall) ([^`']*)\([^()`']*\)[^()`']*'::`[0-9]+')"), R"(\2)"},
       {llvm::Regex("(^|[(<, ])(struct|class|enum|union) "), R"(\1)"},
       {llvm::Regex(R"(\(void\))"), "()"}};

@@ -176,6 +176,7 @@ std::string compilerNamedBy(llvm::StringRef producer) {
 }
 
 bool consumeGccSuffix(llvm::StringRef& name) {
+  name = name.split('@').first;  // The name of a module may follow.
   return llvm::any_of(std::array{".Frame", "$Frame", "_Frame", ".frame", "$frame", "_frame"},
                       [&](const char* suffix) { return name.consume_back(suffix); });
 }

@@ -25,6 +25,7 @@ constexpr unsigned kShape = 1 << 6;  ///< Its size, and those of its objects.
 constexpr unsigned kObjectNames = 1 << 7;
 constexpr unsigned kLevel = 1 << 8;  ///< Of optimisation.
 constexpr unsigned kToolchain = 1 << 9;
+constexpr unsigned kEvenLambdas = 1 << 10;  ///< With kSymbol.
 
 /// When those that agree are paired.
 enum class If {
@@ -33,6 +34,7 @@ enum class If {
   SameSymbols,  ///< Both sides have the same symbols, so no lambda has come or gone.
   SameShapes,   ///< Both have the same shapes, so none has grown.
   NoBodies,     ///< A side has no digests, so that nothing better is known.
+  NamedApart,   ///< There is one on each side, and a built file calls it otherwise than the source does.
 };
 
 struct Step {
@@ -65,6 +67,7 @@ constexpr Step kSteps[] = {
     {kName, If::Alone},
     {kSymbol, If::SameSymbols},
     {kFile | kBareName, If::Alone},
+    {kFile | kSymbol | kEvenLambdas, If::NamedApart},
 };
 
 /// Where a coroutine that has appeared is looked for among those that have vanished.
@@ -125,7 +128,7 @@ class Pairing {
     std::map<std::string, Group> groups;
     const auto takesPart = [&](const Snapshot& one) {
       // Without a body or a name to go with it, a lambda's symbol only counts the lambdas above it.
-      const bool isBySymbol = respects & kSymbol && !(respects & kName);
+      const bool isBySymbol = respects & kSymbol && !(respects & (kName | kEvenLambdas));
       return !(respects & kBody && one.digest.empty()) && !(isBySymbol && (one.id.empty() || isLambda(one.name)));
     };
     for (const auto [index, one] : llvm::enumerate(before_))
@@ -149,8 +152,14 @@ class Pairing {
   }
 
   void pair(Group& group, Step step) {
-    const bool hasBodies = !before_[group.before.front()].digest.empty() && !after_[group.after.front()].digest.empty();
-    if (step.condition == If::Alone && group.before.size() + group.after.size() != 2) return;
+    const Snapshot& was = before_[group.before.front()];
+    const Snapshot& is = after_[group.after.front()];
+    const bool hasBodies = !was.digest.empty() && !is.digest.empty();
+    const bool isAlone = group.before.size() + group.after.size() == 2;
+    if (step.condition == If::Alone && !isAlone) return;
+    if (step.condition == If::NamedApart &&
+        (!isAlone || was.isBuilt == is.isBuilt || bareName(was.name) == bareName(is.name)))
+      return;
     if (step.condition == If::NoBodies && hasBodies) return;
     if (step.condition == If::SameSymbols || step.condition == If::SameShapes) {
       const unsigned respect = step.condition == If::SameSymbols ? kSymbol : kShape;

@@ -115,6 +115,25 @@ TEST_CASE("a lambda in a Windows object is held to the baseline from its source"
   CHECK(workspace.run("corosize check --binary a.obj --baseline b.json").status == 1);
 }
 
+TEST_CASE("generic lambdas, which a built file names otherwise, are held to their own entries") {
+  const Workspace workspace;
+  workspace.write("task.h", testdata("freestanding.hpp"));
+  workspace.write("a.cpp", R"(#include "task.h"
+inline auto small = [](auto) -> Task { char b[SIZE]; co_await std::suspend_always{}; use(b); };
+inline auto large = [](auto) -> Task { char b[700]; co_await std::suspend_always{}; use(b); };
+extern "C" Task plain() { small(1); large(1); co_await std::suspend_always{}; })");
+  for (const std::string target : {"x86_64-linux-gnu", "i686-pc-windows-msvc"}) {
+    INFO(target);
+    const std::string flags = " -std=c++20 -O0 -gdwarf --target=" + target;
+    workspace.output("rm -f b.json; corosize check a.cpp --baseline b.json --track all --update-baseline -- -DSIZE=16" +
+                     flags);
+    for (const unsigned size : {16, 500}) {
+      workspace.output(text("{0}{1} -DSIZE={2} -c a.cpp -o a.o", kClang, flags, size));
+      CHECK(workspace.run("corosize check --binary a.o --baseline b.json").status == (size == 16 ? 0 : 1));
+    }
+  }
+}
+
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),

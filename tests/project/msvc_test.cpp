@@ -48,5 +48,16 @@ TEST_CASE("cl.exe gets marked sizes, and the rules") {
   CHECK(flagged(project, "") == "spin");
 }
 
+TEST_CASE("a fix is measured in a unit that has a virtual table") {
+  const Windows project;
+  project.write("a.cpp",
+                "#include \"task.h\"\nstruct S { virtual void v() {} };\nvoid make() { S s; use(&s); }\n"
+                "Task f() { char b[2000]; use(b); co_await std::suspend_always{}; }\n");
+  const std::string command = kClang + " --driver-mode=cl /O2" + kOptions;
+  project.database({{"a.cpp", command + " /c a.cpp"}});
+  CHECK(has(project.output("corosize fix --unsafe"), "; stack "));
+  CHECK(project.truth(command) < 100);
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -64,10 +64,9 @@ class Driver {
       alias.eraseFromParent();
     }
     for (llvm::Function& function : module_)
-      if (!function.isDeclaration() && !isMeasured(function)) {
-        function.deleteBody();
-        function.setComdat(nullptr);
-      }
+      if (!function.isDeclaration() && !isMeasured(function)) function.deleteBody();
+    // On Windows a group must keep the symbol that it is named after, which may have gone.
+    for (llvm::GlobalObject& object : module_.global_objects()) object.setComdat(nullptr);
     return true;
   }
 
