@@ -150,7 +150,12 @@ class Reader {
     for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
     if (file.isWasm())
       for (const FrameType& frame : types.frames) unread.erase(llvm::demangle(frame.symbol));
-    if (!unread.empty()) llvm::append_range(types.frames, recordedFrames(given, unread));
+    // A frame that nothing resumes is allocated all the same, and only its start is left.
+    std::set<std::string> wanted = unread;
+    if (types.frames.empty() && given.isRelocatableObject())
+      for (const object::SymbolRef& symbol : given.symbols())
+        wanted.emplace(llvm::expectedToOptional(symbol.getName()).value_or(""));
+    if (!wanted.empty()) llvm::append_range(types.frames, recordedFrames(given, wanted));
     for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
     add(types.frames, given.getFileName(), given.makeTriple().getArchName());
 

@@ -104,6 +104,8 @@ llvm::Expected<Layouts> askGcc(const Build& build) {
   const std::string dump = compiler->output("unit.original");
   const auto describe = [&](Arguments flags) {
     flags.insert(flags.end(), {"-c", "-g2", "-gno-split-dwarf", "-fno-var-tracking", "-fdebug-prefix-map=="});
+    // An importer emits a module's inline coroutine, but only the module's own dump has it.
+    if (!build.unit.importedAs.empty()) flags.emplace_back("-fkeep-inline-functions");
     const bool ran = llvm::expectedToOptional(compiler->run(flags)).has_value();
     if (ran) types = framesIn(compiler->output("unit.o"));
     return ran;

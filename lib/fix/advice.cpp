@@ -50,6 +50,7 @@ Reason whyNothingHelps(const Frame& frame) {
   if (frame.approximate) return Code::CannotMeasure;
   const std::vector<const Occupant*> largest = largestOccupants(frame);
   if (largest.empty()) return {};
+  if (largest.front()->cause == Cause::Unexplained) return largest.front()->detail;
   const bool isNeeded = frame.needed + leastSaving(frame.size) > frame.size;
   return because(
       reason(isNeeded ? Code::AllNeeded : Code::NoFixKnown, isNeeded ? frame.needed : leastSaving(frame.size),

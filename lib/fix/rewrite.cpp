@@ -95,7 +95,8 @@ class Rewriter {
     for (Target& target : targets_)
       if (byFile.contains(target.frames.front()->location.file) ||
           llvm::any_of(unitsOf(target), [&](const std::string& unit) { return changedUnits.contains(unit); })) {
-        affected.push_back(&target);
+        // One that cannot be measured has no fix, and must not hold up the others.
+        if (llvm::none_of(target.frames, std::mem_fn(&Coroutine::approximate))) affected.push_back(&target);
         units.merge(unitsOf(target));
       }
     auto files = bench_.with(edits);

@@ -101,7 +101,7 @@ llvm::Expected<std::vector<Report>> Workbench::measure(llvm::ArrayRef<Order> ord
       llvm::append_range(jobs.back().unit.flags, flags->second);
       std::erase_if(jobs.back().overlay, [&](const auto& file) {
         const auto known = readers.find(file.first);
-        return known != readers.end() && !known->second.contains(unit.name);
+        return !unit.modules && known != readers.end() && !known->second.contains(unit.name);
       });
     }
   auto outcomes = runJobs(jobs, project.root, run);

@@ -89,8 +89,9 @@ llvm::Expected<Analyzer> Analyst::check(const std::string& unit, const Documents
   auto analyzer = Analyzer::open(request);
   if (!analyzer) return analyzer;
   // Text that is as on disk is left out, so that the results of other commands are found in the cache.
+  const bool mayImport = llvm::any_of(analyzer->project.units, [](const Unit& one) { return one.modules != nullptr; });
   for (const auto& [path, contents] : documents)
-    if ((path == unit || !isSourceFile(path)) && llvm::expectedToOptional(readFile(path)) != contents)
+    if ((path == unit || mayImport || !isSourceFile(path)) && llvm::expectedToOptional(readFile(path)) != contents)
       analyzer->project.unsaved[path] = contents;
   const std::string usual = realPath(kBaselineName, analyzer->root);
   const std::string baseline = baseline_.empty() && modificationTime(usual) ? usual : baseline_;

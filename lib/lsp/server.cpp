@@ -46,7 +46,7 @@ struct Document {
   std::int64_t version = 0;
   Text text;
   View view;
-  bool isOvertaken = false;  ///< The last analysis failed, or a header has been edited since.
+  bool isOvertaken = false;  ///< The last analysis failed, or a header or a module has been edited since.
 
   bool isOld() const { return isOvertaken || text.contents() != view.text.contents(); }
   lsp::Range follow(const lsp::Range& range) const {
@@ -107,7 +107,7 @@ class Server {
     if (!document || parameters.contentChanges.empty()) return;
     document->version = parameters.textDocument.version;
     document->text = Text(parameters.contentChanges.back().text);
-    if (!isSourceFile(document->uri.file()))
+    if (!isSourceFile(document->uri.file()) || llvm::StringRef(document->text.contents()).contains("module"))
       for (Document& other : llvm::make_second_range(documents_)) other.isOvertaken = true;
     analyst_.update(pathOf(document->uri), document->text.contents(), kTypingPause);
   }

@@ -133,6 +133,7 @@ class Pairing {
     };
     for (const auto [index, one] : llvm::enumerate(before_))
       if (!(ofSingles && successors_[index]) && takesPart(one)) groups[keyOf(one, respects)].before.push_back(index);
+    if (groups.empty()) return groups;
     for (const auto [index, one] : llvm::enumerate(after_))
       if (!(ofSingles && lineages_[index].same) && takesPart(one)) groups[keyOf(one, respects)].after.push_back(index);
     std::erase_if(groups, [](const auto& group) { return group.second.before.empty() || group.second.after.empty(); });

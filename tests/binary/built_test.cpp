@@ -134,6 +134,26 @@ extern "C" Task plain() { small(1); large(1); co_await std::suspend_always{}; })
   }
 }
 
+TEST_CASE("an object's record gives a frame that is allocated and never resumed") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include <coroutine>
+void* allocate(unsigned long);
+struct Lost {
+  struct promise_type {
+    static void* operator new(unsigned long bytes) { return allocate(bytes); }
+    Lost get_return_object() { return {}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+};
+Lost f(int at) { volatile char b[2000]; b[at] = 1; co_await std::suspend_always{}; b[at] = 2; })");
+  workspace.output(kClang +
+                   " -std=c++20 -O2 -fsave-optimization-record -foptimization-record-passes=coro-split -c a.cpp");
+  CHECK(workspace.run("corosize check --binary a.o").status == 1);
+}
+
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),

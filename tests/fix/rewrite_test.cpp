@@ -1,5 +1,6 @@
 #include <llvm/ADT/STLExtras.h>
 
+#include "harness/checking.h"
 #include "harness/program.h"
 #include "model/json.h"
 #include "support/error.h"
@@ -161,6 +162,15 @@ TEST_CASE("where no edit helps, there is advice") {
   CHECK(has(word(named(report, "rare").advice.at(0).reason), "only the branch"));
   const Report lifted = workspace.report("a.cpp" + kFlags + " -mllvm -dom-tree-reachability-max-bbs-to-explore=100000");
   CHECK(has(word(named(report, "search").advice.at(0).reason), text("-> {0} B", named(lifted, "search").size)));
+}
+
+TEST_CASE("a frame that another Clang does not emit holds up no other fix") {
+  const Workspace workspace;
+  workspace.write("a.cpp", kPrelude + "inline " + coroutineOf("unused", 2000) +
+                               "Task f() { char b[2000] = {}; __builtin_puts(b); co_await Tick{}; }\n");
+  const std::string options = "a.cpp --compiler " + kOtherClang + kFlags;
+  workspace.output("corosize fix " + options);
+  CHECK(named(workspace.report(options), "f").size < 100);
 }
 
 }  // namespace

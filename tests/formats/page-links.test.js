@@ -28,7 +28,7 @@ test("a reload keeps the search, the order, the theme and what is chosen", async
   await page.getByRole("button", { name: "Size" }).click();
   await page.click("#theme");
   await choose(page, "parent(int)");
-  await page.selectOption(".frame select", { label: "co_await on line 10" });
+  await page.selectOption(".frame select", { label: "co_await on :10" });
   await page.locator(".grid tbody tr", { hasText: "reply" }).locator("code").click();
   await page.reload();
   assert.deepEqual(await names(page), ["child()", "parent(int)"]);
@@ -95,7 +95,7 @@ test("the keyboard alone searches, sorts, opens a coroutine and finds an object'
   await press("ArrowDown");
   assert.match(await textOf(page, ".source .lit"), /char reply/);
   await press("Tab", "ArrowDown");
-  assert.match(await textOf(page, ".source .status"), /^pass\(\) on line 10/);
+  assert.match(await textOf(page, ".source .status"), /^pass\(\) on :10/);
   await press("/", "Tab", "Tab", "Enter");
   assert.deepEqual(await names(page), ["child()", "parent(int)"]);
 });

@@ -55,5 +55,25 @@ TEST_CASE("explain shows the layout before it tries a fix") {
   CHECK(hasInOrder(shown, "left to try: 0 of", "fix:"));
 }
 
+TEST_CASE("an importer is measured with the unsaved text of its module") {
+  const Workspace workspace;
+  const std::string command = kClang + " -std=c++20 -O2 -c ";
+  workspace.database({{"m.cppm", command + "m.cppm"}, {"a.cpp", command + "a.cpp"}});
+  workspace.write("a.cpp", kPrelude + "import m;\nTask f() { char b[kSize]; use(b); co_await Tick{}; use(b); }\n");
+  workspace.write("m.cppm", "export module m;\nexport constexpr int kSize = 3000;\n");
+  const Bytes large = named(workspace.report(""), "f").size;
+  workspace.write("m.cppm", "export module m;\nexport constexpr int kSize = 2000;\n");
+  workspace.write("script.lua",
+                  text(R"(vim.lsp.config("corosize", {{ cmd = {{ "corosize", "lsp" }, filetypes = {{ "cpp" } })
+vim.lsp.enable("corosize")
+vim.cmd("filetype on | edit m.cppm | set filetype=cpp | %s/2000/3000/ | split a.cpp")
+assert(vim.wait(60000, function()
+  local first = vim.diagnostic.get(0)[1]
+  return first ~= nil and first.message:find("is {0} B") ~= nil
+end)))",
+                       large));
+  workspace.output("XDG_STATE_HOME=state XDG_DATA_HOME=state '" COROSIZE_NEOVIM "' --clean -n -l script.lua");
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -130,7 +130,7 @@ TEST_CASE("GCC's inline coroutine is not said to be missing from the unit that i
   const std::string command = kGcc + " -std=c++20 -fmodules -x c++ -c ";
   workspace.database({{"m.cppm", command + "m.cppm"}, {"a.cpp", command + "a.cpp"}});
   const Report report = workspace.report("");
-  CHECK(named(report, "f").size > 500);
+  CHECK(occupantOf(named(report, "f"), "buf").size == 500);
   CHECK(report.skipped.empty());
   workspace.output(text("{0}m.cppm -g && {0}a.cpp -g", command));
   CHECK(named(workspace.report("--binary a.o"), "f").size == named(report, "f").size);
