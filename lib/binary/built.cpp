@@ -31,18 +31,25 @@ llvm::Error damaged(llvm::Error error) {
   return failure("it is cut short or damaged ({0}); build it again", llvm::toString(std::move(error)));
 }
 
-/// The symbols of the coroutines of which it has a part that resumes.
-std::set<std::string> coroutinesIn(const object::ObjectFile& file) {
-  std::set<std::string> symbols;
+/// The symbols of the coroutines of which it has a part that resumes. Units may each have their own of one name.
+std::multiset<std::string> coroutinesIn(const object::ObjectFile& file) {
+  std::multiset<std::string> symbols;
+  std::set<std::string> fromPieces;  // Such as "f.resume.cold", of which one coroutine may have many.
   for (const object::SymbolRef& symbol : file.symbols()) {
     llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
     if (file.isMachO() || (file.isCOFF() && file.getArch() == llvm::Triple::x86)) name.consume_front("_");
     // WebAssembly's linker demangles its symbols: "f(int) (.resume)".
     if (file.isWasm() && name.consume_back(" (.resume)")) symbols.insert(name.str());
     const Part part = partNamed(name);
-    if (part.kind == Part::Resume && llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function)
+    if (part.kind != Part::Resume || llvm::expectedToOptional(symbol.getType()) != object::SymbolRef::ST_Function)
+      continue;
+    if (name.ends_with(".resume") || name.ends_with(".actor"))
       symbols.insert(part.owner.str());
+    else
+      fromPieces.insert(part.owner.str());
   }
+  for (const std::string& symbol : fromPieces)
+    if (!symbols.contains(symbol)) symbols.insert(symbol);
   return symbols;
 }
 
@@ -138,7 +145,7 @@ class Reader {
     const object::ObjectFile& file = separate->getBinary() ? *separate->getBinary() : given;
 
     FrameTypes types = readFrameTypes(file, context_.debugDirectories);
-    std::set<std::string> unread = coroutinesIn(file);
+    std::multiset<std::string> unread = coroutinesIn(file);
     if (types.frames.empty() && unread.empty()) {
       if (!types.problem.empty() && !given.isRelocatableObject())
         return failure("its debug information cannot be read: {0}", types.problem);
@@ -147,16 +154,19 @@ class Reader {
             "it is stripped or has no debug information; build it with -g, or name its debug file's directory with "
             "--debug-dir");
     }
-    for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
-    if (file.isWasm())
-      for (const FrameType& frame : types.frames) unread.erase(llvm::demangle(frame.symbol));
+    const auto markRead = [&](llvm::ArrayRef<FrameType> frames) {
+      for (const FrameType& frame : frames)
+        if (!unread.extract(frame.symbol) && file.isWasm()) unread.extract(llvm::demangle(frame.symbol));
+    };
+    markRead(types.frames);
     // A frame that nothing resumes is allocated all the same, and only its start is left.
-    std::set<std::string> wanted = unread;
+    std::set<std::string> wanted(unread.begin(), unread.end());
     if (types.frames.empty() && given.isRelocatableObject())
       for (const object::SymbolRef& symbol : given.symbols())
         wanted.emplace(llvm::expectedToOptional(symbol.getName()).value_or(""));
-    if (!wanted.empty()) llvm::append_range(types.frames, recordedFrames(given, wanted));
-    for (const FrameType& frame : types.frames) unread.erase(frame.symbol);
+    const std::vector<FrameType> recorded = wanted.empty() ? std::vector<FrameType>() : recordedFrames(given, wanted);
+    markRead(recorded);
+    llvm::append_range(types.frames, recorded);
     add(types.frames, given.getFileName(), given.makeTriple().getArchName());
 
     const std::string name = relativeTo(context_.root, realPath(given.getFileName()));

@@ -53,11 +53,13 @@ class Ratchet {
     const bool isReported = llvm::any_of(findings, [](const Finding& f) { return f.rule == kLargeFrame.text.id; });
     if (peakGrowth(node) > (isReported ? excess(entry.frame.size, coroutine.size) : 0) + calleesGrowth(node))
       add(kLargeChain, blamePeak(entry, node));
-    if (const std::optional<Reason> gap = newGap(node); gap && !hasCalleeWithNewGap(node))
-      add(kLargeChain,
-          findingFor(coroutine,
-                     text("the chain of {0} has new frames that cannot be counted, so it may have grown: {1}",
-                          quotedName(coroutine.name), word_(*gap))));
+    if (const std::optional<Reason> gap = newGap(node); gap && !hasCalleeWithNewGap(node)) {
+      Finding finding = findingFor(
+          coroutine, text("the chain of {0} has new frames that cannot be counted, so it may have grown: {1}",
+                          quotedName(coroutine.name), word_(*gap)));
+      finding.lacksUnit = gap->code() == Code::NotDefined;
+      add(kLargeChain, std::move(finding));
+    }
     if (const std::uint64_t growth = allocationGrowth(node); growth != 0 && !allocationsAreCallees(entry, node)) {
       Finding finding =
           findingFor(coroutine, text("one call of {0} allocates {1}, up from {2}", quotedName(coroutine.name),

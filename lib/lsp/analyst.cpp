@@ -103,6 +103,7 @@ llvm::Expected<Analyzer> Analyst::check(const std::string& unit, const Documents
         "not compared with the baseline: " + llvm::StringRef(llvm::toString(std::move(error))).split(';').first.str();
     return check(unit, documents, generation, triesFixes, notice);
   }
+  std::erase_if(analyzer->report.findings, std::mem_fn(&Finding::lacksUnit));
   for (const Skipped& skipped : analyzer->report.skipped)
     if (skipped.kind == SkippedKind::Unit) return failure("{0}", word(skipped.reason));
   return analyzer;

@@ -38,7 +38,7 @@ void dropSuperseded(Report& report) {
   std::set<std::string> names;
   for (const Coroutine& coroutine : report.coroutines) {
     if (!isBuilt(coroutine)) explained.emplace(coroutine.symbol + coroutine.location.file, coroutine.size);
-    names.insert(coroutine.name);
+    if (!coroutine.internal) names.insert(coroutine.name);
   }
   std::erase_if(report.coroutines, [&](const Coroutine& c) {
     return isBuilt(c) && llvm::any_of(llvm::make_range(explained.equal_range(c.symbol + c.location.file)),

@@ -171,7 +171,8 @@ struct Finding {
   std::vector<Note> notes;
   std::vector<Fix> fixes;  ///< A fix that is not about size has both sizes 0.
   bool approximate = false;
-  bool isShared = false;  ///< It stands for many frames, so the fixes of this coroutine would not help.
+  bool isShared = false;   ///< It stands for many frames, so the fixes of this coroutine would not help.
+  bool lacksUnit = false;  ///< It might not be one, if the run had taken in the unit that defines a callee.
 };
 
 enum class SkippedKind {

@@ -144,12 +144,16 @@ llvm::Expected<std::string> ExternalCompiler::compile(const Unit& unit, const Ar
   // It may have been killed, or have run out of disk, and its exit status does not tell that from an error in the code.
   if (!printed) recordMishap(build_.inputs);
   Arguments read;
+  std::string stale;
   for (const std::string& file : prerequisitesOf(llvm::expectedToOptional(readFile(output("unit.d"))).value_or(""))) {
     llvm::StringRef spelled = file;
-    spelled.consume_front(output("tree"));
+    // A system header is not mirrored, and an editor may have changed one.
+    if (!spelled.consume_front(output("tree")) && build_.overlay.contains(realPath(spelled, unit.directory)))
+      stale = spelled;
     if (!isUnder(spelled, scratch_.directory())) read.push_back(spelled.str());
   }
   recordIncludes(unit, read, build_.inputs);
+  if (printed && !stale.empty()) return failure("{0} can read {1} only as it is saved", unit.compiler.program, stale);
   return printed;
 }
 

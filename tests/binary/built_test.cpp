@@ -154,6 +154,22 @@ Lost f(int at) { volatile char b[2000]; b[at] = 1; co_await std::suspend_always{
   CHECK(workspace.run("corosize check --binary a.o").status == 1);
 }
 
+TEST_CASE("a static coroutine without a size is not taken for its namesake in another unit") {
+  const Built built;
+  for (const std::string unit : {"a", "b"})
+    built.write(unit + ".cpp", kPrelude + "static " + coroutineOf("worker", 100) + text("auto* {0} = worker;\n", unit));
+  for (const std::string& compiler : {kClang, std::string("g++")})
+    for (const std::string level : {"-g", "-g1"}) {
+      INFO(compiler, level);
+      built.output(
+          text("{0} -std=c++20 -O2 -fPIC -g -c a.cpp && {0} -std=c++20 -O2 -fPIC {1} -c b.cpp && "
+               "{0} -shared a.o b.o -o both.so",
+               compiler, level));
+      for (const std::string files : {"a.o b.o", "both.so"})
+        CHECK(built.run("corosize check --binary " + files).status == (level == "-g" ? 0 : 2));
+    }
+}
+
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),

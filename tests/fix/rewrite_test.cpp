@@ -167,7 +167,7 @@ TEST_CASE("where no edit helps, there is advice") {
 TEST_CASE("a frame that another Clang does not emit holds up no other fix") {
   const Workspace workspace;
   workspace.write("a.cpp", kPrelude + "inline " + coroutineOf("unused", 2000) +
-                               "Task f() { char b[2000] = {}; __builtin_puts(b); co_await Tick{}; }\n");
+                               "Task f() { char b[2000] = {}; __builtin_printf(\"%s\", b); co_await Tick{}; }\n");
   const std::string options = "a.cpp --compiler " + kOtherClang + kFlags;
   workspace.output("corosize fix " + options);
   CHECK(named(workspace.report(options), "f").size < 100);

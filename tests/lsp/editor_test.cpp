@@ -6,6 +6,13 @@
 namespace corosize::test {
 namespace {
 
+/// The diagnostics of the buffer in which Neovim's `commands` end, once it has any.
+std::string diagnosticsAfter(const Workspace& workspace, const std::string& commands) {
+  return workspace.output(
+      text("XDG_STATE_HOME=state XDG_DATA_HOME=state '{0}' --clean -n -l '{1}/tests/lsp/diagnostics.lua' '{2}'",
+           COROSIZE_NEOVIM, COROSIZE_SOURCE_DIR, commands));
+}
+
 TEST_CASE("Neovim shows the size, then the growth of unsaved text, applies the fix, and sees the finding go") {
   const auto sourceWith = [](unsigned bytes) {
     return "#include <cstdio>\n#include \"task.hpp\"\n" + text(
@@ -63,16 +70,23 @@ TEST_CASE("an importer is measured with the unsaved text of its module") {
   workspace.write("m.cppm", "export module m;\nexport constexpr int kSize = 3000;\n");
   const Bytes large = named(workspace.report(""), "f").size;
   workspace.write("m.cppm", "export module m;\nexport constexpr int kSize = 2000;\n");
-  workspace.write("script.lua",
-                  text(R"(vim.lsp.config("corosize", {{ cmd = {{ "corosize", "lsp" }, filetypes = {{ "cpp" } })
-vim.lsp.enable("corosize")
-vim.cmd("filetype on | edit m.cppm | set filetype=cpp | %s/2000/3000/ | split a.cpp")
-assert(vim.wait(60000, function()
-  local first = vim.diagnostic.get(0)[1]
-  return first ~= nil and first.message:find("is {0} B") ~= nil
-end)))",
-                       large));
-  workspace.output("XDG_STATE_HOME=state XDG_DATA_HOME=state '" COROSIZE_NEOVIM "' --clean -n -l script.lua");
+  CHECK(has(diagnosticsAfter(workspace, "edit m.cppm | set filetype=cpp | %s/2000/3000/ | split a.cpp"),
+            text("is {0} B", large)));
+}
+
+TEST_CASE("an unsaved system header gives a marked size, and a callee in another unit is no growth") {
+  const Workspace workspace;
+  workspace.database({{"a.cpp", "g++ -std=c++20 -isystem lib -c a.cpp"}, {"b.cpp", "g++ -std=c++20 -c b.cpp"}});
+  workspace.write("lib/size.hpp", "#define SIZE 100\n");
+  workspace.write("a.cpp", kPrelude +
+                               "#include <size.hpp>\nTask child();\nTask parent() { co_await child(); }\n"
+                               "Task f() { char b[SIZE]; use(b); co_await Tick{}; use(b); }\n");
+  workspace.write("b.cpp", kPrelude + coroutineOf("child", 100));
+  workspace.output("corosize check --root . --baseline corosize-baseline.json --track all --update-baseline");
+  const std::string said = diagnosticsAfter(workspace, "edit lib/size.hpp | %s/100/5000/ | split a.cpp");
+  CHECK(has(said, "5000 B"));
+  CHECK(has(said, "approximate"));
+  CHECK(said.find("parent") == std::string::npos);
 }
 
 }  // namespace
