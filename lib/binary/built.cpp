@@ -53,6 +53,17 @@ std::multiset<std::string> coroutinesIn(const object::ObjectFile& file) {
   return symbols;
 }
 
+/// Compilers name the source of a C++ object in a local symbol. Without those, its coroutines leave no trace.
+bool hasLostLocalSymbols(const object::ObjectFile& file) {
+  const auto isCxx = [](const object::SymbolRef& symbol) {
+    return llvm::expectedToOptional(symbol.getName()).value_or("").starts_with("_Z");
+  };
+  const auto isSource = [](const object::SymbolRef& symbol) {
+    return llvm::expectedToOptional(symbol.getType()) == object::SymbolRef::ST_File;
+  };
+  return file.isELF() && llvm::any_of(file.symbols(), isCxx) && llvm::none_of(file.symbols(), isSource);
+}
+
 /// Of the record beside an object file, the frames that `symbols` names. Clang closes the record last, so one that is
 /// older than the object is of an earlier build: a compiler cache restores only the object.
 std::vector<FrameType> recordedFrames(const object::ObjectFile& file, const std::set<std::string>& symbols) {
@@ -149,7 +160,7 @@ class Reader {
     if (types.frames.empty() && unread.empty()) {
       if (!types.problem.empty() && !given.isRelocatableObject())
         return failure("its debug information cannot be read: {0}", types.problem);
-      if (!types.hasUnits && (file.symbols().empty() || !given.isRelocatableObject()))
+      if (!types.hasUnits && (file.symbols().empty() || !given.isRelocatableObject() || hasLostLocalSymbols(file)))
         return failure(
             "it is stripped or has no debug information; build it with -g, or name its debug file's directory with "
             "--debug-dir");

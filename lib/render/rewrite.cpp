@@ -53,9 +53,8 @@ std::string printRewrite(const Rewrite& rewrite, const Policy& policy, bool writ
     const std::string sizes = frame.size == coroutine.size
                                   ? text("stays {0} B", sizeText(frame.size, coroutine))
                                   : style.paint(Tone::Green, text("{0} B -> {1} B", coroutine.size, frame.size));
-    std::string entry =
-        text("{0}: {1}: {2}\n", printable(placeText(coroutine.location)),
-             style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizes + stackText(frame.stack) + over);
+    std::string entry = text("{0}: {1}: {2}{3}{4}\n", printable(placeText(coroutine.location)),
+                             style.paint(Tone::Bold, shorten(coroutine.name, 60)), sizes, stackText(frame.stack), over);
     for (const std::string& step : frame.steps) entry += "  " + printable(step) + "\n";
     for (const Reason& doubt : frame.doubts)
       entry += "  " + style.paint(Tone::Yellow, "check this: " + word(doubt)) + "\n";

@@ -75,6 +75,11 @@ class UnitAction : public clang::ASTFrontendAction {
     };
     // Before any symbol is asked for: Clang numbers some lambdas in the order in which it mangles them.
     Layouts lowered = lowers() ? lowering_->lower(functions, consumers, wantsStack) : Layouts();
+    // An imported coroutine that this unit does not emit is for its module's unit to measure.
+    if (lowers())
+      std::erase_if(functions, [&](const clang::FunctionDecl* f) {
+        return f->isInAnotherModuleUnit() && !lowered.frames.contains(lowering_->symbolOf(*f));
+      });
 
     std::vector<Definition> declared;
     std::vector<bool> instantiated;

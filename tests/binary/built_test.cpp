@@ -194,6 +194,8 @@ TEST_CASE("archives, shared libraries and separate debug files are read, and dam
   for (const char* files : {"liba.so", "liba.a", "thin.a", "linked", "stripped --debug-dir ids", "a.o liba.a"})
     CHECK(built.compare(files, truth) == 0);
   built.refuses("stripped", "stripped");
+  built.output("strip --strip-unneeded a.o -o unneeded.o");
+  built.refuses("unneeded.o", "stripped");
   built.refuses("bare", "-g");
   built.refuses("short.o", "cut short");
   built.refuses("short.a", "cut short");

@@ -136,5 +136,24 @@ TEST_CASE("GCC's inline coroutine is not said to be missing from the unit that i
   CHECK(named(workspace.report("--binary a.o"), "f").size == named(report, "f").size);
 }
 
+TEST_CASE("an instantiation that only its module makes has no second size in an importer") {
+  for (const std::string& compiler : {kClang, kOtherClang, kGcc}) {
+    INFO(compiler);
+    const Workspace workspace;
+    workspace.write("m.cppm", "module;\n" + kPrelude + R"(export module m;
+struct Plain { static void go(char*); };
+void Plain::go(char*) {}
+template <class T> Task hidden() { char b[2000]; T::go(b); co_await Tick{}; }
+export void start() { use(hidden<Plain>().handle.address()); })");
+    workspace.write("a.cpp", "import m;\nint main() { start(); }\n");
+    const std::string command = compiler + " -std=c++20 -O2 " + (compiler == kGcc ? "-fmodules -x c++ -c " : "-c ");
+    workspace.database({{"m.cppm", command + "m.cppm"}, {"a.cpp", command + "a.cpp"}});
+    const Report report = workspace.report("");
+    REQUIRE(report.coroutines.size() == 1);
+    CHECK(report.coroutines[0].units == std::vector<std::string>{"m.cppm"});
+    CHECK(report.skipped.empty());
+  }
+}
+
 }  // namespace
 }  // namespace corosize::test

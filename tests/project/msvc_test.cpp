@@ -26,7 +26,7 @@ TEST_CASE("clang-cl's sizes are exact, and nothing is written") {
   for (const std::string& compiler : {kClang, kOtherClang})
     for (const char* level : {" /O2", " /Od"}) {
       const Windows project;
-      const std::string command = compiler + " --driver-mode=cl" + kOptions + level;
+      const std::string command = text("{0} --driver-mode=cl{1}{2}", compiler, kOptions, level);
       INFO(command);
       project.database({{"a.cpp", command + " /Foa.obj /Fda.pdb /c a.cpp"}});
       const Overlay before = project.snapshot();

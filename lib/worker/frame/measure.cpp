@@ -63,9 +63,7 @@ void explainAbsences(const Build& build, llvm::ArrayRef<Measured> measured, cons
     const auto first = seen->lower_bound({file, coroutine.location.line});
     // GCC lays out an imported coroutine in the unit of its module.
     const auto inFile = seen->lower_bound({file, 0});
-    if (!build.imported.empty() && !instantiated[index] && !seen->empty() &&
-        (inFile == seen->end() || inFile->file != file))
-      continue;
+    if (!build.imported.empty() && !seen->empty() && (inFile == seen->end() || inFile->file != file)) continue;
     const bool hidden = !seen->empty() && (first == seen->end() || *first > Location{file, coroutine.endLine});
     const Reason why = hidden                              ? Code::PreprocessedAway
                        : instantiated[index] && gaveFrames ? Code::NotInstantiated

@@ -154,7 +154,8 @@ Layouts Lowering::lower(llvm::ArrayRef<const clang::FunctionDecl*> coroutines,
 
   std::vector<const clang::FunctionDecl*> unused;
   for (const clang::FunctionDecl* coroutine : coroutines)
-    if (!layouts.frames.contains(symbolOf(*coroutine))) unused.push_back(coroutine);
+    if (!layouts.frames.contains(symbolOf(*coroutine)) && !coroutine->isInAnotherModuleUnit())
+      unused.push_back(coroutine);
   if (!unused.empty()) state_->lowerUnused(unused, layouts);
   return layouts;
 }
