@@ -5,8 +5,10 @@
 
 #include <set>
 
+#include "binary/demangle.h"
 #include "binary/symbols.h"
 #include "support/error.h"
+#include "support/names.h"
 
 namespace corosize {
 
@@ -43,6 +45,10 @@ llvm::Expected<StackUsage> readStackUsage(const std::string& path, Family family
 }
 
 bool isLocalTo(llvm::StringRef function, llvm::StringRef outer) {
+  // Microsoft's mangling abbreviates the outer function differently within its lambda.
+  if (outer.starts_with("?"))
+    return function.contains("<lambda_") &&
+           bareName(nameOfSymbol(function.str())).starts_with(bareName(nameOfSymbol(outer.str())) + "::(lambda)");
   return function.consume_front("_ZZ") && outer.consume_front("_Z") && function.starts_with(outer);
 }
 

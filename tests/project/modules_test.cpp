@@ -155,5 +155,14 @@ export void start() { use(hidden<Plain>().handle.address()); })");
   }
 }
 
+TEST_CASE("the build's own file does not stand in for a module that has stopped compiling") {
+  const Modular project(kClang);
+  project.compare();
+  project.write("sizes.cppm", "export module net:sizes;\nthis is no C++\n");
+  const Ran ran = project.run("corosize check main.cpp");
+  CHECK(ran.status == 2);
+  CHECK(has(ran.err, "sizes.cppm"));
+}
+
 }  // namespace
 }  // namespace corosize::test

@@ -55,7 +55,8 @@ TEST_CASE("a fix is measured in a unit that has a virtual table") {
                 "Task f() { char b[2000]; use(b); co_await std::suspend_always{}; }\n");
   const std::string command = kClang + " --driver-mode=cl /O2" + kOptions;
   project.database({{"a.cpp", command + " /c a.cpp"}});
-  CHECK(has(project.output("corosize fix --unsafe"), "; stack "));
+  const std::string said = project.output("corosize fix --unsafe");
+  CHECK(std::stoul(llvm::StringRef(said).split("; stack ").second.split("-> ").second.str()) >= 2000);
   CHECK(project.truth(command) < 100);
 }
 

@@ -206,8 +206,9 @@ llvm::Error FrontEnd::run(FrontendAction& action) {
   llvm::BuryPointer(std::move(compiler));
 
   const FirstError& error = state_->errors;
-  if (ran && error.message.empty()) return llvm::Error::success();
+  // The parser may have gone on with the build's own file for that module, which is out of date.
   if (state_->imports && !state_->imports->problem().empty()) return failure("{0}", state_->imports->problem());
+  if (ran && error.message.empty()) return llvm::Error::success();
   if (error.isAboutModules)
     return failure(
         "it imports a module whose source is not in the database ({0}); add that, or build the module with {1}",
