@@ -6,6 +6,8 @@
 
 #include <sstream>
 
+#include <nlohmann/json.hpp>
+
 #include "model/json.h"
 #include "support/files.h"
 #include "validate/measurement.h"

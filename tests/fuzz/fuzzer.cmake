@@ -4,7 +4,7 @@ file(GLOB instrumented ${lib}/chain/*.cpp ${lib}/check/*.cpp ${lib}/diff/*.cpp $
      ${lib}/validate/*.cpp ${lib}/project/config.cpp ${lib}/binary/*.cpp ${lib}/worker/layout/other_clang.cpp
      ${lib}/inspect/*.cpp ${lib}/support/names.cpp ${lib}/support/bytes.cpp)
 add_executable(corosize-fuzzer fuzz/main.cpp harness/readers.cpp ${instrumented})
-target_include_directories(corosize-fuzzer PRIVATE . ${PROJECT_BINARY_DIR}/lib/page)
+target_include_directories(corosize-fuzzer PRIVATE . ${PROJECT_BINARY_DIR}/lib/page ${PROJECT_BINARY_DIR}/lib/tables)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
 # Hidden, so that LLVM's library does not take up our instrumented copies of its inline functions.
 target_compile_options(corosize-fuzzer PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
