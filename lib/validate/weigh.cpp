@@ -4,6 +4,8 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 #include "support/error.h"
 #include "support/names.h"
 
