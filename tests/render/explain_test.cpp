@@ -122,7 +122,7 @@ struct Fetch : Tick { Reply await_resume(); };
 Task early() { Reply reply = co_await Fetch{}; use(&reply); }
 Task kept() { char b[2000]; use(b); co_await Tick{}; })");
   const std::string early = workspace.output("corosize explain early a.cpp" + kFlags);
-  CHECK(has(early, "set aside"));
+  CHECK(has(early, "are reserved"));
   CHECK(early.find("used across") == std::string::npos);
   // `use` may keep the address, so there is a refusal or a doubt, and also a fix that takes the buffer out.
   const std::string kept = workspace.output("corosize explain kept a.cpp --full" + kFlags);
