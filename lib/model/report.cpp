@@ -38,7 +38,8 @@ void dropSuperseded(Report& report) {
   std::set<std::string> names;
   for (const Coroutine& coroutine : report.coroutines) {
     if (!isBuilt(coroutine)) explained.emplace(coroutine.symbol + coroutine.location.file, coroutine.size);
-    if (!coroutine.internal) names.insert(coroutine.name);
+    // Microsoft's mangling does not show that a function is static.
+    if (!coroutine.internal && !coroutine.symbol.starts_with('?')) names.insert(coroutine.name);
   }
   std::erase_if(report.coroutines, [&](const Coroutine& c) {
     return isBuilt(c) && llvm::any_of(llvm::make_range(explained.equal_range(c.symbol + c.location.file)),

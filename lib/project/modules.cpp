@@ -4,7 +4,6 @@
 #include <clang/Lex/DependencyDirectivesScanner.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
 
 #include "project/flags.h"
 #include "support/error.h"
@@ -54,9 +53,10 @@ auto evidenceFor(const Unit& source, const Unit& importer) {
            realPath(fileOfModule(source.importedAs), realPath(flag, importer.directory)) == made;
   };
   const std::string named = fileOf(source.importedAs, importer);
+  const std::string target = targetOf(fileOf("", importer)).str();
   return std::tuple(named.empty() ? llvm::any_of(importer.flags, isSearchedFor) : named == made,
                     source.compiler.program == importer.compiler.program, source.directory == importer.directory,
-                    targetOf(fileOf("", source)) == targetOf(fileOf("", importer)));
+                    !target.empty() && targetOf(fileOf("", source)) == target);
 }
 
 }  // namespace

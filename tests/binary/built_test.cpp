@@ -170,6 +170,16 @@ TEST_CASE("a static coroutine without a size is not taken for its namesake in an
     }
 }
 
+TEST_CASE("nor is one in a Windows object, whose symbol does not show that it is static") {
+  const Built built;
+  built.write("task.h", testdata("freestanding.hpp"));
+  built.write("a.cpp", "#include \"task.h\"\nstatic Task f() { co_await std::suspend_always{}; }\nauto* start = f;\n");
+  built.output(
+      text("{0} -gdwarf -o a.obj && {0} -o b.obj", kClang + " -std=c++20 --target=x86_64-pc-windows-msvc -c a.cpp"));
+  CHECK(built.run("corosize check --binary a.obj").status == 0);
+  CHECK(built.run("corosize check --binary a.obj b.obj").status == 2);
+}
+
 TEST_CASE("after link-time optimisation the program has the sizes, and Clang's objects are refused") {
   const Built built;
   for (const auto& build : {std::pair<std::string, std::string>(kClang, "-flto -fuse-ld=lld"),

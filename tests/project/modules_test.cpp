@@ -111,6 +111,8 @@ TEST_CASE("of two modules with one name, an importer gets the one that its build
       commands.emplace_back("sizes.cppm",
                             command + text(flag, size) + text(" -DSIZE={0} -c sizes.cppm -o {0}.o", size));
     }
+    // That the importer and the last of them are in no CMake target is no sign that they belong together.
+    for (const std::size_t index : {0, 1}) commands[index].second += text(" -o target{0}.dir/sizes.o", index);
     commands.emplace_back("sizes.pcm", kClang + " -c sizes.pcm");
     commands.emplace_back("a.cpp", command + "-c a.cpp");
     workspace.database(commands);
