@@ -23,6 +23,22 @@ std::string nameDeclaredBy(const scan::Directive& directive, llvm::StringRef cod
   return name;
 }
 
+/// Compilers accept code on the line of a module declaration or an import, and Clang's scanner does not.
+std::string withDeclarationsAlone(llvm::StringRef code) {
+  const auto declares = [](llvm::StringRef line) {
+    line = line.ltrim();
+    line.consume_front("export");
+    const llvm::StringRef word = line.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    return (word == "module" || word == "import") && line.contains(';');
+  };
+  std::string result;
+  for (llvm::StringRef line : llvm::split(code, '\n')) {
+    for (; declares(line); line = line.split(';').second) result.append(line.split(';').first).append(";\n");
+    result.append(line).push_back('\n');
+  }
+  return result;
+}
+
 std::optional<Unit> standardModule(const std::string& name, const Unit& importer) {
   if (name != "std" && name != "std.compat") return std::nullopt;
   for (const std::string& directory : includeDirectories(importer.compiler.parseFlags))
@@ -85,13 +101,13 @@ void readModuleFiles(const Arguments& command, const std::string& output, Unit& 
 
 bool readModuleDeclaration(Unit& unit) {
   const std::string contents = llvm::expectedToOptional(readFile(unit.file)).value_or("");
-  llvm::StringRef code = contents;
-  code.consume_front("\xEF\xBB\xBF");
+  llvm::StringRef written = contents;
+  written.consume_front("\xEF\xBB\xBF");
+  if (!written.contains("module") && !written.contains("import")) return false;
+  const std::string code = withDeclarationsAlone(written);
   llvm::SmallVector<scan::Token> tokens;
   llvm::SmallVector<scan::Directive> directives;
-  if (!(code.contains("module") || code.contains("import")) ||
-      clang::scanSourceForDependencyDirectives(code, tokens, directives))
-    return false;
+  if (clang::scanSourceForDependencyDirectives(code, tokens, directives)) return false;
   bool imports = false;
   for (const scan::Directive& directive : directives) {
     imports = imports || directive.Kind == scan::cxx_import_decl;

@@ -166,5 +166,12 @@ TEST_CASE("the build's own file does not stand in for a module that has stopped 
   CHECK(has(ran.err, "sizes.cppm"));
 }
 
+TEST_CASE("a module is found although code follows its declaration on one line") {
+  const Modular project(kClang);
+  const auto before = project.compare();
+  project.write("sizes.cppm", "export module net:sizes; export constexpr int kSize = 700;\n");
+  CHECK(project.compare().at("client") == before.at("client") + 400);
+}
+
 }  // namespace
 }  // namespace corosize::test
